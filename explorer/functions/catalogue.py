@@ -1,0 +1,205 @@
+"""The test functions. Each `@listed` definition also appears in the app, with its knobs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from scipy.stats import chi2
+
+from explorer import checks
+from explorer.checks import Array, Seed
+from explorer.functions.noise import hashed
+from explorer.functions.planted import Planted, Radial
+
+Builder = TypeVar("Builder", bound=Callable[..., Planted])
+
+
+class Knob(NamedTuple):
+    """A slider for one keyword of a test function. It starts at that keyword's default."""
+
+    title: str
+    about: str
+    low: float
+    high: float
+    step: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A test function, and the k and t that suit its defaults."""
+
+    build: Callable[..., Planted]
+    title: str
+    about: str
+    k: int
+    t: float
+    knobs: dict[str, Knob]
+
+
+CATALOGUE: dict[str, Entry] = {}
+
+
+def listed(
+    title: str, k: int, t: float = 0.15, knobs: dict[str, Knob] | None = None
+) -> Callable[[Builder], Builder]:
+    """Add a test function to the catalogue. Its docstring's first line describes it."""
+
+    def add(build: Builder) -> Builder:
+        about = (build.__doc__ or title).splitlines()[0]
+        CATALOGUE[build.__name__] = Entry(build, title, about, k, t, knobs or {})
+        return build
+
+    return add
+
+
+def _sign(inside: Array) -> Array:
+    return 2.0 * inside - 1
+
+
+def _count(k: int) -> int:
+    return checks.whole("k", k, 1, 16)
+
+
+_THRESHOLD = {"threshold": Knob("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
+_HALFSPACES = {"k": Knob("Halfspaces", "How many hidden directions there really are.", 1, 5, 1)}
+_ANGLE = {"angle": Knob("Angle", "Degrees between any two halfspaces' normals.", 20, 100, 5)}
+_WIDTH = {"width": Knob("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.0001)}
+_FREQUENCY = {"frequency": Knob("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
+
+
+@listed("Halfspace", k=1, knobs=_THRESHOLD)
+def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted:
+    """+1 on one side of a hidden plane."""
+    threshold = checks.number("threshold", threshold, -10, 10)
+
+    def known(k: int, among: Any) -> float | None:
+        return 1.0 if among in ("halfspace", "intersection") else None
+
+    return Planted("Halfspace", lambda u: _sign(u[:, 0] > threshold), 1, n, rng, known)
+
+
+@listed("Intersection", k=2, knobs=_HALFSPACES | _ANGLE | _THRESHOLD)
+def intersection(
+    n: int = 100, *, k: int = 2, angle: float = 90.0, threshold: float = 0.0, rng: Seed = 0
+) -> Planted:
+    """+1 inside all of several halfspaces.
+
+    Every two normals are `angle` degrees apart.
+    """
+    count = _count(k)
+    threshold = checks.number("threshold", threshold, -10, 10)
+    widest = np.degrees(np.arccos(-1 / max(count - 1, 1)))
+    cosine = np.cos(np.radians(checks.number("angle", angle, 1, int(np.ceil(widest - 1.001)))))
+    normals = np.linalg.cholesky(cosine + (1 - cosine) * np.eye(count))
+
+    def known(k: int, among: Any) -> float | None:
+        if among == "intersection" and k >= count:
+            return 1.0
+        one_direction = among == "halfspace" or (k == 1 and among is None)
+        return 0.75 if one_direction and (count, angle, threshold) == (2, 90, 0) else None
+
+    def link(u: Array) -> Array:
+        return _sign((normals @ u.T > threshold).all(axis=0))
+
+    return Planted(f"Intersection of {count}", link, count, n, rng, known)
+
+
+@listed("Parity", k=2, knobs=_HALFSPACES)
+def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
+    """The product of the signs of several hidden coordinates."""
+    count = _count(k)
+
+    def known(k: int, among: Any) -> float | None:
+        if count == 2 and among == "halfspace":
+            return 0.25
+        return 0.5 if (count, k, among) == (2, 1, None) else None
+
+    def link(u: Array) -> Array:
+        return _sign(u.prod(axis=1) > 0)
+
+    return Planted(f"Parity of {count}", link, count, n, rng, known)
+
+
+@listed("Majority", k=3, knobs=_HALFSPACES)
+def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
+    """+1 where more than half of several hidden coordinates are positive."""
+    count = _count(k)
+    return Planted(f"Majority of {count}", lambda u: _sign((u > 0).mean(1) > 0.5), count, n, rng)
+
+
+@listed("Random truth table", k=3, knobs=_HALFSPACES)
+def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
+    """A random rule on the signs of several hidden coordinates, each of which matters."""
+    count, rng = _count(k), checks.seed(rng)
+    generator = np.random.default_rng([rng, count])
+    table = np.ones((2,) * count)
+    while not all(np.diff(table, axis=axis).any() for axis in range(count)):
+        table = generator.choice([-1.0, 1.0], table.shape)
+
+    def link(u: Array) -> Array:
+        return table[tuple((u.T > 0).astype(int))]
+
+    return Planted(f"Truth table of {count}", link, count, n, rng)
+
+
+@listed("Slab", k=1, knobs=_WIDTH)
+def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
+    """+1 between two parallel hidden planes.
+
+    They are `width` from the origin. The default holds half the mass.
+    """
+    width = checks.number("width", width, 0, 10)
+
+    def known(k: int, among: Any) -> float | None:
+        inside = float(chi2.cdf(width**2, 1))
+        if among == "halfspace":
+            return max(inside, 1 - 2 * inside)
+        return 1.0 if among == "intersection" and k >= 2 else None
+
+    return Planted("Slab", lambda u: _sign(abs(u[:, 0]) < width), 1, n, rng, known)
+
+
+@listed("Stripes", k=1, t=0.02, knobs=_FREQUENCY)
+def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
+    """Parallel bands along one hidden direction: sign(sin(frequency · u))."""
+    frequency = checks.number("frequency", frequency, 0, 1000)
+    return Planted("Stripes", lambda u: _sign(np.sin(frequency * u[:, 0]) > 0), 1, n, rng)
+
+
+@listed("Decoy", k=1, t=0.05)
+def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
+    """0.55·sign(u) + 0.45·sign(sin 3v): v has the steeper gradients, but u explains more."""
+
+    def link(u: Array) -> Array:
+        return 0.55 * _sign(u[:, 0] > 0) + 0.45 * _sign(np.sin(3 * u[:, 1]) > 0)
+
+    def known(k: int, among: Any) -> float | None:
+        return 0.55 if among in (None, "halfspace", "intersection") else None
+
+    return Planted("Decoy", link, 2, n, rng, known, ceiling=0.55)
+
+
+@listed("Ball (no junta)", k=2)
+def ball(n: int = 100, *, rng: Seed = 0) -> Planted:
+    """+1 outside the sphere that holds half the mass. All n directions matter equally."""
+
+    def known(k: int, among: Any) -> float | None:
+        if among is not None:
+            return None
+        if k >= n:
+            return 1.0
+        seen = chi2.ppf((np.arange(2000) + 0.5) / 2000, k)
+        return float(abs(2 * chi2.cdf(chi2.median(n) - seen, n - k) - 1).mean())
+
+    return Radial("Ball", lambda u: _sign(u[:, 0] > 0), 1, n, rng, known, junta=False)
+
+
+@listed("Coin flips (no junta)", k=2)
+def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
+    """A fair coin at every point: there is nothing to find."""
+
+    def link(u: Array) -> Array:
+        return _sign(hashed(u[:, 0], stream=100) < 0.5)
+
+    return Planted("Coin flips", link, 1, n, rng, lambda k, among: 0.0, junta=False)

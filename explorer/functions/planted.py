@@ -1,0 +1,118 @@
+"""A test function: a known link on random hidden directions, with optional label noise."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from explorer import checks
+from explorer.checks import Array, Link, Seed
+from explorer.functions.linear import LinearFirst
+from explorer.functions.noise import NOISE_MODELS, Flips
+
+# Keeps the hidden directions apart from the points that a run with the same seed draws.
+_SALT = 0x6A756E7461
+
+
+class Optimum(NamedTuple):
+    """The best correlation if `exact`, and otherwise a lower bound on it."""
+
+    value: float
+    exact: bool
+
+
+class Planted(LinearFirst):
+    """f(x) = link(x @ directions), on `dimension` random orthonormal directions of R^n.
+
+    `known(k, among)` gives the best correlation of the clean function where it has a closed
+    form. `junta=False` marks a function whose hidden coordinates are no subspace to be found.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        link: Link,
+        dimension: int,
+        n: int,
+        rng: Seed,
+        known: Callable[[int, Any], float | None] = lambda k, among: None,
+        ceiling: float = 1.0,
+        junta: bool = True,
+    ) -> None:
+        n = checks.whole("n", n, 1, checks.MAX_N)
+        if dimension > n:
+            raise ValueError(f"{name} has {dimension} hidden directions, but n = {n}. Raise n.")
+        draws = np.random.default_rng([_SALT, checks.seed(rng)]).standard_normal((dimension + 2, n))
+        frame = np.linalg.qr(draws[:-1].T)[0]
+        # The map's columns: the hidden directions, the noise's decoy, and a direction to hash.
+        matrix = np.c_[frame[:, :dimension], frame[:, -1], draws[-1] / np.linalg.norm(draws[-1])]
+        super().__init__(matrix, self._label)
+        self.name, self.link, self.dimension = name, link, dimension
+        self.directions = matrix[:, :dimension] if junta else None
+        self.noise, self.rate = "random", 0.0
+        self._known, self._ceiling = known, ceiling
+        self._flips: Flips | None = None
+
+    def with_noise(self, rate: float, model: str = "random") -> Self:
+        """The clean function with a share `rate` of its labels flipped.
+
+        `model` is "random", "boundary" or "adversarial".
+        """
+        rate = checks.number("The noise rate", rate, 0, 0.5)
+        if model not in NOISE_MODELS:
+            raise ValueError(f"Unknown noise model {model!r}. Choose from {list(NOISE_MODELS)}.")
+        if model == "adversarial" and rate and self.n == self.dimension:
+            raise ValueError(
+                f"Adversarial noise needs a spare direction, but {self.name} uses all "
+                f"n = {self.n}. Raise n."
+            )
+        noisy = copy(self)
+        noisy.noise, noisy.rate, noisy._head = model, rate, noisy._label
+        noisy._flips = NOISE_MODELS[model].flips(self.link, self.dimension, rate) if rate else None
+        return noisy
+
+    def optimum(self, k: int, among: Any = None) -> Optimum | None:
+        """What is known of the best correlation with a k-junta, or with the class `among`."""
+        whole = self.directions is not None and k >= self.dimension and among is None
+        clean = self._ceiling if whole else self._known(k, among)
+        if clean is None:
+            return None
+        if self.noise == "random" or not self.rate:
+            return Optimum((1 - 2 * self.rate) * clean, exact=True)
+        return Optimum(self._ceiling - 2 * self.rate * self._flip_cost(), False) if whole else None
+
+    def _flip_cost(self) -> float:
+        """The most that |f| can average on the flipped points."""
+        return self._ceiling if self.noise == "adversarial" else 1.0
+
+    def _label(self, mapped: Array) -> Array:
+        hidden = mapped[:, : self.dimension]
+        clean = self.link(hidden)
+        if self._flips is None:
+            return clean
+        return np.where(self._flips(hidden, mapped[:, -2], mapped[:, -1]), -clean, clean)
+
+    def __repr__(self) -> str:
+        noise = f", {self.rate:.0%} {self.noise} flips" if self.rate else ""
+        return f"<{self.name} in {self.n} dimensions{noise}>"
+
+
+class Radial(Planted):
+    """A test function whose one hidden coordinate is the distance from the origin."""
+
+    def __call__(self, points: Any) -> Array:
+        points = checks.points(points, self.n)
+        return self._at(np.einsum("ij,ij->i", points, points), points @ self._matrix)
+
+    def all_pairs(self, first: Array, second: Array) -> Array:
+        squares = (first**2).sum(1)[:, None] + (second**2).sum(1) + 2 * first @ second.T
+        mapped = (first @ self._matrix)[:, None] + second @ self._matrix
+        return self._at(squares.ravel(), mapped.reshape(squares.size, -1))
+
+    def _at(self, squares: Array, mapped: Array) -> Array:
+        # Wilson and Hilferty's cube root makes ‖x‖² nearly Gaussian. Its median maps to 0.
+        roots = np.cbrt(squares / self.n) - np.cbrt(2 * gammaincinv(self.n / 2, 0.5) / self.n)
+        mapped[:, 0] = roots * np.sqrt(4.5 * self.n)
+        return self._label(mapped)
