@@ -1,0 +1,24 @@
+"""Does a black-box function depend on only a few directions of its input?"""
+
+from explorer import functions
+from explorer.answers import DirectionCount, Verdict
+from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
+from explorer.functions.linear import LinearFirst
+from explorer.result import Result
+from explorer.run import Interrupted
+from explorer.tester.options import Family
+
+__all__ = [
+    "DirectionCount",
+    "Family",
+    "Interrupted",
+    "LinearFirst",
+    "Result",
+    "Verdict",
+    "count_directions",
+    "estimate",
+    "functions",
+    "iterate",
+    "list_decode",
+    "tolerant_test",
+]

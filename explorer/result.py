@@ -1,0 +1,102 @@
+"""Results, as users meet them: numbers, a summary and figures."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from explorer import checks
+from explorer.checks import Function, Link
+from explorer.tester.finding import Finding
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_EXPLAINS = 0.6  # the share of the room above the baseline at which a witness "explains" f
+
+
+class Summarised:
+    """Prints, and shows in a notebook, as its summary."""
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Summarised, Finding):
+    """What a run found. `docs/library.md` describes each field."""
+
+    function: Function
+
+    @property
+    def witness(self) -> Link | None:
+        """The fitted k-junta, on Gaussian coordinates. None under the implicit method."""
+        subspace, link = self.subspace, self.link
+        if subspace is None:
+            return None
+        return lambda points: link(checks.points(points, len(subspace)) @ subspace)
+
+    @property
+    def sentence(self) -> str:
+        """The finding, in one plain sentence."""
+        low, high = self.interval
+        margin = max(self.correlation - low, high - self.correlation, 0.005)
+        score = f"correlation {round(self.correlation, 2) + 0:.2f} ± {margin + 1e-9:.2f}"
+        directions = f"{self.used} of {self.options.n:,} directions"
+        verb = "explains" if self.used == 1 else "explain"
+        gain = self.correlation - self.baseline
+        if gain <= margin:
+            within = " in this class" if self.options.restricted else ""
+            plural = "s" if self.options.k > 1 else ""
+            claim = (
+                f"No function of {self.options.k} direction{plural}{within} "
+                "was found to beat a constant"
+            )
+        elif gain >= _EXPLAINS * (self.ceiling - self.baseline):
+            claim = f"{directions} {verb} this function"
+        else:
+            claim = f"{directions} {verb} only part of this function"
+        return f"{claim}: {score}, after {self.queries:,} queries."
+
+    def summary(self) -> str:
+        options, (low, high) = self.options, self.interval
+        eigenvalues = ", ".join(f"{value:.3g}" for value in self.eigenvalues[: options.k + 2])
+        rows = {"95% interval": f"{low:.3f} to {high:.3f}"}
+        rows["baseline"] = f"{self.baseline:.3f}, the best constant's correlation"
+        if self.ceiling < 1:
+            rows["ceiling"] = f"{self.ceiling:.3f}, E|f|, which no function can pass"
+        rows["eigenvalues"] = (
+            f"{eigenvalues}; {self.kept} above the floor of {self.noise_floor:.2g}"
+        )
+        rows["witness"] = self._class_name()
+        if not self.resolved:
+            rows["unresolved"] = (
+                "too few queries to resolve the spectrum; a low score proves nothing"
+            )
+        return "\n".join([self.sentence, *(f"  {name:<13}{text}" for name, text in rows.items())])
+
+    def figure(self, panel: str) -> "Figure":
+        """One panel as a plotly figure.
+
+        `panel` is "function", "gradients", "spectrum", "subspace" or "correlation".
+        """
+        from explorer import plots
+
+        return plots.figure(self, panel)
+
+    def _class_name(self) -> str:
+        options = self.options
+        name = f"any function of at most k = {options.k} directions"
+        if options.s is not None:
+            name += f" that is {options.s:g}-smooth"
+        elif options.surface_area is not None:
+            name += f" with values ±1 and surface area at most {options.surface_area:g}"
+        elif options.among == "halfspace":
+            name = "a halfspace"
+        elif options.among == "intersection":
+            name = f"an intersection of {options.k} halfspaces"
+        elif options.among is not None:
+            name = "a member of your class"
+        averaged = ", averaged over directions outside the subspace" if self.averaged else ""
+        return name + averaged

@@ -1,0 +1,98 @@
+"""A run in progress. Scripts and the app step through the same one."""
+
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from typing import Any
+
+from tqdm import tqdm
+
+from explorer.checks import Function
+from explorer.result import Result
+from explorer.tester.explicit import Explicit
+from explorer.tester.goals import BEST, Goal
+from explorer.tester.implicit import Implicit
+from explorer.tester.options import Options
+from explorer.tester.oracle import Oracle
+
+_QUIET_SECONDS = 3  # shorter runs show no progress bar
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `.result` is the last checkpoint, or None before the first."""
+
+    def __init__(self, result: Result | None) -> None:
+        super().__init__("The last result is in this exception's .result: sys.last_value.result")
+        self.result = result
+
+
+class Run:
+    """Each `step` does a short piece of work. `results` holds the latest checkpoint."""
+
+    def __init__(
+        self,
+        f: Function,
+        goal: Goal = BEST,
+        *,
+        executor: Executor | None = None,
+        paced: bool = False,
+        **options: Any,
+    ) -> None:
+        self.options = Options.checked(f, **options)
+        self.results: list[Result] = []
+        self.done = False
+        self._f = f
+        self._oracle = Oracle(f, executor, paced)
+        method = Explicit if self.options.method == "explicit" else Implicit
+        self._steps = self._oracle.serve(method(self.options, goal).steps())
+
+    @property
+    def queries(self) -> int:
+        """The rows that f has seen so far."""
+        return self._oracle.queries
+
+    @property
+    def warning(self) -> str | None:
+        """What the user should know about the values that f returned."""
+        if not self._oracle.looks_like_zero_one:
+            return None
+        return (
+            "f returned only values in [0, 1], and they were taken literally. If they are 0/1 "
+            "labels or probabilities, return 2 * f(X) - 1, or booleans."
+        )
+
+    def step(self) -> bool:
+        """Call f at most once. Returns whether `results` changed."""
+        findings = next(self._steps)
+        if findings is None:
+            return False
+        self.results = [Result(**vars(finding), function=self._f) for finding in findings]
+        self.done = findings[0].stage == "score"
+        return True
+
+    def checkpoints(self, progress: bool) -> Iterator[list[Result]]:
+        """Run to the end, yielding `results` whenever it changes."""
+        bar = tqdm(
+            total=self.options.queries,
+            unit=" queries",
+            unit_scale=True,
+            delay=_QUIET_SECONDS,
+            leave=False,
+            disable=not progress,
+        )
+        with bar:
+            while not self.done:
+                changed = self.step()
+                bar.update(self.queries - bar.n)
+                if changed:
+                    yield self.results
+        if self.warning:
+            warnings.warn(self.warning, stacklevel=4)
+
+    def finish(self, progress: bool = True) -> list[Result]:
+        try:
+            for _ in self.checkpoints(progress):
+                pass
+        except KeyboardInterrupt as interrupt:
+            raise Interrupted(self.results[0] if self.results else None) from interrupt
+        return self.results

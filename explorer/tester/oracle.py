@@ -1,0 +1,136 @@
+"""The only door to the function: it asks, checks and counts every query.
+
+An algorithm is a generator that never holds `f`. It yields points and is sent their values:
+`values = yield points`. It gives those points away, so `f` may write into them. A bare `yield`
+lets the caller breathe, and anything else that it yields is passed on as a report.
+"""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor
+from time import perf_counter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from explorer import checks
+from explorer.checks import Array, Function
+
+T = TypeVar("T")
+Algorithm: TypeAlias = Generator[Any, Any, T]
+
+BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
+_TASKS = 32  # how many pieces of a request an executor gets
+_PACE = 0.1  # seconds that a paced call should take
+
+
+class Pairs(NamedTuple):
+    """A request for f(a + b), with a row of values for each a in `first`."""
+
+    first: Array
+    second: Array
+
+
+def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
+    """Split `count` rows of `width` floats each into requests."""
+    rows = min(max(BLOCK_FLOATS // width, least), 2**14)
+    return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+
+
+class Oracle:
+    """Answers an algorithm's requests. If `paced`, a slow `f` gets fewer rows per call."""
+
+    def __init__(self, f: Function, executor: Executor | None = None, paced: bool = False) -> None:
+        if executor is not None and not hasattr(executor, "submit"):
+            raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
+        self.queries = 0
+        self._f, self._executor, self._paced = f, executor, paced
+        self._rows = 8 if paced else BLOCK_FLOATS
+        self._fastest = np.inf
+        self._negative = False
+        self._below_one = False
+
+    @property
+    def looks_like_zero_one(self) -> bool:
+        """Whether every value so far lay in [0, 1], and not all were 1."""
+        return self._below_one and not self._negative
+
+    def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
+        """Run `algorithm`, yielding its reports, and None after each call to `f`."""
+        answer = None
+        while True:
+            try:
+                request = algorithm.send(answer)
+            except StopIteration as stop:
+                return stop.value
+            if isinstance(request, Pairs):
+                answer = yield from self._ask_pairs(*request)
+            elif isinstance(request, np.ndarray):
+                answer = yield from self._ask(request)
+            else:
+                answer = None
+                yield request
+
+    def finish(self, algorithm: Algorithm[T]) -> T:
+        """Run `algorithm` to its end, and give what it returns."""
+        steps = self.serve(algorithm)
+        try:
+            while True:
+                next(steps)
+        except StopIteration as stop:
+            return stop.value
+
+    def _ask(self, points: Array) -> Generator[None, None, Array]:
+        values = np.empty(len(points))
+        done = 0
+        while done < len(points):
+            batch = points[done : done + self._rows]
+            start = perf_counter()
+            values[done : done + len(batch)] = self._call(batch)
+            if self._paced:
+                self._pace(len(batch), perf_counter() - start)
+            done += len(batch)
+            yield
+        return values
+
+    def _ask_pairs(self, first: Array, second: Array) -> Generator[None, None, Array]:
+        values = np.empty((len(first), len(second)))
+        if self._executor is None and hasattr(self._f, "all_pairs"):
+            output = self._f.all_pairs(first.copy(), second.copy())
+            values.flat = self._count(output, values.size)
+            yield
+            return values
+        for columns in blocks(len(second), first.shape[1]):
+            for rows in blocks(len(first), second[columns].size, least=1):
+                sums = first[rows, None] + second[columns]
+                answer = yield from self._ask(sums.reshape(-1, sums.shape[2]))
+                values[rows, columns] = answer.reshape(sums.shape[:2])
+        return values
+
+    def _call(self, points: Array) -> Array:
+        if self._executor is None:
+            return self._count(self._f(points), len(points))
+        pieces = np.array_split(points, min(_TASKS, len(points)))
+        tasks = [self._executor.submit(self._f, piece) for piece in pieces]
+        try:
+            return np.concatenate(
+                [self._count(task.result(), len(p)) for task, p in zip(tasks, pieces, strict=True)]
+            )
+        except BaseException:
+            for task in tasks:
+                task.cancel()
+            raise
+
+    def _count(self, output: Any, count: int) -> Array:
+        self.queries += count
+        values = checks.values(output, count)
+        if not self._negative:
+            self._negative = bool(values.min() < 0)
+            self._below_one |= bool(values.min() < 1)
+        return values
+
+    def _pace(self, rows: int, seconds: float) -> None:
+        # A fixed cost per call does not shrink with the batch, so allow for it.
+        self._fastest = min(self._fastest, seconds)
+        fitting = int(rows * max(_PACE, 2 * self._fastest) / max(seconds, 1e-9))
+        if rows == self._rows or fitting < rows:
+            self._rows = max(min(fitting, 8 * rows), 1)

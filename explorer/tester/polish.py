@@ -1,0 +1,80 @@
+"""Adaptive polish, which the paper does not have: query where the link is steep.
+
+With y orthogonal to the directions V, (f(Vu + y) − f(Vu − y))/2 is about yᵀΔ∇g(u) when V is
+off by Δ. So the differences give a Gauss-Newton step on V, and the means sharpen the link g.
+These points are not Gaussian, and are never scored on.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.frames import orthonormal
+from explorer.tester.oracle import Algorithm, blocks
+from explorer.tester.regression import Mean, nearness, regress
+
+_CANDIDATES = 10  # Gaussian draws for each point that is picked
+_EVERYWHERE = 0.15  # the share of points that ignore the link, and so can find what it lacks
+_REMEMBERED = 20_000  # points that one round passes on to the link
+_ROUNDS_REMEMBERED = 5
+
+
+class Polish:
+    """Directions in R^n and their link, which each call of `improve` refines."""
+
+    def __init__(self, directions: Array, mean: Mean, points: Array, values: Array) -> None:
+        self.directions, self.mean = directions, mean
+        self._samples = deque([(points, values)], maxlen=_ROUNDS_REMEMBERED)
+        self._rounds = 0
+
+    def improve(self, pairs: int, rng: np.random.Generator) -> Algorithm[None]:
+        """Spend 2·`pairs` queries on one step."""
+        n, dimension = self.directions.shape
+        pull = np.zeros((n, dimension))
+        curvature, noise = np.zeros((2, dimension, dimension))
+        for start in range(0, pairs, _REMEMBERED):
+            points, slopes = self._steep_points(min(_REMEMBERED, pairs - start), rng)
+            means = np.empty(len(points))
+            for rows in blocks(len(points), 2 * n):
+                offsets = rng.standard_normal((len(points[rows]), n))
+                ahead, behind = (yield self._mirrored(points[rows], offsets)).reshape(2, -1)
+                means[rows] = (ahead + behind) / 2
+                signal = slopes[rows] * ((ahead - behind) / 2)[:, None]
+                pull += offsets.T @ signal
+                noise += signal.T @ signal
+            curvature += slopes.T @ slopes
+            if start == 0:
+                self._samples.append((points, means))
+        self._step(pull, curvature, noise)
+        points, means = map(np.concatenate, zip(*self._samples, strict=True))
+        self.mean = (yield from regress(points, means, rng, self.mean)).mean
+
+    def _steep_points(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        candidates = rng.standard_normal((_CANDIDATES * count, self.directions.shape[1]))
+        means, slopes = self.mean.slopes(candidates)
+        steepness = np.einsum("ij,ij->i", slopes, slopes) * nearness(means) + 1e-30
+        chances = _EVERYWHERE / len(means) + (1 - _EVERYWHERE) * steepness / steepness.sum()
+        totals = np.cumsum(chances, dtype=float)
+        picked = totals.searchsorted((np.arange(count) + 0.5) * (totals[-1] / count))
+        return candidates[picked], slopes[picked].astype(float)
+
+    def _mirrored(self, points: Array, offsets: Array) -> Array:
+        """Vu + y and Vu − y, where y is the part of each offset that is orthogonal to V."""
+        inside = offsets @ self.directions
+        both = np.dot(np.concatenate([points - inside, points + inside]), self.directions.T)
+        both[: len(points)] += offsets
+        both[len(points) :] -= offsets
+        return both
+
+    def _step(self, pull: Array, curvature: Array, noise: Array) -> None:
+        """Move along each axis of the curvature by the share of its step that is not noise."""
+        self._rounds += 1
+        n, dimension = pull.shape
+        strengths, axes = np.linalg.eigh(curvature)
+        pull = (pull - self.directions @ (self.directions.T @ pull)) @ axes
+        expected = (n - dimension) * np.diag(axes.T @ noise @ axes)
+        share = 1 - expected / ((pull**2).sum(axis=0) + 1e-300)
+        step = pull * share.clip(0.5 / self._rounds, 1) / (strengths + 1e-30)
+        step /= np.maximum(np.linalg.norm(step, axis=0), 1)
+        self.directions = orthonormal(self.directions + step @ axes.T)

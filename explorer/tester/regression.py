@@ -1,0 +1,95 @@
+"""Estimate E[f | u] from samples, for a few coordinates u."""
+
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.grid import REACH, Grid, along_each_axis, cell_of, centres
+from explorer.tester.network import Network, train
+from explorer.tester.oracle import Algorithm
+
+GRID_DIMENSIONS = 3  # more coordinates than this go to a small network
+_MOST_CELLS = {1: 512, 2: 160, 3: 48}
+_WIDEST = 0.8
+_SHRINKAGES = np.array([1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e9], dtype=np.float32)
+_CHECKED = 6000  # points that choose the shrinkage
+
+
+class Mean(Protocol):
+    """An estimate of E[f | u]."""
+
+    def __call__(self, points: Array) -> Array: ...
+
+    def slopes(self, points: Array) -> tuple[Array, Array]: ...
+
+
+class Regression(NamedTuple):
+    mean: Mean
+    merit: float  # on points that were left out
+
+
+def merit(predictions: Array, values: Array) -> float:
+    """The correlation of a softened sign of the predictions, with squared error to break ties."""
+    scale = np.sqrt((values**2).mean()) + 1e-12
+    explained = predictions * (2 * values - predictions) / scale
+    return float((values * np.tanh(predictions / (0.15 * scale)) + 0.1 * explained).mean())
+
+
+def nearness(means: Array) -> Array:
+    """Weights that favour points near the decision boundary, where correlation is won or lost."""
+    return np.exp(-((means / (0.6 * abs(means).max() + 1e-12)) ** 2)) + 0.02
+
+
+def regress(
+    points: Array, values: Array, rng: np.random.Generator, previous: Mean | None = None
+) -> Algorithm[Regression]:
+    """Fit by kernels or, in more dimensions, by a network that carries on from `previous`."""
+    yield
+    if points.shape[1] <= GRID_DIMENSIONS:
+        return kernel_regression(points, values)
+    order = rng.permutation(len(values))
+    held, fitted = np.split(order, [min(len(order) // 5, 3000)])
+    start = previous if isinstance(previous, Network) else None
+    network = yield from train(points[fitted], values[fitted], rng, start)
+    return Regression(network, merit(network(points[held]), values[held]))
+
+
+def kernel_regression(points: Array, values: Array) -> Regression:
+    """Kernel averages from wide to narrow, each shrunk towards the one before it.
+
+    So the estimate is sharp where points are dense, and smooth where they are few. Each
+    shrinkage is chosen by leaving one point out.
+    """
+    count, dimension = points.shape
+    cells = min(_MOST_CELLS[dimension], 2 * int(0.9 * count ** (1 / (0.7 + 0.7 * dimension))) + 4)
+    cell = cell_of(points, cells)
+    tallies = [np.bincount(cell, weights, cells**dimension) for weights in (values, None)]
+    histogram = np.array(tallies, dtype=np.float32)
+
+    checked = slice(None, None, -(-count // _CHECKED))
+    where, seen = cell[checked], values[checked].astype(np.float32)
+    left_out = np.full(len(seen), values.mean(), dtype=np.float32)
+    estimate = np.full(cells**dimension, values.mean(), dtype=np.float32)
+    for kernel in _kernels(cells):
+        sums, counts = along_each_axis(kernel, histogram, dimension)
+        others = counts[where] - 1
+        pull = sums[where] - seen - others * left_out
+        trials = left_out + pull / (others + _SHRINKAGES[:, None])
+        best = ((trials - seen) ** 2).sum(axis=1).argmin()
+        left_out, shrinkage = trials[best], _SHRINKAGES[best]
+        estimate += (sums - counts * estimate) / (counts + shrinkage)
+    return Regression(Grid(estimate.reshape((cells,) * dimension)), merit(left_out, seen))
+
+
+@lru_cache(maxsize=8)
+def _kernels(cells: int) -> list[Array]:
+    """Gaussian kernels of peak 1 between the cells of an axis, each half as wide as the last."""
+    narrowest = 0.7 * 2 * REACH / cells
+    widths = narrowest * 2.0 ** np.arange(max(np.log2(_WIDEST / narrowest), 1))[::-1]
+    distances = abs(centres(cells)[:, None] - centres(cells))
+    return [
+        np.where(distances < 4 * w, np.exp(-0.5 * (distances / w) ** 2), 0).astype(np.float32)
+        for w in widths
+    ]

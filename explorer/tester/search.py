@@ -1,0 +1,127 @@
+"""Search the k-dimensional subspaces of the kept directions, in place of section 5.3's net."""
+
+from dataclasses import dataclass, field
+from itertools import combinations, islice
+
+import numpy as np
+
+from explorer.checks import Array, Link
+from explorer.tester.frames import orthonormal, sine
+from explorer.tester.oracle import Algorithm
+from explorer.tester.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
+
+_SCREENED = 4000  # points that rank the starting frames
+_SAME = 0.3  # frames with a smaller sine between them have found the same optimum
+_WORTH = 0.005  # the merit that a direction below the noise floor has to add
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The function z ↦ link(z @ frame) of the kept coordinates z."""
+
+    frame: Array
+    link: Link
+    merit: float  # ranks fits of one kind; it is never reported
+    averaged: bool = False
+
+    def __call__(self, coordinates: Array) -> Array:
+        return self.link(coordinates @ self.frame)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanFit(Fit):
+    """A fit whose link estimates E[f | z @ frame]."""
+
+    link: Mean
+
+
+@dataclass
+class Evidence:
+    """Values of f at Gaussian points, with the points' coordinates along the top eigenvectors.
+
+    `effort` is how many starts a search follows to their optima, and `spare` how many
+    directions of R^n lie outside the kept ones.
+    """
+
+    coordinates: Array
+    values: Array
+    kept: int
+    spare: int
+    effort: int
+    rng: np.random.Generator
+    polished: MeanFit | None = None
+    _found: dict[int, list[MeanFit]] = field(default_factory=dict)
+
+    def means(self, k: int) -> Algorithm[list[MeanFit]]:
+        """Locally best estimates of E[f | at most k directions], best first."""
+        least = max(min(k, self.kept, GRID_DIMENSIONS), 1)
+        reach = self.kept if self.effort > 1 else 0  # a preview trains no network
+        best = yield from self._optima(least)
+        for dimension in range(least + 1, min(k, max(reach, GRID_DIMENSIONS)) + 1):
+            fits = yield from self._optima(dimension)
+            if fits[0].merit > best[0].merit + _WORTH:
+                best = fits
+        known = self.polished
+        if known is None or known.frame.shape[1] > k:
+            return best
+        known = MeanFit(known.frame, known.link, merit(known(self.coordinates), self.values))
+        return _distinct([known, *best])
+
+    def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
+        if dimension not in self._found:
+            starts = yield from self._starts(dimension)
+            fits = []
+            for frame in starts:
+                fits.append((yield from self._climb(frame)))
+            self._found[dimension] = _distinct(fits)
+        return self._found[dimension]
+
+    def _starts(self, dimension: int) -> Algorithm[list[Array]]:
+        """The most promising among sets of eigenvectors and random frames."""
+        axes = np.eye(self.coordinates.shape[1])
+        if self.kept <= dimension or dimension > GRID_DIMENSIONS:
+            return [axes[:, :dimension]]
+        subsets = islice(combinations(range(min(self.kept, dimension + 3)), dimension), 10)
+        frames = [axes[:, subset] for subset in subsets]
+        for draw in self.rng.standard_normal((4 * self.effort, self.kept, dimension)):
+            frames.append(axes[:, : self.kept] @ orthonormal(draw))
+        fits = []
+        for frame in frames:
+            fits.append((yield from self._fit(frame, slice(_SCREENED))))
+        return [fit.frame for fit in _distinct(fits)[: self.effort]]
+
+    def _climb(self, frame: Array) -> Algorithm[MeanFit]:
+        """Alternate fitting the link with Gauss-Newton steps on the frame."""
+        fit = yield from self._fit(frame)
+        dimension = frame.shape[1]
+        if self.kept <= dimension:
+            return fit
+        for _ in range(8 if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
+            means, slopes = fit.link.slopes(self.coordinates @ fit.frame)
+            weighted = slopes * nearness(means)[:, None]
+            pull = self.coordinates.T @ (weighted * (self.values - means)[:, None])
+            pull[self.kept :] = 0
+            pull -= fit.frame @ (fit.frame.T @ pull)
+            step = pull @ np.linalg.pinv(weighted.T @ slopes, rcond=1e-3)
+            moved = yield from self._fit(orthonormal(fit.frame + step), previous=fit.link)
+            if moved.merit < fit.merit - _WORTH:
+                break
+            fit = moved
+            if np.linalg.norm(step) < 0.01:
+                break
+        return fit
+
+    def _fit(
+        self, frame: Array, rows: slice = slice(None), previous: Mean | None = None
+    ) -> Algorithm[MeanFit]:
+        points, values = self.coordinates[rows] @ frame, self.values[rows]
+        return MeanFit(frame, *(yield from regress(points, values, self.rng, previous)))
+
+
+def _distinct(fits: list[MeanFit]) -> list[MeanFit]:
+    """Best first, without the fits that lie close to a better one."""
+    chosen: list[MeanFit] = []
+    for fit in sorted(fits, key=lambda fit: -fit.merit):
+        if all(sine(fit.frame, other.frame) > _SAME for other in chosen):
+            chosen.append(fit)
+    return chosen

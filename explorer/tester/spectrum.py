@@ -1,0 +1,106 @@
+"""Gradient PCA (Theorem 3.1), with gradients estimated as vectors from value queries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.oracle import Algorithm, blocks
+
+_SHOWN = 256  # gradients that a result keeps
+_MARGIN = 1.35  # of the floor over the expected edge of the noise eigenvalues
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """The top of E[∇P_t f ∇P_t fᵀ]. `Finding` explains the fields."""
+
+    values: Array
+    errors: Array
+    floor: float
+    blur: float
+    vectors: Array
+    gradient_coordinates: Array
+    gradients: Array | None = None
+    gram: Array | None = None
+
+    @property
+    def kept(self) -> int:
+        return int((self.values > self.floor).sum())
+
+    def resolves(self, k: int, t: float) -> bool:
+        """Whether the noise is well below the k-th eigenvalue, or that of a near k-junta."""
+        return max(self.floor, self.blur) < max(near_eigenvalue(k, t), self.values[k - 1]) / 2
+
+
+def mixing(t: float) -> tuple[float, float]:
+    """c and σ in P_t f(x) = E f(cx + σy)."""
+    return float(np.exp(-t)), float(np.sqrt(-np.expm1(-2 * t)))
+
+
+def near_eigenvalue(k: int, t: float, flips: float = 0.1) -> float:
+    """Each eigenvalue of a parity of k halfspaces, a k-junta whose gradients are weak."""
+    c2 = np.exp(-2 * t)
+    halfspace = 2 / np.pi * c2 / np.sqrt(1 - c2**2)
+    return float((1 - 2 * flips) ** 2 * halfspace * (2 / np.pi * np.arcsin(c2)) ** (k - 1))
+
+
+def spectrum_size(n: int, k: int) -> int:
+    """How many eigenvalues a run reports, and so the most that it can keep."""
+    return min(n, max(10, k + 4))
+
+
+def sample_gradients(
+    anchors: Array, offsets: int, t: float, rng: np.random.Generator
+) -> Algorithm[Array]:
+    """Estimate ∇P_t f(x) = (c/σ)·E[y·(f(cx + σy) − f(cx − σy))/2] at each anchor x."""
+    c, sigma = mixing(t)
+    n = anchors.shape[1]
+    sums = np.zeros_like(anchors)
+    for part in blocks(offsets, 2 * n):
+        count = part.stop - part.start
+        for rows in blocks(len(anchors), 2 * n * count, least=1):
+            centres = c * anchors[rows, None]
+            steps = rng.standard_normal((len(centres), count, n))
+            steps *= sigma
+            points = np.empty((2, *steps.shape))
+            np.add(centres, steps, out=points[0])
+            np.subtract(centres, steps, out=points[1])
+            ahead, behind = (yield points.reshape(-1, n)).reshape(2, -1, 1, count)
+            sums[rows] += ((ahead - behind) @ steps)[:, 0]
+    return sums * (c / (2 * sigma**2 * offsets))
+
+
+def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
+    """The top `size` eigenpairs, from two independent estimates of the same gradients.
+
+    Multiplying one estimate by the other keeps their noise out of the matrix's mean. Their
+    difference measures that noise, which gives the floor and what is left of the bias.
+    """
+    count, n = first.shape
+    shown = (first[:_SHOWN] + second[:_SHOWN]) / 2
+    basis = None
+    if 2 * count < n:  # work in the span of the gradients, so that nothing is n × n
+        basis = np.linalg.qr(np.concatenate([first, second]).T)[0]
+        first, second = first @ basis, second @ basis
+    product = first.T @ second / count
+    values, vectors = np.linalg.eigh((product + product.T) / 2)
+    values, vectors = values[-size:], vectors[:, -size:]
+
+    variance = ((first - second) ** 2).sum(axis=1) / (2 * n)  # per anchor and coordinate
+    a, b = first @ vectors, second @ vectors
+    # An eigenvector leans towards the noise of the anchors that carry it, which lifts its value.
+    carried = (a + b) ** 2 + np.finfo(float).tiny
+    values = values - (n - 1) / (2 * count) * (variance @ carried) / carried.sum(axis=0)
+    edge = (np.sqrt(n) + 1.5) * np.sqrt(2 * (variance**2).mean() / count)
+
+    order = np.argsort(-values, kind="stable")
+    return Spectrum(
+        values=values[order],
+        errors=(a * b).std(axis=0, ddof=1)[order] / np.sqrt(count),
+        floor=float(_MARGIN * edge + 1e-12 * abs(values).max()),
+        blur=float((n - 1) * variance.mean() / (2 * count)),
+        vectors=(vectors if basis is None else basis @ vectors)[:, order],
+        gradient_coordinates=(a + b)[:_SHOWN, order] / 2,
+        gradients=shown,
+    )
