@@ -1,9 +1,10 @@
 """Does a black-box function depend on only a few directions of its input?"""
 
-from explorer import functions
+from explorer import functions, paper
 from explorer.answers import DirectionCount, Verdict
 from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
 from explorer.functions.linear import LinearFirst
+from explorer.functions.models import from_model, from_simulator
 from explorer.result import Result
 from explorer.run import Interrupted
 from explorer.tester.options import Family
@@ -17,8 +18,11 @@ __all__ = [
     "Verdict",
     "count_directions",
     "estimate",
+    "from_model",
+    "from_simulator",
     "functions",
     "iterate",
     "list_decode",
+    "paper",
     "tolerant_test",
 ]

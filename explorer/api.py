@@ -39,7 +39,7 @@ def estimate(
         s: Allow only s-smooth witnesses (Definition 2.6).
         surface_area: Allow only ±1 witnesses of at most this Gaussian surface area.
         among: Allow only "halfspace", "intersection", a list of links or a `Family`.
-        t: The smoothing time: 0.15 by default, or 0.25 for the implicit method.
+        t: The smoothing time: 0.15 by default, or 0.2 for the implicit method.
         queries: The budget: 200,000 by default, or 4,000,000 for the implicit method.
         method: "explicit" finds the directions. "implicit" is the paper's dimension-free,
             non-adaptive tester, which finds only the link.

@@ -1,10 +1,14 @@
 """Results, as users meet them: numbers, a summary and figures."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from explorer import checks
-from explorer.checks import Function, Link
+from explorer.checks import Array, Function, Link
+from explorer.functions.models import Model
+from explorer.loadings import Loadings
 from explorer.tester.finding import Finding
 
 if TYPE_CHECKING:
@@ -38,6 +42,28 @@ class Result(Summarised, Finding):
         return lambda points: link(checks.points(points, len(subspace)) @ subspace)
 
     @property
+    def loadings(self) -> Loadings:
+        """The directions that the link uses, on the named features of a user's model."""
+        model, subspace = self._model("loadings")
+        directions = subspace[:, : self.used]
+        correlations, weights = model.space.correlations, model.space.weights
+        names = [str(feature) for feature in model.features]
+        return Loadings(names, correlations @ directions, weights @ directions, model.image_shape)
+
+    def predict(self, rows: Any) -> Array:
+        """The compressed model: original rows in, and the model's own labels or amounts out."""
+        model, subspace = self._model("predict")
+        return model.output.decode(self.mean(model.to_gaussian(rows) @ subspace))
+
+    @property
+    def agreement(self) -> float | None:
+        """How often the witness takes the model's side on the user's own rows, if there are any."""
+        own = self.function.own if isinstance(self.function, Model) else None
+        if own is None or self.subspace is None or not len(own[1]):
+            return None
+        return float(np.mean((self.link(own[0] @ self.subspace) >= 0) == (own[1] > 0)))
+
+    @property
     def sentence(self) -> str:
         """The finding, in one plain sentence."""
         low, high = self.interval
@@ -66,6 +92,8 @@ class Result(Summarised, Finding):
         rows["baseline"] = f"{self.baseline:.3f}, the best constant's correlation"
         if self.ceiling < 1:
             rows["ceiling"] = f"{self.ceiling:.3f}, E|f|, which no function can pass"
+        if (agreement := self.agreement) is not None:
+            rows["your rows"] = f"the witness agrees with the model on {agreement:.1%}"
         rows["eigenvalues"] = (
             f"{eigenvalues}; {self.kept} above the floor of {self.noise_floor:.2g}"
         )
@@ -84,6 +112,13 @@ class Result(Summarised, Finding):
         from explorer import plots
 
         return plots.figure(self, panel)
+
+    def _model(self, wanted: str) -> tuple[Model, Array]:
+        if not isinstance(self.function, Model):
+            raise AttributeError(f".{wanted} needs a function from from_model or from_simulator.")
+        if self.subspace is None:
+            raise AttributeError(f".{wanted} needs directions. Use method='explicit'.")
+        return self.function, self.subspace
 
     def _class_name(self) -> str:
         options = self.options

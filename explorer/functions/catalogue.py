@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from functools import partial, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from scipy.stats import chi2
@@ -46,9 +47,16 @@ def listed(
     """Add a test function to the catalogue. Its docstring's first line describes it."""
 
     def add(build: Builder) -> Builder:
+        @wraps(build)
+        def remembering(*arguments: Any, rng: Seed = 0, **keywords: Any) -> Planted:
+            keywords["rng"] = checks.seed(rng)
+            function = build(*arguments, **keywords)
+            function.recipe = partial(remembering, *arguments, **keywords)
+            return function
+
         about = (build.__doc__ or title).splitlines()[0]
-        CATALOGUE[build.__name__] = Entry(build, title, about, k, t, knobs or {})
-        return build
+        CATALOGUE[build.__name__] = Entry(remembering, title, about, k, t, knobs or {})
+        return cast(Builder, remembering)
 
     return add
 
@@ -131,8 +139,8 @@ def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
 @listed("Random truth table", k=3, knobs=_HALFSPACES)
 def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """A random rule on the signs of several hidden coordinates, each of which matters."""
-    count, rng = _count(k), checks.seed(rng)
-    generator = np.random.default_rng([rng, count])
+    count = _count(k)
+    generator = np.random.default_rng([checks.seed(rng), count])
     table = np.ones((2,) * count)
     while not all(np.diff(table, axis=axis).any() for axis in range(count)):
         table = generator.choice([-1.0, 1.0], table.shape)

@@ -1,7 +1,6 @@
 """A test function: a known link on random hidden directions, with optional label noise."""
 
 from collections.abc import Callable
-from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -29,6 +28,8 @@ class Planted(LinearFirst):
     `known(k, among)` gives the best correlation of the clean function where it has a closed
     form. `junta=False` marks a function whose hidden coordinates are no subspace to be found.
     """
+
+    recipe: Callable[[], Self]  # builds the clean function again; the catalogue sets it
 
     def __init__(
         self,
@@ -68,8 +69,8 @@ class Planted(LinearFirst):
                 f"Adversarial noise needs a spare direction, but {self.name} uses all "
                 f"n = {self.n}. Raise n."
             )
-        noisy = copy(self)
-        noisy.noise, noisy.rate, noisy._head = model, rate, noisy._label
+        noisy = self.recipe()
+        noisy.noise, noisy.rate = model, rate
         noisy._flips = NOISE_MODELS[model].flips(self.link, self.dimension, rate) if rate else None
         return noisy
 
@@ -94,9 +95,17 @@ class Planted(LinearFirst):
             return clean
         return np.where(self._flips(hidden, mapped[:, -2], mapped[:, -1]), -clean, clean)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Links are closures, so a process pool gets the recipe instead."""
+        return _rebuilt, (self.recipe, self.rate, self.noise)
+
     def __repr__(self) -> str:
         noise = f", {self.rate:.0%} {self.noise} flips" if self.rate else ""
         return f"<{self.name} in {self.n} dimensions{noise}>"
+
+
+def _rebuilt(recipe: Callable[[], Planted], rate: float, model: str) -> Planted:
+    return recipe().with_noise(rate, model)
 
 
 class Radial(Planted):
@@ -104,10 +113,11 @@ class Radial(Planted):
 
     def __call__(self, points: Any) -> Array:
         points = checks.points(points, self.n)
-        return self._at(np.einsum("ij,ij->i", points, points), points @ self._matrix)
+        return self._at(np.vecdot(points, points), points @ self._matrix)
 
     def all_pairs(self, first: Array, second: Array) -> Array:
-        squares = (first**2).sum(1)[:, None] + (second**2).sum(1) + 2 * first @ second.T
+        squares = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
+        squares += 2 * (first @ second.T)
         mapped = (first @ self._matrix)[:, None] + second @ self._matrix
         return self._at(squares.ravel(), mapped.reshape(squares.size, -1))
 

@@ -1,6 +1,7 @@
 """The explicit method: gradients as vectors, then PCA, search, polish and score."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, s
 
 _LEAST_ANCHORS = 12
 _MOST_FITTED = 50_000
+_STRAY = 0.4  # how far a closer look's anchors stray from the steep ones
 
 
 @dataclass(frozen=True)
@@ -30,34 +32,35 @@ class Schedule:
     glance: int  # points for an early fit, or for a score before the last
     fitted: int  # points for the search
     refitted: int  # points for a second search, after the polish
-    polish: tuple[int, ...]  # pairs in each round
+    rounds: int  # of polish, which spends what the other stages leave
+    scored: int  # the fewest points for the last score
 
     @classmethod
     def of(cls, options: Options, refit: bool) -> Self:
-        budget, polish = options.queries, options.polish and options.queries >= 1000
+        budget, n = options.queries, options.n
+        polish = options.polish and budget >= 2000
         pairs = int(budget * (0.15 if polish else 0.35))
-        most = np.clip(500_000 // options.n, 64, 2048)
-        count = int(max(min(pairs // 100, most), min(pairs // 16, 48), _LEAST_ANCHORS))
-        early = [count // share for share in (24, 8, 3) if count // share >= _LEAST_ANCHORS]
-        fitted = min(int(budget * (0.06 if polish else 0.15)), _MOST_FITTED)
-        refitted = min(int(budget * 0.15), _MOST_FITTED) if polish and refit else 0
-        rounds = 8 if budget >= 400 * options.n else 4
-        each = (int(budget * 0.495) - refitted) // (2 * rounds)
+        # Fewer anchors lower the noise floor, and more anchors steady the eigenvalues.
+        count = min(pairs // (20 * np.sqrt(n)), np.clip(500_000 // n, 64, 2048))
+        count = int(max(count, min(pairs // 16, 48), _LEAST_ANCHORS))
+        early = [count // share for share in (12, 6, 3) if count // share >= _LEAST_ANCHORS]
         return cls(
             anchors=(*early, count),
             offsets=max(pairs // (2 * count), 1),
             glance=min(max(budget // 400, 4), 5000),
-            fitted=fitted,
-            refitted=refitted,
-            polish=(each,) * rounds if polish else (),
+            fitted=min(int(budget * (0.06 if polish else 0.15)), _MOST_FITTED),
+            refitted=min(int(budget * 0.15), _MOST_FITTED) if polish and refit else 0,
+            rounds=int(np.clip(budget // (25 * n), 4, 8)) if polish else 0,
+            scored=budget // 10,
         )
 
 
 class Explicit:
     """One run. `steps` is an algorithm that reports a list of findings at each checkpoint."""
 
-    span: Array  # the directions that fits take their coordinates along
     spectrum: Spectrum
+    span: Array  # the directions that fits take their coordinates along
+    kept: int  # how many of them stand out from noise
 
     def __init__(self, options: Options, goal: Goal) -> None:
         self.options, self.goal = options, goal
@@ -73,58 +76,78 @@ class Explicit:
         evidence = yield from self._evidence(self.schedule.fitted, self.goal.effort)
         fits = yield from self.goal.choose(evidence, self.options)
         yield from self._score(fits, "search", self.schedule.glance)
-        if self.schedule.polish:
+        if self.schedule.rounds:
             fits = yield from self._polish(evidence, fits)
         yield from self._score(fits, "score", self.options.queries - self.spent)
 
     def _gradients(self) -> Algorithm[None]:
         options, schedule = self.options, self.schedule
-        estimates = np.empty((2, schedule.anchors[-1], options.n))
-        for done, count in zip((0, *schedule.anchors), schedule.anchors, strict=False):
-            anchors = self.rng.standard_normal((count - done, options.n))
-            for half in estimates:
-                half[done:count] = yield from sample_gradients(
-                    anchors, schedule.offsets, options.t, self.rng
-                )
-            self.spent += 4 * len(anchors) * schedule.offsets
-            size = spectrum_size(options.n, options.k)
-            self.spectrum = gradient_pca(estimates[0, :count], estimates[1, :count], size)
-            self.span = self.spectrum.vectors[:, : max(self.spectrum.kept, options.k)]
+        anchors = self.rng.standard_normal((schedule.anchors[-1], options.n))
+        estimates = np.empty((2, *anchors.shape))
+        for done, count in pairwise((0, *schedule.anchors)):
+            yield from self._estimate(anchors[done:count], estimates[:, done:count])
+            self.spectrum = self._keep(estimates[:, :count])
             evidence = yield from self._evidence(2 * schedule.glance, effort=1)
             fits = yield from self.goal.choose(evidence, options)
             yield from self._score(fits, "gradients", schedule.glance)
+        if schedule.rounds and self.kept < options.k:
+            yield from self._look_closer(anchors, estimates)
+
+    def _look_closer(self, anchors: Array, estimates: Array) -> Algorithm[None]:
+        """Find weak directions, such as a rare class's, with more anchors near the steep ones.
+
+        These anchors are not Gaussian, so the reported spectrum leaves them out.
+        """
+        steepness = ((estimates @ self.span[:, : max(self.kept, 1)]).sum(axis=0) ** 2).sum(axis=1)
+        chances = (steepness + 1e-300) / (steepness + 1e-300).sum()
+        near = anchors[self.rng.choice(len(anchors), len(anchors) // 2, p=chances)]
+        near += _STRAY * self.rng.standard_normal(near.shape)
+        near /= np.hypot(1, _STRAY)
+        closer = np.empty((2, *near.shape))
+        yield from self._estimate(near, closer)
+        self._keep(np.concatenate([estimates, closer], axis=1))
+
+    def _estimate(self, anchors: Array, halves: Array) -> Algorithm[None]:
+        """Fill `halves` with two independent estimates of the gradients at `anchors`."""
+        offsets = self.schedule.offsets
+        for half in halves:
+            half[:] = yield from sample_gradients(anchors, offsets, self.options.t, self.rng)
+        self.spent += 4 * len(anchors) * offsets
+
+    def _keep(self, estimates: Array) -> Spectrum:
+        n, k = self.options.n, self.options.k
+        spectrum = gradient_pca(estimates[0], estimates[1], spectrum_size(n, k))
+        self.kept = spectrum.kept
+        self.span = spectrum.vectors[:, : max(self.kept, k)]
+        return spectrum
 
     def _polish(self, evidence: Evidence, fits: list[Fit]) -> Algorithm[list[Fit]]:
+        plan = self.schedule
         best = (yield from evidence.means(self.options.k))[0]
         points = evidence.coordinates @ best.frame
         polish = Polish(self.span @ best.frame, best.link, points, evidence.values)
-        for pairs in self.schedule.polish:
+        left = self.options.queries - self.spent - plan.refitted - plan.scored
+        pairs = (left // plan.rounds - plan.glance) // 2
+        for _ in range(plan.rounds):
             yield from polish.improve(pairs, self.rng)
             self.spent += 2 * pairs
             self.span = carried(self.span, best.frame, polish.directions)
             best = MeanFit(best.frame, polish.mean, best.merit)
             fits = fits if self.refit else [sign_of(best)]
-            yield from self._score(fits, "polish", self.schedule.glance)
+            yield from self._score(fits, "polish", plan.glance)
         if not self.refit:
             return fits
-        evidence = yield from self._evidence(self.schedule.refitted, self.goal.effort)
+        evidence = yield from self._evidence(plan.refitted, self.goal.effort)
         evidence.polished = best
         return (yield from self.goal.choose(evidence, self.options))
 
     def _sample(self, count: int) -> Algorithm[tuple[Array, Array]]:
-        """The coordinates and values of fresh Gaussian points."""
-        coordinates, values = np.empty((count, self.span.shape[1])), np.empty(count)
-        for rows in blocks(count, self.options.n):
-            points = self.rng.standard_normal((rows.stop - rows.start, self.options.n))
-            coordinates[rows] = points @ self.span
-            values[rows] = yield points
         self.spent += count
-        return coordinates, values
+        return sample(self.span, count, self.rng)
 
     def _evidence(self, count: int, effort: int) -> Algorithm[Evidence]:
         coordinates, values = yield from self._sample(count)
-        kept = self.spectrum.kept
-        return Evidence(coordinates, values, kept, self.options.n - kept, effort, self.rng)
+        return Evidence(coordinates, values, self.kept, effort, self.rng)
 
     def _score(self, fits: list[Fit], stage: Stage, count: int) -> Algorithm[None]:
         score = Score(fits)
@@ -135,3 +158,14 @@ class Explicit:
             self.options, self.spectrum, stage, self.spent, self.findings, self.span
         )
         yield self.findings
+
+
+def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tuple[Array, Array]]:
+    """The coordinates along `frame`, and the values, of fresh Gaussian points."""
+    n, dimension = frame.shape
+    coordinates, values = np.empty((count, dimension)), np.empty(count)
+    for rows in blocks(count, n):
+        points = rng.standard_normal((rows.stop - rows.start, n))
+        coordinates[rows] = points @ frame
+        values[rows] = yield points
+    return coordinates, values

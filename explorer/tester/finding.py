@@ -41,6 +41,7 @@ class Finding:
     blur: float  # a direction of eigenvalue λ is known to an angle of atan(sqrt(blur / λ))
 
     link: Link  # on R^k
+    mean: Link  # the estimate of E[f | u] whose sign is the link; within a class, the link again
     used: int  # the link reads only its first `used` coordinates
     averaged: bool  # the link is an average of members of the class (Definition 5.6)
     points: Array  # some scored points, in the link's k coordinates

@@ -9,6 +9,7 @@ from scipy.ndimage import map_coordinates
 from scipy.special import ndtr
 
 from explorer.checks import Array, Link
+from explorer.tester.operators import mixing
 
 REACH = 3.84  # the cube is [-REACH, REACH]^d; beyond it a function keeps its value at the edge
 
@@ -32,15 +33,26 @@ def along_each_axis(matrix: Array, cube: Array, dimension: int) -> Array:
     return cube.reshape(shape)
 
 
-def cell_masses(cells: int, mean: Array | float = 0.0, deviation: float = 1.0) -> Array:
-    """The mass that a Gaussian puts in each cell of one axis. The end cells take the tails."""
-    edges = np.r_[-np.inf, centres(cells)[1:] - REACH / cells, np.inf]
-    return np.diff(ndtr((edges - mean) / deviation))
-
-
 @lru_cache(maxsize=8)
 def gaussian_weights(cells: int, dimension: int) -> Array:
-    return reduce(np.multiply.outer, [cell_masses(cells)] * dimension)
+    """The Gaussian mass of each cell. The outermost cells take the tails."""
+    edges = np.r_[-np.inf, centres(cells)[1:] - REACH / cells, np.inf]
+    return reduce(np.multiply.outer, [np.diff(ndtr(edges))] * dimension)
+
+
+@lru_cache(maxsize=64)
+def _noise_matrix(cells: int, t: float) -> Array:
+    """P_t on one axis: exact at the centres, for a function that is linear between them."""
+    c, sigma = mixing(t)
+    z = (c * centres(cells)[:, None] - centres(cells)) / sigma
+    ramps = sigma * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))  # E(u − centre)₊
+    steps = -np.diff(ramps) * (cells / (2 * REACH))
+    return -np.diff(steps, prepend=1, append=0).round(12).astype(np.float32)
+
+
+def smoothed(values: Array, t: float) -> Array:
+    """P_t of the function with these values at the centres."""
+    return along_each_axis(_noise_matrix(len(values), t), values, values.ndim)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ MAX_K = 8
 MAX_QUERIES = 10**9
 MIN_QUERIES = {"explicit": 100, "implicit": 1_000}
 DEFAULT_QUERIES = {"explicit": 200_000, "implicit": 4_000_000}
-DEFAULT_T = {"explicit": 0.15, "implicit": 0.25}
+DEFAULT_T = {"explicit": 0.15, "implicit": 0.2}
 T_RANGE = (0.0001, 5)
 NAMED_CLASSES = ("halfspace", "intersection")
 

@@ -2,10 +2,11 @@
 
 With y orthogonal to the directions V, (f(Vu + y) − f(Vu − y))/2 is about yᵀΔ∇g(u) when V is
 off by Δ. So the differences give a Gauss-Newton step on V, and the means sharpen the link g.
+A fitted link is less steep than the true one, which would make the step overshoot. So y keeps
+a small known tilt along V, and f's response to that tilt calibrates the step.
+
 These points are not Gaussian, and are never scored on.
 """
-
-from collections import deque
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from explorer.tester.oracle import Algorithm, blocks
 from explorer.tester.regression import Mean, nearness, regress
 
 _CANDIDATES = 10  # Gaussian draws for each point that is picked
-_EVERYWHERE = 0.15  # the share of points that ignore the link, and so can find what it lacks
+_EVERYWHERE = 0.2  # the share of points that ignore the link, and so can find what it lacks
+_TILT = 0.08  # as a share of the width of the link's edges
 _REMEMBERED = 20_000  # points that one round passes on to the link
-_ROUNDS_REMEMBERED = 5
 
 
 class Polish:
@@ -25,7 +26,8 @@ class Polish:
 
     def __init__(self, directions: Array, mean: Mean, points: Array, values: Array) -> None:
         self.directions, self.mean = directions, mean
-        self._samples = deque([(points, values)], maxlen=_ROUNDS_REMEMBERED)
+        self._samples = [(points, values)]
+        self._scale = abs(values).max()
         self._rounds = 0
 
     def improve(self, pairs: int, rng: np.random.Generator) -> Algorithm[None]:
@@ -33,20 +35,25 @@ class Polish:
         n, dimension = self.directions.shape
         pull = np.zeros((n, dimension))
         curvature, noise = np.zeros((2, dimension, dimension))
+        predicted = 0.0  # the response to the tilt, if f were as steep as the link
         for start in range(0, pairs, _REMEMBERED):
             points, slopes = self._steep_points(min(_REMEMBERED, pairs - start), rng)
+            squares = (slopes**2).sum()
+            tilt = min(_TILT * self._scale * np.sqrt(len(points) / (squares + 1e-30)), 0.2)
             means = np.empty(len(points))
             for rows in blocks(len(points), 2 * n):
                 offsets = rng.standard_normal((len(points[rows]), n))
-                ahead, behind = (yield self._mirrored(points[rows], offsets)).reshape(2, -1)
+                ahead, behind = (yield self._mirrored(points[rows], offsets, tilt)).reshape(2, -1)
                 means[rows] = (ahead + behind) / 2
                 signal = slopes[rows] * ((ahead - behind) / 2)[:, None]
                 pull += offsets.T @ signal
                 noise += signal.T @ signal
             curvature += slopes.T @ slopes
+            predicted += tilt * squares
             if start == 0:
                 self._samples.append((points, means))
-        self._step(pull, curvature, noise)
+        response = np.trace(self.directions.T @ pull) / (predicted + 1e-30)
+        self._step(pull, curvature * np.clip(response, 1, 4), noise)
         points, means = map(np.concatenate, zip(*self._samples, strict=True))
         self.mean = (yield from regress(points, means, rng, self.mean)).mean
 
@@ -59,9 +66,9 @@ class Polish:
         picked = totals.searchsorted((np.arange(count) + 0.5) * (totals[-1] / count))
         return candidates[picked], slopes[picked].astype(float)
 
-    def _mirrored(self, points: Array, offsets: Array) -> Array:
-        """Vu + y and Vu − y, where y is the part of each offset that is orthogonal to V."""
-        inside = offsets @ self.directions
+    def _mirrored(self, points: Array, offsets: Array, tilt: float) -> Array:
+        """Vu + y and Vu − y, where y is an offset with its part along V scaled by `tilt`."""
+        inside = (1 - tilt) * (offsets @ self.directions)
         both = np.dot(np.concatenate([points - inside, points + inside]), self.directions.T)
         both[: len(points)] += offsets
         both[len(points) :] -= offsets
@@ -75,6 +82,6 @@ class Polish:
         pull = (pull - self.directions @ (self.directions.T @ pull)) @ axes
         expected = (n - dimension) * np.diag(axes.T @ noise @ axes)
         share = 1 - expected / ((pull**2).sum(axis=0) + 1e-300)
-        step = pull * share.clip(0.5 / self._rounds, 1) / (strengths + 1e-30)
+        step = pull * share.clip(1 / (self._rounds + 1), 1) / (strengths + 1e-30)
         step /= np.maximum(np.linalg.norm(step, axis=0), 1)
         self.directions = orthonormal(self.directions + step @ axes.T)

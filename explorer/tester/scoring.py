@@ -95,6 +95,7 @@ class Score:
                     resolved=bool(spectrum.resolves(options.k, options.t)),
                     blur=spectrum.blur,
                     link=PaddedLink(fit.link, fit.frame.shape[1], options.k),
+                    mean=PaddedLink(fit.mean or fit.link, fit.frame.shape[1], options.k),
                     used=fit.frame.shape[1],
                     averaged=fit.averaged,
                     points=coordinates[:_SHOWN_POINTS] @ frame,

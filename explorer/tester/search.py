@@ -13,6 +13,7 @@ from explorer.tester.regression import GRID_DIMENSIONS, Mean, merit, nearness, r
 _SCREENED = 4000  # points that rank the starting frames
 _SAME = 0.3  # frames with a smaller sine between them have found the same optimum
 _WORTH = 0.005  # the merit that a direction below the noise floor has to add
+_HELD_OUT_NOISE = 0.03  # in the difference of a network's merit and a grid's
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Fit:
     link: Link
     merit: float  # ranks fits of one kind; it is never reported
     averaged: bool = False
+    mean: Link | None = None  # what the link is the sign of
 
     def __call__(self, coordinates: Array) -> Array:
         return self.link(coordinates @ self.frame)
@@ -39,14 +41,12 @@ class MeanFit(Fit):
 class Evidence:
     """Values of f at Gaussian points, with the points' coordinates along the top eigenvectors.
 
-    `effort` is how many starts a search follows to their optima, and `spare` how many
-    directions of R^n lie outside the kept ones.
+    `effort` is how many starts a search follows to their optima.
     """
 
     coordinates: Array
     values: Array
     kept: int
-    spare: int
     effort: int
     rng: np.random.Generator
     polished: MeanFit | None = None
@@ -55,11 +55,14 @@ class Evidence:
     def means(self, k: int) -> Algorithm[list[MeanFit]]:
         """Locally best estimates of E[f | at most k directions], best first."""
         least = max(min(k, self.kept, GRID_DIMENSIONS), 1)
-        reach = self.kept if self.effort > 1 else 0  # a preview trains no network
         best = yield from self._optima(least)
-        for dimension in range(least + 1, min(k, max(reach, GRID_DIMENSIONS)) + 1):
+        for dimension in range(least + 1, min(k, GRID_DIMENSIONS) + 1):
             fits = yield from self._optima(dimension)
             if fits[0].merit > best[0].merit + _WORTH:
+                best = fits
+        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1:  # previews train no network
+            fits = yield from self._optima(min(k, self.kept))
+            if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
                 best = fits
         known = self.polished
         if known is None or known.frame.shape[1] > k:

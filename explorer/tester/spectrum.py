@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.checks import Array
+from explorer.tester.operators import mixing
 from explorer.tester.oracle import Algorithm, blocks
 
 _SHOWN = 256  # gradients that a result keeps
-_MARGIN = 1.35  # of the floor over the expected edge of the noise eigenvalues
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,6 @@ class Spectrum:
     def resolves(self, k: int, t: float) -> bool:
         """Whether the noise is well below the k-th eigenvalue, or that of a near k-junta."""
         return max(self.floor, self.blur) < max(near_eigenvalue(k, t), self.values[k - 1]) / 2
-
-
-def mixing(t: float) -> tuple[float, float]:
-    """c and σ in P_t f(x) = E f(cx + σy)."""
-    return float(np.exp(-t)), float(np.sqrt(-np.expm1(-2 * t)))
 
 
 def near_eigenvalue(k: int, t: float, flips: float = 0.1) -> float:
@@ -92,13 +87,14 @@ def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
     # An eigenvector leans towards the noise of the anchors that carry it, which lifts its value.
     carried = (a + b) ** 2 + np.finfo(float).tiny
     values = values - (n - 1) / (2 * count) * (variance @ carried) / carried.sum(axis=0)
-    edge = (np.sqrt(n) + 1.5) * np.sqrt(2 * (variance**2).mean() / count)
+    # Noise alone gives a random symmetric matrix, whose eigenvalues end a little below this.
+    edge = (0.85 * np.sqrt(n) + 1.5) * np.sqrt(2 * (variance**2).mean() / count)
 
     order = np.argsort(-values, kind="stable")
     return Spectrum(
         values=values[order],
         errors=(a * b).std(axis=0, ddof=1)[order] / np.sqrt(count),
-        floor=float(_MARGIN * edge + 1e-12 * abs(values).max()),
+        floor=float(edge + 1e-12 * abs(values).max()),
         blur=float((n - 1) * variance.mean() / (2 * count)),
         vectors=(vectors if basis is None else basis @ vectors)[:, order],
         gradient_coordinates=(a + b)[:_SHOWN, order] / 2,

@@ -1,0 +1,225 @@
+"""Users' models and simulators, as functions of Gaussian coordinates."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from explorer import checks
+from explorer.checks import Array
+from explorer.functions import outputs
+from explorer.functions.outputs import Output
+from explorer.functions.spaces import Independent, Whitened, table
+
+_OWN_ROWS = 10_000  # the most of a user's rows that the model is asked about
+_SIMULATED_ROWS = 1000  # set the scale of a simulator's output
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A user's model, as a function from Gaussian coordinates into [-1, 1]."""
+
+    name: str
+    features: list[Any]
+    image_shape: tuple[int, ...] | None
+    space: Whitened | Independent
+    output: Output
+    ask: Callable[[Array], Array]
+    own: tuple[Array, Array] | None  # the Gaussian coordinates and values of the user's rows
+    by_name: bool  # whether the model knows its features by these names
+
+    @property
+    def n(self) -> int:
+        return self.space.n
+
+    def __call__(self, points: Any) -> Array:
+        return self.output.encode(self.ask(self.to_rows(points)))
+
+    def to_rows(self, points: Any) -> Array:
+        """Gaussian coordinates, in the model's own units."""
+        return self.space.to_rows(checks.points(points, self.n))
+
+    def to_gaussian(self, rows: Any) -> Array:
+        """Rows in the model's own units, as Gaussian coordinates."""
+        return self.space.to_gaussian(
+            table(rows if self.by_name else np.asarray(rows), self.features)
+        )
+
+    def __repr__(self) -> str:
+        negative, positive = self.output.sides
+        return (
+            f"<{self.name}: {positive} against {negative}, "
+            f"on {len(self.features)} features that span {self.n} directions>"
+        )
+
+
+def from_model(
+    model: Any,
+    X: Any,
+    *,
+    positive: Any = None,
+    negative: Any = None,
+    output: str | None = None,
+    threshold: float | None = None,
+    features: Sequence[str] | None = None,
+    image_shape: tuple[int, int] | None = None,
+    name: str | None = None,
+) -> Model:
+    """Wrap a fitted model, to be probed under the Gaussian that fits the table `X`.
+
+    Args:
+        model: A scikit-learn estimator or pipeline, or any callable on rows.
+        X: An array or a DataFrame. The model gets rows of the same kind.
+        positive: The class that counts as +1. Needed when there are more than two.
+        negative: The class that counts as -1. By default, all the others.
+        output: "label", "probability" (p becomes 2p − 1) or "value" (y becomes
+            tanh((y − threshold)/sd)). By default, what the model's predictions look like.
+        threshold: Where a value counts as 0. By default, its median on `X`.
+        features: Names for the columns of an array.
+        image_shape: (height, width), if the columns are pixels.
+        name: What plots call the model.
+    """
+    if not (callable(model) or hasattr(model, "predict")):
+        raise TypeError(f"The model is a {type(model).__name__}. Pass an estimator or a callable.")
+    fitted_names = getattr(model, "feature_names_in_", None)
+    own_names = list(X.columns) if hasattr(X, "columns") else None
+    names = own_names if fitted_names is None else list(fitted_names)
+    rows = table(X, names or (None if features is None else list(features)))
+    if (expected := getattr(model, "n_features_in_", rows.shape[1])) != rows.shape[1]:
+        raise ValueError(f"X has {rows.shape[1]} columns, but the model takes {expected}.")
+    if image_shape is not None and (len(image_shape) != 2 or prod(image_shape) != rows.shape[1]):
+        raise ValueError(f"image_shape={image_shape} does not fit the {rows.shape[1]} columns.")
+    space = Whitened(rows)
+
+    # An estimator that was fitted on an array warns when it is given names.
+    columns = None if fitted_names is None and hasattr(model, "n_features_in_") else names
+    precision = np.float32 if getattr(X, "dtype", None) == np.float32 else float
+    method = _method(model, output, pair=negative is not None)
+    ask = partial(_ask, partial(_on_table, method, columns, precision))
+    own = rows[:: -(-len(rows) // _OWN_ROWS)]
+    raw = ask(own)
+    if output is None and hasattr(model, "predict"):
+        output = "label" if hasattr(model, "classes_") else None
+        output = "value" if output is None and hasattr(model, "score") else output
+    coding = _coding(raw, getattr(model, "classes_", None), positive, negative, output, threshold)
+    own_values = coding.encode(raw)
+    if negative is not None and hasattr(model, "predict") and output == "label":
+        # Agreement on a pair is about the rows that belong to it.
+        own_values = coding.encode(_ask(partial(_on_table, model.predict, columns, precision), own))
+    return Model(
+        name=str(name or getattr(model, "__name__", type(model).__name__)),
+        features=names or list(features or (f"x{index}" for index in range(rows.shape[1]))),
+        image_shape=image_shape,
+        space=space,
+        output=coding,
+        ask=ask,
+        own=(space.to_gaussian(own[own_values != 0]), own_values[own_values != 0]),
+        by_name=names is not None,
+    )
+
+
+def from_simulator(
+    simulator: Callable[..., Any],
+    inputs: Mapping[str, Any],
+    *,
+    positive: Any = None,
+    negative: Any = None,
+    output: str | None = None,
+    threshold: float | None = None,
+    name: str | None = None,
+) -> Model:
+    """Wrap a simulator of independent, named inputs.
+
+    `inputs` maps each name to a (low, high) range or a `scipy.stats` distribution. The simulator
+    gets one array for each, as keywords. The other options are those of `from_model`.
+    """
+    space = Independent(inputs)
+    ask = partial(_ask, partial(_on_keywords, simulator, list(inputs)))
+    raw = ask(space.to_rows(np.random.default_rng(0).standard_normal((_SIMULATED_ROWS, space.n))))
+    if output is None and raw.dtype.kind == "f":
+        output = "value"
+    coding = _coding(raw, None, positive, negative, output, threshold)
+    name = str(name or getattr(simulator, "__name__", "Simulator"))
+    return Model(name, list(inputs), None, space, coding, ask, own=None, by_name=True)
+
+
+def _method(model: Any, output: str | None, pair: bool) -> Callable[[Any], Any]:
+    """The part of the model to query. Telling a pair of classes apart needs their scores."""
+    if not hasattr(model, "predict"):
+        return model
+    if output == "probability" and not hasattr(model, "predict_proba"):
+        raise TypeError(f"output='probability' needs predict_proba, which {model!r} lacks.")
+    pair = pair and len(getattr(model, "classes_", ())) > 2
+    if (output == "probability" or pair) and hasattr(model, "predict_proba"):
+        return model.predict_proba
+    return getattr(model, "decision_function", model.predict) if pair else model.predict
+
+
+def _coding(
+    raw: Array, known: Any, positive: Any, negative: Any, kind: str | None, threshold: float | None
+) -> Output:
+    kind = kind or ("value" if threshold is not None else outputs.kind_of(raw))
+    if kind not in outputs.KINDS:
+        raise ValueError(f"Unknown output={kind!r}. Choose from {outputs.KINDS}.")
+    if kind == "value":
+        if positive is not None or negative is not None:
+            raise ValueError(
+                "The model returns amounts, not classes. Use threshold=, not positive=."
+            )
+        if threshold is not None:
+            threshold = checks.number("threshold", threshold, -1e300, 1e300)
+        return outputs.quantity(raw, threshold)
+    if threshold is not None:
+        raise ValueError(f"threshold= applies to output='value', but the output is a {kind}.")
+    soft = kind == "probability"
+    if soft and not (raw.dtype.kind in "biuf" and raw.min() >= 0 and raw.max() <= 1):
+        raise ValueError("output='probability', but the model returned values outside [0, 1].")
+    if known is not None:
+        names = np.asarray(known).tolist()
+    elif raw.ndim == 2 or soft:
+        names = list(range(raw.shape[1] if raw.ndim == 2 else 2))
+    else:
+        names = [False, True] if raw.dtype == bool else np.unique(raw).tolist()
+    return outputs.classes(names, positive, negative, soft)
+
+
+def _on_table(method: Callable[[Any], Any], columns: Any, precision: Any, rows: Array) -> Any:
+    if columns is None:
+        return method(rows.astype(precision))
+    import pandas
+
+    return method(pandas.DataFrame(rows, columns=columns, copy=True))
+
+
+def _on_keywords(simulator: Callable[..., Any], names: list[str], rows: Array) -> Any:
+    return simulator(**dict(zip(names, rows.T, strict=True)))
+
+
+def _ask(call: Callable[[Array], Any], rows: Array) -> Array:
+    """The model's raw answers, or an error that says what went wrong with them."""
+    try:
+        raw = np.asarray(call(rows))
+    except Exception as error:
+        if type(error).__name__ == "NotFittedError":
+            raise ValueError("The model is not fitted. Call its .fit(X, y) first.") from error
+        raise ValueError(
+            f"The model raised {type(error).__name__}: {error}\n"
+            "It has to accept rows of real numbers, also between and beyond those of your data."
+        ) from error
+    if raw.ndim not in (1, 2) or len(raw) != len(rows):
+        raise ValueError(
+            f"The model returned shape {raw.shape} for {len(rows)} rows. Return one answer per row."
+        )
+    missing = (
+        (raw != raw) | np.equal(raw, np.array(None)) if raw.dtype.kind in "fO" else np.array(0)
+    )
+    if missing.any():
+        row = rows[np.nonzero(missing)[0][0]]
+        raise ValueError(
+            f"The model returned NaN, for example at the row {np.array2string(row, threshold=8)}. "
+            "It has to answer for every row, also beyond the range of your data."
+        )
+    return raw[:, 0] if raw.shape[1:] == (1,) else raw

@@ -1,0 +1,112 @@
+"""Maps between what a user's model returns and values in [-1, 1]."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from explorer.checks import Array
+
+KINDS = ("label", "probability", "value")
+
+
+class Output(Protocol):
+    @property
+    def sides(self) -> tuple[str, str]:
+        """What negative and positive values mean."""
+
+    def encode(self, raw: Array) -> Array: ...
+
+    def decode(self, values: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Classes:
+    """One class against another, or against the rest if `negative` is None.
+
+    A model returns labels, or a column of scores for each of `names`.
+    """
+
+    names: list[Any]
+    positive: Any
+    negative: Any
+    soft: bool  # the scores are probabilities, and their size is kept
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        rest = f"not {self.positive}" if self.negative is None else str(self.negative)
+        return rest, str(self.positive)
+
+    def encode(self, raw: Array) -> Array:
+        if raw.ndim == 1 and not self.soft:
+            chosen = raw == self.positive
+            return 1.0 * chosen - (~chosen if self.negative is None else raw == self.negative)
+        scores = np.column_stack([1 - raw, raw]) if raw.ndim == 1 else raw
+        mine = scores[:, self.names.index(self.positive)]
+        if self.negative is None:
+            best = scores.argmax(axis=1) == self.names.index(self.positive)
+            return 2.0 * (mine if self.soft else best) - 1
+        theirs = scores[:, self.names.index(self.negative)]
+        if self.soft:
+            return (mine - theirs) / np.maximum(mine + theirs, 1e-300)
+        return 2.0 * (mine > theirs) - 1
+
+    def decode(self, values: Array) -> Array:
+        if self.negative is None:
+            return np.array([self.sides[0], self.positive], dtype=object)[1 * (values >= 0)]
+        return np.where(values >= 0, self.positive, self.negative)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number y, as tanh((y − centre)/scale)."""
+
+    centre: float
+    scale: float
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return f"below {self.centre:.4g}", f"above {self.centre:.4g}"
+
+    def encode(self, raw: Array) -> Array:
+        return np.tanh((raw - self.centre) / self.scale)
+
+    def decode(self, values: Array) -> Array:
+        return self.centre + self.scale * np.arctanh(values.clip(-0.999, 0.999))
+
+
+def kind_of(raw: Array) -> str:
+    """What a callable's outputs look like."""
+    if raw.ndim == 2 or raw.dtype.kind != "f" or (raw == raw.round()).all():
+        return "label"
+    return "probability" if raw.min() >= 0 and raw.max() <= 1 else "value"
+
+
+def quantity(raw: Array, threshold: float | None) -> Quantity:
+    if raw.ndim != 1 or raw.dtype.kind not in "biuf":
+        raise ValueError(
+            f"The model returned {raw.dtype} of shape {raw.shape}. Return one number per row."
+        )
+    numbers = raw.astype(float)
+    centre = np.median(numbers) if threshold is None else threshold
+    return Quantity(float(centre), float(numbers.std()) or 1.0)
+
+
+def classes(names: list[Any], positive: Any, negative: Any, soft: bool) -> Classes:
+    shown = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
+    for argument, label in (("positive", positive), ("negative", negative)):
+        if label is not None and label not in names:
+            raise ValueError(f"{argument}={label!r} is not among the model's classes: {shown}.")
+    if positive is not None and positive == negative:
+        raise ValueError(f"positive and negative are both {positive!r}. Name two classes.")
+    if len(names) > 2 and positive is None:
+        raise ValueError(
+            f"The model has {len(names)} classes: {shown}. Name one against the rest with "
+            "positive=, or a pair with positive= and negative=. If these are amounts, pass "
+            "output='value'."
+        )
+    if positive is None:
+        positive = next((name for name in names[::-1] if name != negative), None)
+    if len(names) == 2:
+        negative = names[1 - names.index(positive)]
+    return Classes(names, positive, negative, soft)

@@ -1,0 +1,217 @@
+"""The paper's operators and algorithms, one at a time, under the paper's names.
+
+Each sees `f` only through checked queries, and takes a seed as `rng`. `docs/paper.md` lists
+where they depart from the paper.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer import checks
+from explorer.checks import Array, Function, Seed
+from explorer.result import Result
+from explorer.tester import nets, operators, projection
+from explorer.tester.explicit import sample
+from explorer.tester.frames import orthonormal
+from explorer.tester.goals import BEST
+from explorer.tester.implicit import Implicit
+from explorer.tester.nets import Parameters
+from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimension
+from explorer.tester.oracle import Oracle
+from explorer.tester.spectrum import Spectrum, spectrum_size
+
+__all__ = [
+    "average",
+    "compute_inner_product",
+    "hypothesis_test",
+    "implicit_projection",
+    "net_search",
+    "noise_operator",
+    "parameters",
+    "project_on_gradient",
+    "smoothness",
+    "surface_area",
+]
+
+
+def noise_operator(
+    f: Function, points: Any, *, t: float, samples: int = 2000, rng: Seed = 0
+) -> Array:
+    """P_t f(x) = E f(e⁻ᵗx + √(1 − e⁻²ᵗ)·y) at each row x of `points` (Definition 2.4)."""
+    t = checks.number("t", t, 0, np.inf)
+    algorithm = operators.noise_operator(_rows(f, points), t, _count(samples), _generator(rng))
+    return Oracle(f).finish(algorithm)
+
+
+def average(
+    f: Function, points: Any, *, subspace: Any, samples: int = 2000, rng: Seed = 0
+) -> Array:
+    """A_E f(x): f averaged over the directions orthogonal to E (Definition 2.1).
+
+    The columns of `subspace` span E.
+    """
+    points = _rows(f, points)
+    frame = _frame(subspace, points.shape[1])
+    return Oracle(f).finish(operators.average(points, frame, _count(samples), _generator(rng)))
+
+
+def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng: Seed = 0) -> float:
+    """Sm(f): the largest E|f − P_t f|/√t, over seven t from 0.003 to 3 (Definition 2.6)."""
+    algorithm = operators.smoothness(dimension(f, n), _count(samples), 64, _generator(rng))
+    return Oracle(f).finish(algorithm).value
+
+
+def surface_area(
+    f: Function, *, n: int | None = None, samples: int = 500_000, rng: Seed = 0
+) -> float:
+    """The Gaussian surface area of a ±1 function's edge (Definition 2.7), at a scale of 0.05."""
+    algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
+    return Oracle(f).finish(algorithm).value
+
+
+def compute_inner_product(
+    f: Function, anchors: Any, *, t: float, eta: float = 0.3, samples: int = 50_000, rng: Seed = 0
+) -> Array:
+    """⟨∇P_t f(x), ∇P_t f(x′)⟩ for all rows x and x′ of `anchors`, up to O(η²) (Lemma 2.17)."""
+    algorithm = projection.inner_products(
+        _rows(f, anchors), _time(t), _count(samples), _eta(eta), _generator(rng)
+    )
+    return Oracle(f).finish(algorithm)
+
+
+def project_on_gradient(
+    f: Function,
+    anchors: Any,
+    points: Any,
+    *,
+    t: float,
+    eta: float = 0.2,
+    samples: int = 5000,
+    rng: Seed = 0,
+) -> Array:
+    """⟨∇P_t f(x), z⟩ up to O(η²), with a row per point z and a column per anchor x (Lemma 2.18)."""
+    anchors = _rows(f, anchors)
+    points = checks.points(points, anchors.shape[1])
+    algorithm = projection.projections(
+        anchors, points, _time(t), _count(samples) // 2, _eta(eta), _generator(rng)
+    )
+    return Oracle(f).finish(algorithm).mean(axis=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Projection:
+    """The output of Figure 1."""
+
+    anchors: Array
+    t: float
+    _spectrum: Spectrum
+
+    @property
+    def eigenvalues(self) -> Array:
+        """Of the gradients' covariance, which are those of their Gram matrix over M."""
+        return self._spectrum.values
+
+    @property
+    def whitening(self) -> Array:
+        """Ŵ: each row combines the anchors' gradients into one kept, unit direction."""
+        return self._spectrum.vectors[:, : self._spectrum.kept].T
+
+
+def implicit_projection(
+    f: Function,
+    *,
+    n: int | None = None,
+    t: float = DEFAULT_T["implicit"],
+    anchors: int = 64,
+    samples: int = 4000,
+    rng: Seed = 0,
+) -> Projection:
+    """Implicit projection (Figure 1). It costs 4·`anchors`·`samples` queries, whatever n is."""
+    n, t, generator = dimension(f, n), _time(t), _generator(rng)
+    points = generator.standard_normal((checks.whole("anchors", anchors, 12, 1000), n))
+    pairs = _count(samples) // 16
+    grams = [
+        Oracle(f).finish(
+            projection.inner_products(points, t, pairs, projection.GRAM_ETA, generator)
+        )
+        for _ in range(16)
+    ]
+    return Projection(points, t, projection.gram_pca(np.array(grams), spectrum_size(n, MAX_K)))
+
+
+def hypothesis_test(f: Function, projected: Projection, **options: Any) -> Result:
+    """The best correlation with a class, within the span of `projected` (Theorems 1.3 and 4.3).
+
+    `options` are `estimate`'s k, s, surface_area, among, queries and rng.
+    """
+    count, n = projected.anchors.shape
+    checked = Options.checked(f, n=n, t=projected.t, method="implicit", **options)
+    algorithm = Implicit(checked, BEST, count).hypothesis_test(
+        projected.anchors, projected._spectrum
+    )
+    return Result(**vars(Oracle(f).finish(algorithm)), function=f)
+
+
+class NetWinner(NamedTuple):
+    """The best halfspace of a net, {x: x @ normal > threshold}, scored on fresh points."""
+
+    correlation: float
+    normal: Array
+    threshold: float
+    size: int  # of the net
+
+
+def net_search(
+    f: Function, subspace: Any, *, epsilon: float = 0.05, samples: int = 20_000, rng: Seed = 0
+) -> NetWinner:
+    """Try every halfspace of an ε-net on the span of `subspace`'s columns (section 5.3).
+
+    It picks the winner on `samples` points, and scores it on as many others.
+    """
+    frame = _frame(subspace, dimension(f, len(subspace)))
+    size = nets.halfspace_net_size(frame.shape[1], checks.number("epsilon", epsilon, 1e-6, 1))
+    nets.refuse_if_large(size)
+    generator, oracle = _generator(rng), Oracle(f)
+    picked, scored = (oracle.finish(sample(frame, _count(samples), generator)) for _ in range(2))
+    winner = nets.best_in_halfspace_net(*picked, epsilon)
+    correlation = float((winner(scored[0]) * scored[1]).mean())
+    return NetWinner(correlation, frame @ winner.normals[:, 0], float(winner.thresholds[0]), size)
+
+
+def parameters(*, k: int, s: float, epsilon: float) -> Parameters:
+    """The parameters that the paper's proof sets, to put beside what a run really spent."""
+    k = checks.whole("k", k, 1, np.inf)
+    s, epsilon = checks.number("s", s, 0.1, 1e6), checks.number("epsilon", epsilon, 1e-9, 1)
+    return nets.proof_parameters(k, s, epsilon)
+
+
+def _rows(f: Function, points: Any) -> Array:
+    points = np.atleast_2d(points)
+    return checks.points(points, dimension(f, points.shape[1]))
+
+
+def _frame(subspace: Any, n: int) -> Array:
+    columns = np.asarray(subspace, dtype=float)
+    if columns.ndim != 2 or len(columns) != n or np.linalg.matrix_rank(columns) < columns.shape[1]:
+        raise ValueError(
+            f"subspace has shape {columns.shape}. Pass {n} rows, with independent columns."
+        )
+    return orthonormal(columns)
+
+
+def _count(samples: int) -> int:
+    return checks.whole("samples", samples, 16, 10**8)
+
+
+def _time(t: float) -> float:
+    return checks.number("t", t, *T_RANGE)
+
+
+def _eta(eta: float) -> float:
+    return checks.number("eta", eta, 0.001, 1)
+
+
+def _generator(rng: Seed) -> np.random.Generator:
+    return np.random.default_rng(checks.seed(rng))

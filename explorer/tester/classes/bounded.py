@@ -1,0 +1,146 @@
+"""Links of bounded smoothness (Definition 2.6) or bounded surface area (Definition 2.7).
+
+Both start from the estimate of E[f | u], smooth it by various amounts, and keep the best
+candidate that meets the bound. Measuring a link costs no queries.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.checks import Array, Link
+from explorer.tester import operators
+from explorer.tester.grid import REACH, Grid, gaussian_weights, smoothed
+from explorer.tester.oracle import Algorithm, Oracle
+from explorer.tester.search import Evidence, Fit
+
+_CELLS = {1: 384, 2: 96, 3: 36, 4: 16, 5: 10}
+_BLURS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+_GAINS = (1, 1.3, 1.8, 3, 10, 100)
+_TIMES = tuple(np.geomspace(0.0002, 3, 15))
+_SLACK = 1.01  # for the supremum between two of those times
+
+Restriction = Callable[[Array, float], Algorithm[Link]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sign:
+    """±1, as `of` is above or below zero."""
+
+    of: Link
+
+    def __call__(self, points: Array) -> Array:
+        return np.where(self.of(points) < 0, -1.0, 1.0)
+
+
+def sign_of(mean: Fit) -> Fit:
+    """The best witness on a frame when nothing bounds it."""
+    return Fit(mean.frame, Sign(mean.link), mean.merit, mean=mean.link)
+
+
+def members(
+    evidence: Evidence, k: int, restrict: Restriction, bound: float
+) -> Algorithm[list[Fit]]:
+    fits = []
+    for mean in (yield from evidence.means(min(k, max(_CELLS)))):
+        dimension = mean.frame.shape[1]
+        link: Link = Sign(mean.link)
+        # On the coarse grids, the unrestricted witness is much sharper, if it is allowed.
+        if dimension < 3 or not (
+            yield from _allowed(link, dimension, restrict, bound, evidence.rng)
+        ):
+            table = Grid.of(mean.link, dimension, _CELLS[dimension]).values.astype(np.float32)
+            link = yield from restrict(table, bound)
+        merit = (link(evidence.coordinates @ mean.frame) * evidence.values).mean()
+        fits.append(Fit(mean.frame, link, merit))
+    return fits
+
+
+def _allowed(
+    link: Link, dimension: int, restrict: Restriction, bound: float, rng: np.random.Generator
+) -> Algorithm[bool]:
+    area, error = yield from Oracle(link).serve(operators.surface_area(dimension, 30_000, rng))
+    return (area + 3 * error) * (4 / np.sqrt(np.pi) if restrict is smooth else 1) <= bound
+
+
+def _expectation(values: Array) -> float:
+    return float((gaussian_weights(len(values), values.ndim) * values).sum())
+
+
+def grid_smoothness(values: Array) -> float:
+    # The function is linear within a cell, so its supremum lies at a scale that spans one.
+    times = [t for t in _TIMES if np.sqrt(2 * t) > REACH / len(values)]
+    return max(_expectation(abs(values - smoothed(values, t))) / t**0.5 for t in times)
+
+
+def smooth(mean: Array, s: float) -> Algorithm[Link]:
+    """Smooth, amplify and clip `mean`, then shrink it towards a constant until Sm ≤ s."""
+    constant = 1 if _expectation(mean) >= 0 else -1
+    best, top = np.full_like(mean, constant), _expectation(constant * mean)
+    for blur in _BLURS:
+        soft = smoothed(mean, blur)
+        soft /= abs(soft).max() + 1e-30
+        for gain in _GAINS:
+            shape = (gain * soft).clip(-1, 1)
+            if _expectation(shape * mean) <= top:
+                continue
+            share = min(s / (_SLACK * grid_smoothness(shape) + 1e-30), 1)
+            candidate = (share * shape + (1 - share) * constant).clip(-1, 1)
+            if (score := _expectation(candidate * mean)) > top:
+                best, top = candidate, score
+            yield
+    return _Clipped(Grid(best))
+
+
+@dataclass(frozen=True, eq=False)
+class _Clipped:
+    """Interpolation can round a value to just past ±1."""
+
+    of: Link
+
+    def __call__(self, points: Array) -> Array:
+        return self.of(points).clip(-1, 1)
+
+
+def grid_area(values: Array) -> float:
+    """The Gaussian surface area of {g > 0}, from where its edge crosses the grid's lines."""
+    spacing = 2 * REACH / len(values)
+    area = 0.0
+    slopes = [np.gradient(values, axis=axis) for axis in range(values.ndim)]
+    for axis in range(values.ndim):
+        before = np.nonzero(np.diff(values < 0, axis=axis))
+        after = tuple(index + (along == axis) for along, index in enumerate(before))
+        share = values[before] / (values[before] - values[after])
+        normal = np.array([(1 - share) * slope[before] + share * slope[after] for slope in slopes])
+        normal[axis] = values[after] - values[before]
+        where = np.array(before, dtype=float)
+        where[axis] += share
+        squares = (((where + 0.5) * spacing - REACH) ** 2).sum(axis=0)
+        cosines = abs(normal[axis]) / np.linalg.norm(normal.astype(float), axis=0)
+        area += (np.exp(-squares / 2) * cosines).sum()
+    return float(area * spacing ** (values.ndim - 1) / (2 * np.pi) ** (values.ndim / 2))
+
+
+def level_set(mean: Array, area: float) -> Algorithm[Link]:
+    """The best set {P_τ mean > level} whose surface area is at most `area`."""
+    best = np.full_like(mean, 1 if _expectation(mean) >= 0 else -1)
+    top = _expectation(best * mean)
+    weights = gaussian_weights(len(mean), mean.ndim).ravel()
+    for blur in _BLURS:
+        soft = smoothed(mean, blur)
+        order = np.argsort(soft, axis=None)
+        levels, below = soft.ravel()[order], np.cumsum((weights * mean.ravel())[order])
+        scores = below[-1] - 2 * below  # of the set above each level
+        # Try the levels at even steps of mass, from the highest score down.
+        steps = np.cumsum(weights[order]).searchsorted(np.linspace(0, 1, 200)[1:-1])
+        steps = np.unique(np.r_[steps, scores.argmax()].clip(max=len(levels) - 2))
+        for step in steps[np.argsort(-scores[steps])]:
+            if scores[step] <= top:
+                break
+            candidate = soft - (levels[step] + levels[step + 1]) / 2
+            yield
+            if grid_area(candidate) <= area:
+                best, top = candidate, _expectation(np.where(candidate < 0, -mean, mean))
+                break
+    return Sign(Grid(best))

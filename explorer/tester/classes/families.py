@@ -1,0 +1,119 @@
+"""A user's own class C, searched together with its averaged class C* (Definition 5.6).
+
+The best member may read directions outside the kept ones. f hardly depends on those, so
+independent Gaussian coordinates stand in for them, and the link averages over them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+from scipy.stats import qmc
+
+from explorer import checks
+from explorer.checks import Array, Function, Link
+from explorer.tester.frames import orthonormal
+from explorer.tester.options import Family
+from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Evidence, Fit
+
+_SCREENED, _CLIMBED = 2000, 10_000  # points
+_NODES = 128  # of the average
+_WORTH = 0.02  # the correlation that leaving the kept directions has to add
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One link of a family. `position` runs from 0 to 1 between each parameter's bounds."""
+
+    family: Family
+    position: Array
+
+    @property
+    def parameters(self) -> Array:
+        low, high = np.reshape(self.family.bounds, (-1, 2)).T
+        return low + self.position * (high - low)
+
+    def __call__(self, points: Array) -> Array:
+        output = self.family.link(points.copy(), self.parameters)
+        return checks.values(output, len(points), source="A link in among=")
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged:
+    """u ↦ the mean of member(u @ inside + z), over the rows z of `outside`."""
+
+    member: Link
+    inside: Array
+    outside: Array
+
+    def __call__(self, points: Array) -> Array:
+        centres = points @ self.inside
+        return sum(self.member(centres + z) for z in self.outside) / np.float64(len(self.outside))
+
+
+def members(
+    evidence: Evidence, among: Family | Sequence[Function | Family], k: int, n: int
+) -> Algorithm[list[Fit]]:
+    families = [_as_family(link) for link in ([among] if isinstance(among, Family) else among)]
+    kept = max(evidence.kept, 1)
+    fits: list[Fit] = []
+    for extra in sorted({0, min(k, n - kept)}):
+        if kept + extra < k:
+            continue
+        stand_ins = evidence.rng.standard_normal((len(evidence.values), extra))
+        points = np.c_[evidence.coordinates[:, :kept], stand_ins]
+        found = yield from _optima(families, points, k, evidence)
+        if extra:
+            least = max((fit.merit + _WORTH for fit in fits), default=-np.inf)
+            found = [_averaged(fit, kept) for fit in found if fit.merit > least]
+        fits += found
+    axes = np.eye(evidence.coordinates.shape[1], kept)
+    return [replace(fit, frame=axes @ fit.frame) for fit in fits]
+
+
+def _as_family(link: Function | Family) -> Family:
+    return link if isinstance(link, Family) else Family(lambda points, _: link(points), ())
+
+
+def _averaged(fit: Fit, kept: int) -> Fit:
+    frame, inside = np.linalg.qr(fit.frame[:kept])
+    nodes = ndtri(qmc.Sobol(len(fit.frame) - kept, scramble=False).random(_NODES) + 0.5 / _NODES)
+    return Fit(frame, Averaged(fit.link, inside, nodes @ fit.frame[kept:]), fit.merit, True)
+
+
+def _optima(
+    families: list[Family], points: Array, k: int, evidence: Evidence
+) -> Algorithm[list[Fit]]:
+    """Screen random members on random frames, then climb from the best by random steps."""
+    rng, values = evidence.rng, evidence.values
+
+    def scored(frame: Array, member: Link, count: int) -> Fit:
+        return Fit(frame, member, (member(points[:count] @ frame) * values[:count]).mean())
+
+    starts = []
+    for family in families:
+        for _ in range(max(60 // len(families), 8) * evidence.effort):
+            member = Member(family, rng.random(len(family.bounds)))
+            starts.append(
+                scored(orthonormal(rng.normal(size=(points.shape[1], k))), member, _SCREENED)
+            )
+            yield
+    fits = []
+    for start in sorted(starts, key=lambda fit: -fit.merit)[: evidence.effort]:
+        assert isinstance(start.link, Member)
+        best, member, stride = scored(start.frame, start.link, _CLIMBED), start.link, 0.3
+        for _ in range(150 * min(evidence.effort, 4)):
+            frame = orthonormal(best.frame + stride * rng.normal(size=best.frame.shape))
+            position = member.position + stride / 2 * rng.normal(size=member.position.shape)
+            moved = Member(member.family, position.clip(0, 1))
+            trial = scored(frame, moved, _CLIMBED)
+            better = trial.merit > best.merit
+            best, member = (trial, moved) if better else (best, member)
+            stride = min(stride * (1.4 if better else 0.95), 1)
+            if stride < 1e-3:
+                break
+            yield
+        fits.append(best)
+    return fits

@@ -1,0 +1,81 @@
+"""Halfspaces and their intersections.
+
+Their averages (Definition 5.6) are mixtures of members, so no average beats the best member.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from explorer.checks import Array
+from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Evidence, Fit
+
+_ROUGH_POINTS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Intersection:
+    """+1 where u @ normals > thresholds in every column, and −1 elsewhere."""
+
+    normals: Array
+    thresholds: Array
+
+    def __call__(self, points: Array) -> Array:
+        return 2.0 * (points @ self.normals > self.thresholds).all(axis=1) - 1
+
+
+def members(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
+    """Intersections of `count` halfspaces, by sharpening soft ones from random starts."""
+    points, values = evidence.coordinates, evidence.values
+    rough_points, rough_values = points[:_ROUGH_POINTS], values[:_ROUGH_POINTS]
+    rough = []
+    for walls in evidence.rng.standard_normal((4 * evidence.effort, points.shape[1] + 1, count)):
+        walls[-1] = 0.5 * walls[-1] - 0.5 * np.log(count)
+        rough.append(_ascend(walls, rough_points, rough_values, 4, standardised=True))
+        yield
+    axes = np.eye(points.shape[1])[:, :count]
+    fits = [_fit(np.vstack([axes, np.full(count, edge)]), evidence) for edge in (-np.inf, np.inf)]
+    for _, walls in sorted(rough, key=lambda pair: pair[0])[: evidence.effort]:
+        for sharpness in (8, 25, 80):
+            walls = _ascend(walls, points, values, sharpness, standardised=False)[1]
+            yield
+        fits.append(_fit(walls, evidence))
+    return fits
+
+
+def _fit(walls: Array, evidence: Evidence) -> Fit:
+    frame, normals = np.linalg.qr(walls[:-1] / np.linalg.norm(walls[:-1], axis=0))
+    link = Intersection(normals, walls[-1])
+    return Fit(frame, link, (link(evidence.coordinates @ frame) * evidence.values).mean())
+
+
+def _ascend(
+    walls: Array, points: Array, values: Array, sharpness: float, standardised: bool
+) -> tuple[float, Array]:
+    """Improve `walls`, whose columns hold a normal and then a threshold. Returns the loss too.
+
+    The goal is the correlation of a soft intersection with the values. Pearson's correlation,
+    if `standardised`, does not slide off to a constant when the class is rare.
+    """
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        trial = flat.reshape(walls.shape)
+        lengths = np.linalg.norm(trial[:-1], axis=0)
+        normals = trial[:-1] / lengths
+        sides = expit(sharpness * (normals.T @ points.T - trial[-1, :, None]))
+        inside = sides.prod(axis=0)
+        gain, pull = (inside * values).mean(), values
+        if standardised:
+            centred, spread = inside - inside.mean(), inside.std() + 1e-3
+            gain = (centred * values).mean() / spread
+            pull = (values - values.mean() - gain * centred / spread) / spread
+        pulls = (1 - sides) * (pull * inside * (sharpness / len(values)))
+        turn = (pulls @ points).T
+        turn = (turn - normals * (normals * turn).sum(axis=0)) / lengths
+        return -gain, -np.vstack([turn, -pulls.sum(axis=1)]).ravel()
+
+    found = minimize(loss, walls.ravel(), jac=True, method="L-BFGS-B", options={"maxfun": 25})
+    return found.fun, found.x.reshape(walls.shape)

@@ -1,0 +1,82 @@
+"""The operators of section 2, and its two measures of roughness, by Monte Carlo."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.oracle import Algorithm, Pairs, blocks
+
+_TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
+
+
+class Measured(NamedTuple):
+    value: float
+    error: float  # one standard error
+
+
+def mixing(t: float) -> tuple[float, float]:
+    """c and σ in P_t f(x) = E f(cx + σy)."""
+    return float(np.exp(-t)), float(np.sqrt(-np.expm1(-2 * t)))
+
+
+def noise_operator(
+    points: Array, t: float, samples: int, rng: np.random.Generator
+) -> Algorithm[Array]:
+    """P_t f at each point (Definition 2.4)."""
+    c, sigma = mixing(t)
+    return (yield from _mean_over(c * points, sigma, samples, rng))
+
+
+def average(
+    points: Array, frame: Array, samples: int, rng: np.random.Generator
+) -> Algorithm[Array]:
+    """A_E f at each point (Definition 2.1), where `frame` spans E."""
+    return (yield from _mean_over(points @ frame @ frame.T, 1, samples, rng, frame))
+
+
+def _mean_over(
+    centres: Array,
+    scale: float,
+    samples: int,
+    rng: np.random.Generator,
+    outside: Array | None = None,
+) -> Algorithm[Array]:
+    """The mean of f(centre + scale·y), over Gaussian y orthogonal to the frame `outside`."""
+    n, total = centres.shape[1], np.zeros(len(centres))
+    for part in blocks(samples, n):
+        offsets = scale * rng.standard_normal((part.stop - part.start, n))
+        if outside is not None:
+            offsets -= offsets @ outside @ outside.T
+        for rows in blocks(len(centres), len(offsets), least=1):
+            total[rows] += (yield Pairs(centres[rows], offsets)).sum(axis=1)
+    return total / samples
+
+
+def _deviation(
+    n: int, t: float, count: int, offsets: int, rng: np.random.Generator
+) -> Algorithm[Measured]:
+    """E|f − P_t f|/√t. Few offsets bias it upwards, but not at all if f is ±1."""
+    c, sigma = mixing(t)
+    gaps = np.empty(count)
+    for rows in blocks(count, n * offsets, least=1):
+        points = rng.standard_normal((rows.stop - rows.start, 1, n))
+        steps = sigma * rng.standard_normal((len(points), offsets // 2, n))
+        around = np.concatenate([points, c * points + steps, c * points - steps], axis=1)
+        values = (yield around.reshape(-1, n)).reshape(len(points), -1)
+        gaps[rows] = abs(values[:, 0] - values[:, 1:].mean(axis=1)) / np.sqrt(t)
+    return Measured(float(gaps.mean()), float(gaps.std() / np.sqrt(count)))
+
+
+def smoothness(n: int, count: int, offsets: int, rng: np.random.Generator) -> Algorithm[Measured]:
+    """Sm(f), the largest E|f − P_t f|/√t (Definition 2.6)."""
+    measures = []
+    for t in _TIMES:
+        measures.append((yield from _deviation(n, t, count, offsets, rng)))
+    return max(measures)
+
+
+def surface_area(n: int, count: int, rng: np.random.Generator) -> Algorithm[Measured]:
+    """Γ of a ±1 function (Definition 2.7). Proposition 2.8, s = 4Γ/√π, is tight as t → 0."""
+    value, error = yield from _deviation(n, 0.001, count, 2, rng)
+    return Measured(value * np.pi**0.5 / 4, error * np.pi**0.5 / 4)
