@@ -13,7 +13,7 @@ from explorer.tester.oracle import Algorithm, blocks
 from explorer.tester.projection import GRAM_ETA, gram_pca, inner_products, projections
 from explorer.tester.scoring import Score
 from explorer.tester.search import Evidence
-from explorer.tester.spectrum import Spectrum, spectrum_size
+from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 
 _GROUPS = 3  # in each part of the budget: one to fit on, and the others to score on
 
@@ -131,11 +131,17 @@ class Implicit:
         self.findings = score.findings(options, spectrum, stage, spent, self.findings)
 
     def _blur(self, spectrum: Spectrum) -> float:
-        """The noise variance of the base points' coordinates, times their eigenvalue."""
+        """The variance of the coordinates' errors, times their eigenvalue.
+
+        The two estimates measure the noise. The bias of order η², and the error of fitting on
+        few base points, get rough allowances.
+        """
         errors = np.concatenate([np.diff(group.projections, axis=0)[0] for group in self.fitted])
         k = self.options.k
         variances = ((errors @ spectrum.vectors[:, :k] / 2) ** 2).mean(axis=0)
-        return float((variances * spectrum.values[:k]).mean())
+        allowance = self.schedule.eta**4 / 2 + 0.25 / len(errors)
+        noise = float((variances * spectrum.values[:k]).mean())
+        return noise + allowance * near_eigenvalue(k, self.options.t)
 
 
 def _stacked(groups: list[Group], whitening: Array) -> tuple[Array, Array]:

@@ -69,7 +69,7 @@ def gram_pca(batches: Array, size: int) -> Spectrum:
     # The error of a large eigenvalue is a share of it, and is no threat to the small ones.
     strong = vectors[:, values > 8 * errors][:, : size // 2]
     outside = np.eye(count) - strong @ strong.T
-    signs = np.random.default_rng(0).choice([-1, 1], (4, len(batches)))
+    signs = np.random.default_rng(0).permuted(np.resize([-1, 1], (4, len(batches))), axis=1)
     noise = np.linalg.eigvalsh(outside @ np.tensordot(signs, deviations, 1) @ outside)
     values = values.clip(0)
     # Cubic terms add false eigenvalues of order η² times the true ones.

@@ -18,14 +18,14 @@ _SHOWN_POINTS = 1500
 
 @dataclass(frozen=True, eq=False)
 class PaddedLink:
-    """A link on R^k that reads only the first `used` coordinates."""
+    """A link on R^k that reads only its first coordinates, times `signs`."""
 
     link: Link
-    used: int
+    signs: Array
     k: int
 
     def __call__(self, points: Array) -> Array:
-        return self.link(checks.points(points, self.k)[:, : self.used])
+        return self.link(checks.points(points, self.k)[:, : len(self.signs)] * self.signs)
 
 
 class Score:
@@ -75,7 +75,10 @@ class Score:
         coordinates, labels = (np.concatenate(part) for part in zip(*self._shown, strict=True))
         findings = []
         for index, (fit, correlation) in enumerate(zip(self.fits, correlations, strict=True)):
-            frame = padded(fit.frame, options.k)
+            # Point each direction towards the +1 side, unless the class fixes the link's axes.
+            against = (labels - mean) @ coordinates @ fit.frame < 0
+            signs = np.where(against & (options.among is None), -1, 1)
+            frame = padded(fit.frame * signs, options.k)
             interval = self.interval(index)
             history = earlier[min(index, len(earlier) - 1)].history if earlier else ()
             findings.append(
@@ -94,8 +97,8 @@ class Score:
                     kept=spectrum.kept,
                     resolved=bool(spectrum.resolves(options.k, options.t)),
                     blur=spectrum.blur,
-                    link=PaddedLink(fit.link, fit.frame.shape[1], options.k),
-                    mean=PaddedLink(fit.mean or fit.link, fit.frame.shape[1], options.k),
+                    link=PaddedLink(fit.link, signs, options.k),
+                    mean=PaddedLink(fit.mean or fit.link, signs, options.k),
                     used=fit.frame.shape[1],
                     averaged=fit.averaged,
                     points=coordinates[:_SHOWN_POINTS] @ frame,

@@ -1,0 +1,45 @@
+"""The functions that the benchmarks share. Each takes n and a seed, and has 10% flips."""
+
+import numpy as np
+
+from explorer import functions
+from explorer.functions.catalogue import listed
+from explorer.functions.planted import Planted
+
+FLIPS = 0.1
+TRUTH = 1 - 2 * FLIPS
+
+
+def _shape(name, inside):
+    @listed(name, k=2)
+    def shape(n, *, rng):
+        return Planted(name, lambda p: 2.0 * inside(p[:, 0], p[:, 1]) - 1, 2, n, rng)
+
+    return shape
+
+
+STANDARD = {
+    "Halfspace": functions.halfspace,
+    "Slab": functions.slab,
+    "Intersection of 2": functions.intersection,
+    "Parity of 2": functions.parity,
+    "Parity of 3": lambda n, rng: functions.parity(n, k=3, rng=rng),
+}
+
+# No default was chosen by looking at these.
+UNTUNED = {
+    name: _shape(name, inside)
+    for name, inside in {
+        "Ellipse": lambda u, v: (u / 1.6) ** 2 + ((v - 0.3) / 0.9) ** 2 < 1,
+        "Wave": lambda u, v: v > 0.8 * np.sin(2 * u),
+        "Ring": lambda u, v: abs(np.hypot(u, v) - 1.2) < 0.45,
+        "Oblique wedge": lambda u, v: (v > 0.7 * u - 0.4) & (v > -2.2 * u + 0.5),
+        "Oblique cross": lambda u, v: (u - 0.3) * (0.6 * u + 0.8 * v + 0.2) > 0,
+        "Small disc, 4% of the mass": lambda u, v: np.hypot(u - 1.2, v + 0.5) < 0.43,
+        "Far parabola, 3% of the mass": lambda u, v: v > 1.6 + 0.5 * u**2,
+    }.items()
+}
+
+
+def noisy(build, n, seed):
+    return build(n, rng=seed).with_noise(FLIPS)
