@@ -80,6 +80,6 @@ class DirectionCount(Summarised):
 
     def figure(self) -> "Figure":
         """The correlation against k."""
-        from explorer import plots
+        from explorer.plots.correlation import count_panel
 
-        return plots.count_figure(self)
+        return count_panel(self).figure()

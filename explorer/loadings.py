@@ -39,17 +39,17 @@ class Loadings:
 
     def figure(self) -> "Figure":
         """Bars for the strongest features."""
-        from explorer import plots
+        from explorer.plots.features import loadings_panel
 
-        return plots.loadings_figure(self)
+        return loadings_panel(self, features=15).figure()
 
     def image(self) -> "Figure":
         """Each direction's weights as a picture, for inputs that are pixels."""
-        from explorer import plots
+        from explorer.plots.features import image_panel
 
         if self.image_shape is None:
             raise ValueError("The features are not pixels. Pass image_shape= to from_model.")
-        return plots.image_figure(self)
+        return image_panel(self).figure()
 
     def _columns(self) -> dict[str, Array]:
         columns = {}

@@ -107,7 +107,7 @@ class Result(Summarised, Finding):
     def figure(self, panel: str) -> "Figure":
         """One panel as a plotly figure.
 
-        `panel` is "function", "gradients", "spectrum", "subspace" or "correlation".
+        `panel` is "function", "gradients", "spectrum", "subspace", "subspace3d" or "correlation".
         """
         from explorer import plots
 

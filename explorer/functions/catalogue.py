@@ -61,7 +61,7 @@ def listed(
     return add
 
 
-def _sign(inside: Array) -> Array:
+def _sign(inside: Any) -> Array:
     return 2.0 * inside - 1
 
 

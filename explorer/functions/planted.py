@@ -52,6 +52,7 @@ class Planted(LinearFirst):
         super().__init__(matrix, self._label)
         self.name, self.link, self.dimension = name, link, dimension
         self.directions = matrix[:, :dimension] if junta else None
+        self.plane = frame[:, :2]  # for pictures
         self.noise, self.rate = "random", 0.0
         self._known, self._ceiling = known, ceiling
         self._flips: Flips | None = None

@@ -51,4 +51,5 @@ class Finding:
     subspace: Array | None = None  # n × k; explicit method only, like the next two
     eigenvectors: Array | None = None  # n × len(eigenvalues)
     gradients: Array | None = None  # the rows of `gradient_coordinates`, in R^n
-    gram: Array | None = None  # the gradients' inner products; implicit method only
+    gram: Array | None = None  # the gradients' inner products; implicit method only, like the next
+    frame: Array | None = None  # the link's k axes, along the first eigenvectors

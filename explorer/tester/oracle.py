@@ -93,12 +93,12 @@ class Oracle:
         return values
 
     def _ask_pairs(self, first: Array, second: Array) -> Generator[None, None, Array]:
-        values = np.empty((len(first), len(second)))
         if self._executor is None and hasattr(self._f, "all_pairs"):
             output = self._f.all_pairs(first.copy(), second.copy())
-            values.flat = self._count(output, values.size)
+            values = self._count(output, len(first) * len(second))
             yield
-            return values
+            return values.reshape(len(first), len(second))
+        values = np.empty((len(first), len(second)))
         for columns in blocks(len(second), first.shape[1]):
             for rows in blocks(len(first), second[columns].size, least=1):
                 sums = first[rows, None] + second[columns]

@@ -108,6 +108,7 @@ class Score:
                     eigenvectors=None if span is None else spectrum.vectors,
                     gradients=spectrum.gradients,
                     gram=spectrum.gram,
+                    frame=frame if span is None else None,
                 )
             )
         return findings

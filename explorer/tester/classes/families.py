@@ -50,7 +50,7 @@ class Averaged:
 
     def __call__(self, points: Array) -> Array:
         centres = points @ self.inside
-        return sum(self.member(centres + z) for z in self.outside) / np.float64(len(self.outside))
+        return np.mean([self.member(centres + z) for z in self.outside], axis=0)
 
 
 def members(

@@ -24,7 +24,7 @@ class Intersection:
     thresholds: Array
 
     def __call__(self, points: Array) -> Array:
-        return 2.0 * (points @ self.normals > self.thresholds).all(axis=1) - 1
+        return np.where((points @ self.normals > self.thresholds).all(axis=1), 1.0, -1.0)
 
 
 def members(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:

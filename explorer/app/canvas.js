@@ -1,0 +1,199 @@
+// Draws the frames that canvas.py sends. Words go in by textContent, so they never become markup.
+
+const INK = "#212121"; // as in plots/style.py; replaced by the theme's text colour
+const WIDE = { function: 2, count: 2, loadings: 2, image: 2, gallery: 3, scaling: 3 };
+const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○" };
+const DASHES = { solid: "━", dash: "╍╍", dot: "┅", dashdot: "╴·" };
+
+function element(parent, tag, className = "", text = "") {
+  const child = parent.appendChild(document.createElement(tag));
+  child.className = className;
+  child.textContent = text;
+  return child;
+}
+
+// plotly.js comes from the kernel, once for the whole page. Any explorer's reply serves all.
+function loadPlotly(model) {
+  const shared = (window.juntaExplorer ??= {});
+  shared.loading ??= new Promise((resolve) => (shared.resolve = resolve));
+  if (!shared.source) model.send({ type: "plotly" });
+  return shared.loading;
+}
+
+async function receivePlotly(bytes) {
+  const shared = window.juntaExplorer;
+  if (!shared || shared.source) return;
+  shared.source = URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));
+  const others = window.Plotly;
+  await import(shared.source);
+  shared.resolve(window.Plotly);
+  window.Plotly = others ?? window.Plotly;
+}
+
+function download(bytes) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([bytes], { type: "text/html" }));
+  link.download = "junta-explorer.html";
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+function themed(layout, look) {
+  const grid = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+  return {
+    ...layout,
+    showlegend: false,
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    margin: layout.scene ? { l: 0, r: 0, t: 0, b: 0 } : { l: 3.6 * look.size, r: 8, t: 5, b: 3 * look.size },
+    font: { color: look.ink, size: look.size, family: look.family },
+    dragmode: layout.scene ? "turntable" : false,
+    template: {
+      layout: {
+        xaxis: { ...grid, title: { font: { size: look.size } } },
+        yaxis: { ...grid, title: { font: { size: look.size } } },
+        scene: { xaxis: grid, yaxis: grid, zaxis: grid },
+      },
+    },
+  };
+}
+
+// A legend in the caption takes far less room than plotly's own.
+function writeKey(caption, spec) {
+  caption.replaceChildren();
+  for (const trace of spec.traces.filter((trace) => trace.name && trace.showlegend)) {
+    const item = element(caption, "span", "junta-key");
+    const marker = trace.type === "bar" ? "■" : (GLYPHS[trace.marker?.symbol] ?? "●");
+    const glyph = trace.mode === "lines" ? DASHES[trace.line.dash] : marker;
+    element(item, "span", "", `${glyph} `).style.color = trace.marker?.color ?? trace.line.color;
+    const name = trace.name.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
+    item.append(name.replaceAll("&#36;", "$").replaceAll("&amp;", "&"));
+  }
+  element(caption, "span", "junta-note", spec.note);
+}
+
+class Cell {
+  constructor(name) {
+    this.box = document.createElement("figure");
+    this.box.className = "junta-panel";
+    this.box.dataset.panel = name;
+    this.title = element(this.box, "div", "junta-title");
+    this.plot = element(this.box, "div", "junta-plot");
+    this.caption = element(this.box, "figcaption", "junta-caption");
+  }
+
+  async draw(Plotly, json, look) {
+    this.box.classList.toggle("junta-empty", !json);
+    if (!json) return;
+    const spec = JSON.parse(json.replaceAll(`"${INK}"`, `"${look.ink}"`));
+    this.title.textContent = spec.title;
+    this.box.setAttribute("aria-label", spec.title);
+    writeKey(this.caption, spec);
+    const { clientWidth: width, clientHeight: height } = this.plot;
+    if (!width || !height) return;
+    const layout = { ...themed(spec.layout, look), width, height };
+    await Plotly.react(this.plot, spec.traces, layout, { displayModeBar: false });
+  }
+}
+
+function initialize({ model }) {
+  model.on("msg:custom", (message, buffers) => {
+    if (message.type === "plotly") receivePlotly(buffers[0]);
+    if (message.type === "download") download(buffers[0]);
+    if (message.type === "copy") navigator.clipboard?.writeText(message.text).catch(() => {});
+  });
+}
+
+function render({ model, el }) {
+  el.classList.add("junta-canvas", "tex2jax_ignore", "mathjax_ignore");
+  const words = element(el, "div", "junta-words");
+  words.setAttribute("role", "status");
+  const bar = element(el, "progress", "junta-progress");
+  bar.setAttribute("aria-label", "Share of the budget spent");
+  const grid = element(el, "div", "junta-grid");
+  const cells = new Map();
+  const view = Math.random().toString(36);
+  let Plotly, drawing, stale;
+
+  function writeWords(frame) {
+    words.replaceChildren();
+    if (frame.error) element(words, "div", "junta-error", `⚠ ${frame.error}`);
+    (frame.words ?? ["Starting…"]).forEach((line, index) =>
+      element(words, "div", index ? "junta-facts" : "junta-headline", line),
+    );
+  }
+
+  function arrange(names) {
+    if (names.join() === [...cells.keys()].join()) return;
+    for (const cell of cells.values()) Plotly.purge(cell.plot);
+    cells.clear();
+    for (const name of names) cells.set(name, new Cell(name));
+    grid.replaceChildren(...[...cells.values()].map((cell) => cell.box));
+  }
+
+  async function drawFrame(frame) {
+    writeWords(frame);
+    if (!Plotly || !frame.panels) return;
+    arrange(frame.panels.map(([name]) => name));
+    const columns = frame.panels.map(([name, json]) => (json ? JSON.parse(json).columns : WIDE[name]) ?? 1);
+    // A short row gets wider panels, and seven columns fill two rows of four.
+    const total = columns.reduce((sum, count) => sum + count, 0);
+    grid.style.setProperty("--tracks", total === 7 && !columns.includes(3) ? 4 : total === 4 && !columns.includes(3) ? 2 : Math.min(total, 3));
+    [...cells.values()].forEach((cell, index) => cell.box.style.setProperty("--columns", columns[index]));
+    const { color: ink, fontSize, fontFamily: family } = getComputedStyle(grid);
+    const look = { ink, size: parseFloat(fontSize), family };
+    for (const [name, json] of frame.panels) {
+      const cell = cells.get(name);
+      cell.box.classList.toggle("junta-lit", name === frame.lit);
+      const key = () => [json, ink, cell.plot.clientWidth, cell.plot.clientHeight].join();
+      if (cell.drawn !== key()) await cell.draw(Plotly, json, look);
+      cell.drawn = key();
+    }
+    Object.assign(el.dataset, { frame: frame.id, run: frame.run, done: frame.done });
+    model.send({ type: "drawn", id: frame.id });
+  }
+
+  // Requests that come during a draw collapse into one more draw, of the newest frame.
+  async function draw() {
+    stale = true;
+    if (drawing) return;
+    drawing = true;
+    try {
+      while (stale) {
+        stale = false;
+        await drawFrame(model.get("frame"));
+      }
+    } finally {
+      drawing = false;
+    }
+  }
+
+  const showProgress = () => (bar.value = model.get("progress"));
+  const report = (visible) => model.send({ type: "seen", view, visible });
+  const observers = [
+    new ResizeObserver(() => requestAnimationFrame(draw)),
+    new IntersectionObserver((entries) => report(entries.at(-1).isIntersecting)),
+    new MutationObserver(() => [0, 500].forEach((delay) => setTimeout(draw, delay))),
+  ];
+  observers[0].observe(grid);
+  observers[1].observe(el);
+  observers[2].observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  model.on("change:frame", draw);
+  model.on("change:progress", showProgress);
+  showProgress();
+  draw();
+  loadPlotly(model).then((loaded) => {
+    Plotly = loaded;
+    draw();
+  });
+
+  return () => {
+    observers.forEach((observer) => observer.disconnect());
+    model.off("change:frame", draw);
+    model.off("change:progress", showProgress);
+    for (const cell of cells.values()) Plotly?.purge(cell.plot);
+    report(false);
+  };
+}
+
+export default { initialize, render };

@@ -1,0 +1,256 @@
+"""One table of settings. It drives the controls, the presets, links and the exported code."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any, TypeAlias
+
+from explorer import checks
+from explorer.functions.catalogue import CATALOGUE
+from explorer.functions.noise import NOISE_MODELS
+from explorer.tester.options import DEFAULT_QUERIES, DEFAULT_T, MAX_K, T_RANGE
+
+Values: TypeAlias = Mapping[str, Any]
+
+QUESTIONS = {
+    "estimate": "Best correlation",
+    "test": "Near or far?",
+    "list": "List all structures",
+    "count": "How many directions?",
+    "scaling": "Accuracy against n",
+}
+_CLASSES = {
+    "any": "Any k-junta",
+    "halfspace": "Halfspaces",
+    "intersection": "Intersections",
+    "area": "Bounded surface area",
+}
+# The app's limits keep a run short. The library's own are much higher.
+_LIMITS = {
+    "explicit": {"n": 1000, "queries": 2_000_000},
+    "implicit": {"n": 10_000, "queries": 20_000_000},
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A menu if it has `choices`, a tick box if its default is a bool, and else a number.
+
+    A number moves by `step`, or through `stops`, or with neither is typed.
+    """
+
+    title: str
+    about: str
+    default: Any
+    low: float = 0
+    high: float = 1
+    step: float | None = None
+    stops: tuple[Any, ...] = ()
+    choices: Mapping[str, str] | None = None
+    applies: Callable[[Values], bool] = lambda values: True
+    basic: bool = True  # shown in the opening view
+
+    def checked(self, name: str, value: Any) -> Any:
+        if self.choices is not None:
+            if value not in list(self.choices):
+                raise ValueError(f"Unknown {name} {value!r}. Choose from {list(self.choices)}.")
+            return value
+        if isinstance(self.default, bool):
+            if not isinstance(value, bool):
+                raise TypeError(f"{name} must be True or False, but it is {value!r}.")
+            return value
+        if value is None and None in self.stops:
+            return None
+        if isinstance(self.default, int):
+            return checks.whole(name, value, int(self.low), self.high)
+        return round(checks.number(name, value, self.low, self.high), 10)
+
+
+def knob_names(function: str | None) -> dict[str, str]:
+    """A test function's keywords, by their names as settings. Its own k is `halfspaces`."""
+    knobs = CATALOGUE[function].knobs if function else {}
+    return {"halfspaces" if keyword == "k" else keyword: keyword for keyword in knobs}
+
+
+def _knob_defaults(function: str) -> dict[str, Any]:
+    parameters = signature(CATALOGUE[function].build).parameters
+    return {name: parameters[keyword].default for name, keyword in knob_names(function).items()}
+
+
+def _knobs() -> dict[str, Setting]:
+    def belongs(name: str) -> Callable[[Values], bool]:
+        return lambda values: name in knob_names(values["function"])
+
+    knobs = {}
+    for function, entry in CATALOGUE.items():
+        for name, default in _knob_defaults(function).items():
+            title, about, low, high, step = entry.knobs[knob_names(function)[name]]
+            knobs[name] = Setting(title, about, default, low, high, step, applies=belongs(name))
+    return knobs
+
+
+def _planted(values: Values) -> bool:
+    return values["function"] is not None
+
+
+def _when(name: str, value: str) -> dict[str, Any]:
+    return {"applies": lambda values: values[name] == value, "basic": False}
+
+
+SETTINGS: dict[str, Setting] = {
+    "function": Setting(
+        "Function",
+        "",
+        "parity",
+        choices={name: entry.title for name, entry in CATALOGUE.items()},
+        applies=_planted,
+    ),
+    **_knobs(),
+    "noise_model": Setting(
+        "Noise model",
+        "",
+        "random",
+        choices={name: model.title for name, model in NOISE_MODELS.items()},
+        applies=_planted,
+    ),
+    "noise": Setting(
+        "Noise", "The share of labels that flip.", 0.1, 0, 0.5, 0.01, applies=_planted
+    ),
+    "n": Setting(
+        "Dimension n",
+        "How many inputs the function has.",
+        100,
+        2,
+        10_000,
+        stops=(2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000),
+        applies=_planted,
+    ),
+    "k": Setting("Directions k", "The most directions that a witness may use.", 2, 1, MAX_K, 1),
+    "t": Setting(
+        "Smoothing t",
+        "More blur: calmer gradients, but less detail.",
+        DEFAULT_T["explicit"],
+        *T_RANGE,
+        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0),
+    ),
+    "s": Setting(
+        "Smoothness s",
+        "A lower bound s forces a gentler witness.",
+        None,
+        0,
+        100,
+        stops=(0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, None),
+        applies=lambda values: values["among"] == "any",
+    ),
+    "queries": Setting(
+        "Budget",
+        "How often the function may be queried.",
+        DEFAULT_QUERIES["explicit"],
+        1000,
+        20_000_000,
+        stops=tuple(m * 10**e for e in range(3, 8) for m in (1, 2, 5))[:-1],
+    ),
+    "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
+    "question": Setting(
+        "Question", "What to ask about the function.", "estimate", choices=QUESTIONS, basic=False
+    ),
+    "near": Setting(
+        "Near", "Accept within this distance.", 0.1, 0, 0.49, 0.01, **_when("question", "test")
+    ),
+    "far": Setting(
+        "Far", "Reject from this distance on.", 0.2, 0.01, 0.49, 0.01, **_when("question", "test")
+    ),
+    "rho": Setting(
+        "Level ρ", "List what reaches ρ − ε.", 0.5, 0, 1, 0.01, **_when("question", "list")
+    ),
+    "epsilon": Setting(
+        "Slack ε", "How far below ρ still counts.", 0.05, 0, 0.5, 0.01, **_when("question", "list")
+    ),
+    "target": Setting(
+        "Target", "The share of E|f| that is enough.", 0.9, 0, 1, 0.01, **_when("question", "count")
+    ),
+    "method": Setting(
+        "Method",
+        "Implicit: queries do not grow with n.",
+        "explicit",
+        choices={"explicit": "Explicit", "implicit": "Implicit (the paper's)"},
+        basic=False,
+    ),
+    "polish": Setting(
+        "Polish", "Refine with queries near the boundary.", True, **_when("method", "explicit")
+    ),
+    "among": Setting("Class", "What the witness must be.", "any", choices=_CLASSES, basic=False),
+    "surface_area": Setting(
+        "Area Γ", "The most boundary that it may have.", 0.3, 0, 2, 0.05, **_when("among", "area")
+    ),
+    "three_d": Setting(
+        "Show in 3D",
+        "Drag the subspace panel to turn it.",
+        False,
+        applies=lambda values: values["k"] >= 3,
+    ),
+}
+
+
+def about(name: str, values: Values) -> str:
+    """The line that explains a control."""
+    if name == "function" and values[name]:
+        return CATALOGUE[values[name]].about
+    return NOISE_MODELS[values[name]].about if name == "noise_model" else SETTINGS[name].about
+
+
+def limit(name: str, values: Values) -> float:
+    return _LIMITS[values["method"]].get(name, SETTINGS[name].high)
+
+
+def defaults(planted: bool = True) -> dict[str, Any]:
+    values = {name: setting.default for name, setting in SETTINGS.items()}
+    return values | (_knob_defaults(values["function"]) if planted else {"function": None})
+
+
+def changed(values: Values, changes: Values) -> dict[str, Any]:
+    """`values` after `changes`. A new function, method or question brings what suits it."""
+    if unknown := [name for name in changes if name not in SETTINGS]:
+        raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
+    changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
+    if not _planted(values):
+        foreign = [
+            name
+            for name in changes
+            if not SETTINGS[name].applies(values) and name in _OF_TEST_FUNCTIONS
+        ]
+        if foreign or changes.get("question") == "scaling":
+            raise ValueError(f"{[*foreign, 'scaling'][0]} applies only to the test functions.")
+    moved = {name for name, value in changes.items() if value != values[name]}
+    new = {**values, **changes}
+    suited: dict[str, Any] = {}
+    entry = CATALOGUE.get(new["function"])
+    if entry and "function" in moved:
+        suited |= _knob_defaults(new["function"]) | {"k": entry.k}
+    if "halfspaces" in changes and moved & {"function", "halfspaces"}:
+        suited["k"] = new["halfspaces"]
+    if moved & {"function", "method"}:
+        special = entry and entry.t != DEFAULT_T["explicit"]
+        suited["t"] = entry.t if entry and special else DEFAULT_T[new["method"]]
+    if "method" in moved:
+        suited |= {
+            "queries": DEFAULT_QUERIES[new["method"]],
+            "n": min(new["n"], int(limit("n", new))),
+        }
+    if "question" in moved and new["question"] == "count":
+        suited["k"] = 5
+    if "surface_area" in changes:
+        suited["among"] = "area"
+    if "k" in suited:
+        suited["k"] = min(suited["k"], new["n"])
+    new |= suited | changes
+    for name in ("n", "queries"):
+        if new[name] > limit(name, new) and (name != "n" or _planted(new)):
+            raise ValueError(
+                f"{name} = {new[name]:,} is past the app's limit of {limit(name, new):,} "
+                f"for the {new['method']} method. Lower it."
+            )
+    return new
+
+
+_OF_TEST_FUNCTIONS = {"function", "noise_model", "noise", "n", *_knobs()}

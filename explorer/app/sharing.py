@@ -1,0 +1,99 @@
+"""Take a run elsewhere: as a link, as Python, or as a page."""
+
+from html import escape
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from explorer.app.session import SCALING_QUERIES, SCALING_SIZES, function_keywords, run_options
+from explorer.app.settings import SETTINGS, Values, changed, defaults
+from explorer.plots.style import Panel
+
+_LONGEST_LINK = 1000
+_VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")
+_WORDS = {"true": True, "false": False, "none": None}
+_CALLS = {
+    "estimate": ("estimate", ()),
+    "test": ("tolerant_test", ("near", "far")),
+    "list": ("list_decode", ("rho", "epsilon")),
+    "count": ("count_directions", ("target",)),
+}
+
+
+def to_link(values: Values) -> str:
+    """A query string. It names every setting that applies, so it outlives changed defaults."""
+    shown = {name: values[name] for name, setting in SETTINGS.items() if setting.applies(values)}
+    return "?" + urlencode({name: str(value).lower() for name, value in shown.items()})
+
+
+def from_link(link: str) -> dict[str, Any]:
+    """The settings in a query string, as checked data."""
+    if len(link) > _LONGEST_LINK:
+        raise ValueError(f"It has {len(link):,} characters, past the limit of {_LONGEST_LINK:,}.")
+    pairs = parse_qsl(link.rpartition("?")[2], keep_blank_values=True)
+    changes = {name: _parsed(text) for name, text in pairs if name not in _VOILA_KEYS}
+    changed(defaults(), changes)
+    return changes
+
+
+def _parsed(text: str) -> Any:
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            pass
+    return _WORDS.get(text.lower(), text)
+
+
+def to_python(values: Values, n: int | None) -> str:
+    """Code that reproduces the run. `n` is that of a user's function that lacks its own."""
+    options, question = run_options(values), values["question"]
+    if values["function"] is None:
+        build = "# f is the function that you gave to Explorer."
+        options = ({} if n is None else {"n": n}) | options
+    else:
+        size = "n" if question == "scaling" else values["n"]
+        build = _call(f"functions.{values['function']}", size, function_keywords(values))
+        build = f"f = {build}.with_noise({values['noise']}, {values['noise_model']!r})"
+    if question == "scaling":
+        options["queries"] = SCALING_QUERIES
+        del options["method"]
+        return (
+            f"import explorer\n\nfor n in {SCALING_SIZES}:\n    {build}\n"
+            "    for method in ('explicit', 'implicit'):\n"
+            f"        result = {_call('estimate', 'f, method=method', options)}\n"
+            "        print(n, method, result.correlation)\n"
+        )
+    if question == "count":
+        options["max_k"] = options.pop("k")
+    function, extra = _CALLS[question]
+    call = _call(function, "f", options | {name: values[name] for name in extra})
+    return f"import explorer\n\n{build}\nresult = {call}\nprint(result)\n"
+
+
+def _call(function: str, first: Any, keywords: Values) -> str:
+    rest = ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+    return f"explorer.{function}({first}, {rest})"
+
+
+def to_html(heading: str, lines: list[str], panels: list[Panel], code: str) -> str:
+    """One page with plotly.js inside it, so that it opens offline."""
+    plots = [
+        panel.figure().to_html(
+            full_html=False,
+            include_plotlyjs=index == 0,
+            default_height=440,
+            config={"displaylogo": False},
+        )
+        for index, panel in enumerate(panels)
+    ]
+    cells = "".join(
+        f'<div style="flex: {panel.columns} 1 {240 + 190 * panel.columns}px">{plot}</div>'
+        for panel, plot in zip(panels, plots, strict=True)
+    )
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(heading)}</title>'
+        f'<body style="font-family: sans-serif; margin: 2em"><h1>{escape(heading)}</h1>{paragraphs}'
+        f'<div style="display: flex; flex-wrap: wrap">{cells}</div>'
+        f'<pre style="white-space: pre-wrap">{escape(code)}</pre></body></html>'
+    )

@@ -1,0 +1,62 @@
+"""The row of buttons, and the preset menu."""
+
+from collections.abc import Callable, Collection
+
+import ipywidgets as widgets
+
+from explorer.app.controls import button, reveal, styled
+from explorer.app.presets import PRESETS
+
+BUTTONS = {
+    "play": ("Pause", "Pause or continue the run"),
+    "restart": ("Restart", "Run again from the first query"),
+    "step": ("Step", "Walk through the method, one stage at a time"),
+    "pin": ("Pin", "Keep this run in the plots, to compare the next one with it"),
+    "python": ("Copy as Python", "Code that reproduces these numbers"),
+    "link": ("Copy link", "A query string that opens this run in lecture mode"),
+    "download": ("Download", "The panels, as one page that opens offline"),
+}
+TOOLS = ("preset", *BUTTONS)
+
+
+class Toolbar(widgets.VBox):
+    """`on_press` gets a button's name, and `on_preset` a preset's."""
+
+    def __init__(
+        self,
+        names: Collection[str],
+        on_press: Callable[[str], None],
+        on_preset: Callable[[str], None],
+    ) -> None:
+        self.buttons = {
+            name: button(*words, lambda name=name: on_press(name))  # type: ignore[misc]
+            for name, words in BUTTONS.items()
+        }
+        options = [("Choose…", None), *((preset.title, name) for name, preset in PRESETS.items())]
+        self.presets = widgets.Dropdown(description="Preset", options=options)
+        self.presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
+        self._look = styled(widgets.Label(), "look")
+        self._shared = styled(widgets.Textarea(), "shared")
+        tools = {"preset": self.presets} | self.buttons
+        for name, tool in tools.items():
+            reveal(tool, name in names)
+        bar = styled(widgets.HBox(list(tools.values())), "bar")
+        super().__init__([bar, self._look, self._shared])
+        self.share("")
+        self.describe(None)
+
+    def describe(self, preset: str | None) -> None:
+        """Say what to look for in `preset`."""
+        self._look.value = f"Look for: {PRESETS[preset].look}" if preset else ""
+        reveal(self._look, preset is not None)
+
+    def share(self, text: str) -> None:
+        """Show copied text, because a browser may refuse the clipboard. Again hides it."""
+        text = "" if text == self._shared.value else text
+        self._shared.value, self._shared.rows = text, text.count("\n") + 2
+        reveal(self._shared, bool(text))
+
+    def label(self, running: bool, stepping: bool, pinned: bool) -> None:
+        self.buttons["play"].description = "Pause" if running and not stepping else "Play"
+        self.buttons["step"].description = "Next stage" if stepping else "Step"
+        self.buttons["pin"].description = "Unpin" if pinned else "Pin"

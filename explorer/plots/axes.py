@@ -1,0 +1,58 @@
+"""Axes that hold still from one frame to the next."""
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.functions.planted import Planted
+from explorer.result import Result
+from explorer.tester.frames import orthonormal
+
+
+def truth(result: Result) -> Array | None:
+    """The hidden directions, for a test function that has some."""
+    return result.function.directions if isinstance(result.function, Planted) else None
+
+
+class SteadyAxes:
+    """Eigenvectors are defined only up to signs and rotations. This picks among those.
+
+    It stays within what was recovered, and turns the axes as close as they can get to the
+    hidden directions, or else to where they were last drawn.
+    """
+
+    def __init__(self) -> None:
+        self._drawn: dict[str, Array] = {}
+
+    def of_gradients(self, result: Result) -> Array:
+        """Turns the first columns of `gradient_coordinates` into the plane that is drawn."""
+        return self._turn("gradients", result, _eigenvectors(result)[:, : max(result.kept, 2)])
+
+    def of_link(self, result: Result) -> Array:
+        """The k × k rotation from the link's coordinates to the ones that are drawn."""
+        basis = result.subspace
+        if basis is None:
+            assert result.frame is not None
+            basis = _eigenvectors(result)[:, : len(result.frame)] @ result.frame
+        turn = np.eye(result.options.k)
+        used = slice(result.used)
+        turn[used, used] = self._turn("link", result, basis[:, used])
+        return turn
+
+    def _turn(self, name: str, result: Result, basis: Array) -> Array:
+        target = basis.copy()
+        hidden = None if result.subspace is None else truth(result)
+        for known in (self._drawn.get(name), hidden):
+            if known is not None:
+                count = min(known.shape[1], basis.shape[1])
+                target[:, :count] = known[:, :count]
+        turn = orthonormal(basis.T @ target)
+        self._drawn[name] = basis @ turn
+        return turn
+
+
+def _eigenvectors(result: Result) -> Array:
+    """In R^n, or under the implicit method as combinations of the anchors."""
+    if result.eigenvectors is not None:
+        return result.eigenvectors
+    columns = result.gradient_coordinates
+    return columns / (np.linalg.norm(columns, axis=0) + 1e-300)

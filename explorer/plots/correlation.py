@@ -1,0 +1,116 @@
+"""The correlation against queries spent, against k, and against n."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from explorer.answers import DirectionCount
+from explorer.functions.planted import Optimum, Planted
+from explorer.plots import style
+from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
+from explorer.result import Result
+
+_SCORE = "correlation %{y:.3f}<extra></extra>"
+
+
+def _optimum(result: Result) -> Optimum | None:
+    f, options = result.function, result.options
+    if not isinstance(f, Planted) or options.s is not None or options.surface_area is not None:
+        return None
+    return f.optimum(options.k, options.among)
+
+
+def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
+    if optimum is None:
+        return []
+    name = f"exact {optimum.value:.2f}" if optimum.exact else f"lower bound {optimum.value:.2f}"
+    return [style.line(ends, [optimum.value] * 2, TRUTH, name, "dash")]
+
+
+def _score_axis(lowest: float) -> Spec:
+    return style.axis("correlation", range=[min(lowest, 0) - 0.04, 1.04], dtick=0.25)
+
+
+def _with_interval(x: Any, scores: Any, intervals: Any, name: str, **look: Any) -> Spec:
+    low, high = np.reshape(intervals, (-1, 2)).T
+    colour, dash = look.pop("colour", INK), look.pop("dash", "solid")
+    return style.markers(x, scores, colour, name, size=7, **look) | {
+        "mode": "lines+markers",
+        "line": {"color": colour, "dash": dash},
+        "error_y": {"array": high - scores, "arrayminus": scores - low, "thickness": 1, "width": 3},
+        "hovertemplate": _SCORE,
+    }
+
+
+def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
+    queries, scores, low, high = np.array([point[:4] for point in result.history]).T
+    ends = [0, 1.03 * max(result.options.queries, pinned.queries if pinned else 0)]
+    band = style.line(np.r_[queries, queries[::-1]], np.r_[low, high[::-1]], SHADE, width=1)
+    traces = [
+        band | {"fill": "toself", "fillcolor": SHADE},
+        style.markers(queries, scores, INK, "score, 95%", size=4)
+        | {"mode": "lines+markers", "line": {"color": INK}, "hovertemplate": _SCORE},
+        *_truth(_optimum(result), ends),
+        style.line(ends, [result.baseline] * 2, MUTED, "baseline", "dot"),
+    ]
+    if result.ceiling < 1:
+        traces.append(style.line(ends, [result.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
+    if pinned is not None:
+        history = np.array([point[:2] for point in pinned.history]).T
+        traces.append(
+            style.markers(history[0], history[1], PINNED, "pinned", symbol="diamond", size=5)
+        )
+    layout: Spec = {
+        "xaxis": style.axis("queries", range=ends, nticks=5, showgrid=False, tickformat="~s"),
+        "yaxis": _score_axis(low.min()),
+    }
+    stages = [point.stage for point in result.history]
+    if "polish" in stages:
+        start = float(queries[stages.index("polish") - 1])
+        traces.append(style.line([start, start], [-1, 1.04], MUTED, width=1))
+        label = {"text": "polish →", "x": start, "xanchor": "left", "showarrow": False}
+        layout["annotations"] = [label | {"y": 0.25 if result.correlation > 0.45 else 0.85}]
+    return Panel("Correlation on fresh points", "", traces, layout)
+
+
+def count_panel(count: DirectionCount) -> Panel:
+    first, ks = count.results[0], np.arange(len(count.results) + 1)
+    scores = np.array([first.baseline, *count.correlations])
+    intervals = [(first.baseline,) * 2, *(result.interval for result in count.results)]
+    ends = [-0.3, ks[-1] + 0.3]
+    traces = [
+        _with_interval(ks, scores, intervals, "score, 95%"),
+        style.line(ends, [count.target * first.ceiling] * 2, MUTED, "target", "dash"),
+    ]
+    if count.k is not None:
+        ring = {"symbol": "circle-open", "size": 18, "line": {"width": 2}}
+        traces.append(style.markers([count.k], [scores[count.k]], INK, "smallest k", **ring))
+    layout = {
+        "xaxis": style.axis("directions allowed, k (0 is the best constant)", range=ends, dtick=1),
+        "yaxis": _score_axis(scores.min()),
+    }
+    return Panel("How many directions?", "", traces, layout, columns=2)
+
+
+def scaling_panel(results: list[Result], sizes: Sequence[int]) -> Panel:
+    """Runs of both methods on one kind of function, at one budget and several n."""
+    ends = [sizes[0] / 1.3, sizes[-1] * 1.3]
+    looks = {"explicit": {}, "implicit": {"colour": PINNED, "dash": "dot", "symbol": "square"}}
+    traces = []
+    for method, look in looks.items():
+        runs = [result for result in results if result.options.method == method]
+        scores = np.array([run.correlation for run in runs])
+        intervals = [run.interval for run in runs]
+        traces.append(
+            _with_interval([run.options.n for run in runs], scores, intervals, method, **look)
+        )
+    optima = {_optimum(result) for result in results}
+    traces += _truth(optima.pop() if len(optima) == 1 else None, ends)
+    ticks = {"tickvals": list(sizes), "ticktext": [f"{size:,}" for size in sizes]}
+    layout = {
+        "xaxis": style.axis("dimension n", type="log", range=np.log10(ends).tolist(), **ticks),
+        "yaxis": _score_axis(0),
+    }
+    title = f"Accuracy against n, measured now at {results[0].options.queries:,} queries"
+    return Panel(title, "", traces, layout, columns=3)

@@ -1,0 +1,98 @@
+"""The sampled gradients, and their spectrum."""
+
+import numpy as np
+
+from explorer.plots import style
+from explorer.plots.axes import SteadyAxes, truth
+from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
+from explorer.result import Result
+from explorer.tester.operators import mixing
+
+
+def gradients_panel(result: Result, axes: SteadyAxes) -> Panel:
+    turn = axes.of_gradients(result)
+    tips = result.gradient_coordinates[:, : len(turn)] @ turn
+    tips = np.c_[tips, np.zeros(len(tips))][:, :2]
+    c, sigma = mixing(result.options.t)
+    reach = 1.1 * np.sqrt(2 / np.pi) * c / sigma  # a little past the longest possible gradient
+    rays = np.stack([np.zeros_like(tips), tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 2)
+    traces = [
+        style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
+        style.markers(tips[:, 0], tips[:, 1], INK, "∇Pₜf", size=4) | {"hoverinfo": "x+y"},
+    ]
+    if result.gram is not None:
+        return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
+    hidden = truth(result)
+    if hidden is not None and result.eigenvectors is not None:
+        shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn
+        ends = np.stack([-shadows, shadows, np.full_like(shadows, np.nan)], axis=1)
+        traces.insert(
+            0,
+            style.line(
+                ends[..., 0].ravel(), ends[..., 1].ravel(), TRUTH, "hidden axes", "dash", 1.5
+            ),
+        )
+    layout = style.square_axes("top eigen-plane, 1", "top eigen-plane, 2", reach)
+    return Panel(f"Sampled gradients ({len(tips)})", "", traces, layout)
+
+
+def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: float) -> Panel:
+    assert result.gram is not None
+    gram = result.gram[np.ix_(order, order)]
+    matrix = {
+        "type": "heatmap",
+        "z": gram,
+        "zmid": 0,
+        "colorscale": style.signed_scale(1),
+        "showscale": False,
+        "hovertemplate": "inner product %{z:.2f}<extra></extra>",
+    }
+    plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
+    layout = style.square_axes("coordinate 1", "coordinate 2", reach, index="2") | {
+        "xaxis": style.axis("gradient i, sorted by coordinate 1", **plain),
+        "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
+    }
+    style.side_by_side(layout, 2, gap=0.14)
+    strong = np.nonzero(abs(gram[::12, ::12]) > 0.25 * abs(gram).max())
+    marks = style.signs(12 * strong[1], 12 * strong[0], gram[::12, ::12][strong])
+    keys = [marks, *style.sign_key("opposed", "aligned")]
+    title = "The Gram matrix, and the gradients' coordinates from it"
+    note = "No gradient is ever formed."
+    return Panel(title, note, [matrix, *keys, *style.on("2", rays)], layout, columns=2)
+
+
+def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = True) -> Panel:
+    values, floor = result.eigenvalues, result.noise_floor
+    ranks = np.arange(1, len(values) + 1)
+    edges = [0.4, len(values) + 0.6]
+    kept = ranks <= (result.kept if cut else len(values))
+    top = max((values + 2 * result.eigenvalue_errors).max(), 1.5 * floor, 1e-3)
+    if pinned is not None:
+        top = max(top, pinned.eigenvalues[0])
+    traces = [
+        style.line(edges, [floor, floor], MUTED, "noise floor", width=1)
+        | {"fill": "tozeroy", "fillcolor": SHADE},
+        style.markers(
+            ranks,
+            values,
+            INK,
+            "λ, 95%",
+            size=7,
+            symbol=np.where(kept, "circle", "circle-open").tolist(),
+        )
+        | {
+            "error_y": {"array": 1.96 * result.eigenvalue_errors, "thickness": 1, "width": 2},
+            "hovertemplate": "λ%{x} = %{y:.4f}<extra></extra>",
+        },
+    ]
+    if cut:
+        traces.append(style.line([result.kept + 0.5] * 2, [0, 1.1 * top], INK, "cut", "dot", 1.5))
+    if pinned is not None:
+        places = np.arange(len(pinned.eigenvalues)) + 1.25
+        traces.append(style.markers(places, pinned.eigenvalues, PINNED, "pinned", symbol="diamond"))
+    layout = {
+        "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
+        "yaxis": style.axis("eigenvalue", range=[min(values.min(), 0) - 0.04 * top, 1.1 * top]),
+    }
+    title = f"Spectrum: {result.kept} kept" if cut else "Spectrum"
+    return Panel(title + ("" if result.resolved else ", unresolved"), "", traces, layout)

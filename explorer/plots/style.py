@@ -1,0 +1,110 @@
+"""What all panels share: colours with one meaning each, and the panel itself."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any, TypeAlias
+
+import plotly.graph_objects as go
+
+Spec: TypeAlias = dict[str, Any]
+
+# After Okabe and Ito. Each reads on white and on black, except INK, which the app swaps.
+POSITIVE = "#E69F00"
+NEGATIVE = "#2E8BCB"
+TRUTH = "#009E73"
+PINNED = "#CC79A7"
+INK = "#212121"
+MUTED = "#8A8A8A"
+SHADE = "rgba(138,138,138,0.25)"
+REACH = 3  # how far the pictures of a plane extend
+
+
+def signed_scale(opacity: float) -> list[list[Any]]:
+    """From NEGATIVE through transparent to POSITIVE."""
+    blue, orange = "rgba(46,139,203,{})", "rgba(230,159,0,{})"
+    stops = [(0, blue, opacity), (0.4999, blue, 0), (0.5001, orange, 0), (1, orange, opacity)]
+    return [[at, colour.format(alpha)] for at, colour, alpha in stops]
+
+
+def literal(text: object) -> str:
+    """Users' text, escaped so that plotly reads neither tags nor LaTeX in it."""
+    return escape(str(text), quote=False).replace("$", "&#36;")
+
+
+def axis(title: str, **more: Any) -> Spec:
+    return {"title": {"text": title, "standoff": 3}, "zeroline": False, "automargin": True} | more
+
+
+def square_axes(x: str, y: str, reach: float = REACH, index: str = "") -> Spec:
+    """Equal scales on a fixed range, for the subplot numbered `index`."""
+    fixed = {"range": [-reach, reach], "constrain": "domain", "showgrid": False, "nticks": 5}
+    return {
+        f"xaxis{index}": axis(x, anchor=f"y{index}", **fixed),
+        f"yaxis{index}": axis(y, anchor=f"x{index}", scaleanchor=f"x{index}", **fixed),
+    }
+
+
+def side_by_side(layout: Spec, count: int, gap: float) -> None:
+    """Give `layout`'s first `count` subplots equal columns."""
+    width = (1 - gap * (count - 1)) / count
+    for place, index in enumerate(subplot_indices(count)):
+        left = place * (width + gap)
+        layout[f"xaxis{index}"]["domain"] = [left, min(left + width, 1)]
+
+
+def subplot_indices(count: int) -> list[str]:
+    return ["", *map(str, range(2, count + 1))][:count]
+
+
+def on(index: str, traces: list[Spec]) -> list[Spec]:
+    return [trace | {"xaxis": f"x{index}", "yaxis": f"y{index}"} for trace in traces]
+
+
+def line(
+    x: Any, y: Any, colour: str, name: str = "", dash: str = "solid", width: float = 2
+) -> Spec:
+    style = {"color": colour, "dash": dash, "width": width}
+    return _scatter(x, y, name) | {"mode": "lines", "line": style, "hoverinfo": "skip"}
+
+
+def markers(x: Any, y: Any, colour: str, name: str = "", **marker: Any) -> Spec:
+    return _scatter(x, y, name) | {"mode": "markers", "marker": {"color": colour} | marker}
+
+
+def signs(x: Any, y: Any, values: Any) -> Spec:
+    """+ and − marks, so that a sign does not rest on colour alone."""
+    marks = ["+" if value > 0 else "−" for value in values]
+    font = {"color": INK, "size": 14}
+    return _scatter(x, y, "") | {
+        "mode": "text",
+        "text": marks,
+        "textfont": font,
+        "hoverinfo": "skip",
+    }
+
+
+def sign_key(negative: str, positive: str) -> list[Spec]:
+    """Legend entries for a heatmap."""
+    return [
+        markers([None], [None], POSITIVE, f"(+) {literal(positive)}", symbol="square"),
+        markers([None], [None], NEGATIVE, f"(−) {literal(negative)}", symbol="square"),
+    ]
+
+
+def _scatter(x: Any, y: Any, name: str) -> Spec:
+    return {"type": "scatter", "x": x, "y": y, "name": name, "showlegend": bool(name)}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A plot as plain data. `title` and `note` are text; `columns` is its width in the app."""
+
+    title: str
+    note: str
+    traces: list[Spec]
+    layout: Spec
+    columns: int = 1
+
+    def figure(self) -> go.Figure:
+        title = {"text": literal(self.title), "subtitle": {"text": literal(self.note)}}
+        return go.Figure(self.traces, self.layout | {"title": title, "template": "plotly_white"})

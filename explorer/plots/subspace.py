@@ -1,0 +1,136 @@
+"""Labelled points and the fitted link, in the recovered coordinates."""
+
+import numpy as np
+
+from explorer.checks import Array, Function
+from explorer.functions.models import Model
+from explorer.plots import style
+from explorer.plots.axes import SteadyAxes, truth
+from explorer.plots.function import heatmap
+from explorer.plots.style import INK, NEGATIVE, POSITIVE, REACH, Panel, Spec
+from explorer.result import Result
+from explorer.tester.frames import sine
+
+_POINTS = 400
+_SLICE = 0.8  # the mean of a positive Gaussian coordinate
+
+
+def sides(f: Function) -> tuple[str, str]:
+    """What negative and positive values of `f` mean."""
+    return f.output.sides if isinstance(f, Model) else ("f < 0", "f > 0")
+
+
+def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Panel:
+    """On a line for k = 1, in space if `solid` and k ≥ 3, and otherwise on a plane."""
+    turn, k = axes.of_link(result), result.options.k
+    shown = 3 if solid and k >= 3 else min(k, 2)
+    clouds = [(result.points @ turn, result.labels)]
+    f = result.function
+    if isinstance(f, Model) and f.own is not None and result.subspace is not None:
+        clouds.append((f.own[0] @ result.subspace @ turn, f.own[1]))
+    points, labels = clouds[0]
+    # Where the link has more coordinates than are drawn, show a slice in which it is legible.
+    inside = (points[:, shown : result.used] > 0).all(axis=1)
+    clouds[0] = points[inside], labels[inside]
+    traces = []
+    for index, (points, labels) in enumerate(clouds):
+        rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
+        faint = len(clouds) > 1 and index == 0
+        traces += _cloud(points[rows, :shown], labels[rows], sides(f), own=index > 0, faint=faint)
+
+    names = [f"direction {index + 1}" for index in range(shown)]
+    if shown == 1:
+        ticks = np.linspace(-REACH, REACH, 400)
+        traces.append(style.line(ticks, result.link(ticks[:, None] @ turn.T), INK, "witness"))
+        layout: Spec = {
+            "xaxis": style.axis(names[0], range=[-REACH, REACH], showgrid=False),
+            "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
+        }
+    elif shown == 2:
+        traces = [*link_picture(result, turn), *traces, style.line([None], [None], INK, "fit")]
+        layout = style.square_axes(names[0], names[1])
+    else:
+        traces.append(_surface(result, turn))
+        walls = {"range": [-REACH, REACH], "showbackground": False, "showticklabels": False}
+        scene = {
+            f"{a}axis": walls | {"title": {"text": n}} for a, n in zip("xyz", names, strict=True)
+        }
+        layout = {"scene": scene | {"aspectmode": "cube"}, "uirevision": "solid"}
+    notes = ["Slice: other directions > 0."] * (result.used > shown)
+    notes += ["The link is an averaged member."] * result.averaged
+    return Panel(_title(result), " ".join(notes), traces, layout)
+
+
+def _title(result: Result) -> str:
+    hidden = truth(result)
+    if result.subspace is None:
+        return "The link, implicitly"
+    if hidden is None:
+        return "Recovered subspace"
+    degrees = np.degrees(np.arcsin(sine(result.subspace[:, : result.used], hidden)))
+    return f"Subspace: {degrees:.1f}° from the truth"
+
+
+def _cloud(
+    points: Array, labels: Array, names: tuple[str, str], own: bool, faint: bool
+) -> list[Spec]:
+    if points.shape[1] == 1:
+        jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(labels))
+        points = np.c_[points, labels * (0.5 if own else 1) + jitter]
+    traces = []
+    looks = [(labels > 0, POSITIVE, "circle", names[1]), (labels <= 0, NEGATIVE, "x", names[0])]
+    for rows, colour, symbol, name in looks:
+        name = f"your rows: {style.literal(name)}" if own else "" if faint else style.literal(name)
+        trace = style.markers(
+            points[rows, 0], points[rows, 1], colour, name, symbol=symbol, size=4.5
+        )
+        trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
+        if points.shape[1] == 3:
+            trace |= {"type": "scatter3d", "z": points[rows, 2]}
+            trace["marker"]["size"] = 2.5 if symbol == "circle" else 1.2
+        traces.append(trace)
+    return traces
+
+
+def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, Array]:
+    """A mesh on the first `shown` drawn axes, and the same points in the link's coordinates."""
+    ticks = np.linspace(-REACH, REACH, count)
+    mesh = np.stack(np.meshgrid(*[ticks] * shown), axis=-1).reshape(-1, shown)
+    rest = np.full((len(mesh), result.options.k - shown), _SLICE)
+    return mesh, np.c_[mesh, rest] @ turn.T
+
+
+def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spec]:
+    """The witness on the first two drawn axes, as a tint and a boundary."""
+    count = 64
+    points = _mesh(result, turn, 2, count)[1]
+    ticks = np.linspace(-REACH, REACH, count)
+    tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
+    edge = {
+        "type": "contour",
+        "z": result.mean(points).reshape(count, count),
+        "x": ticks,
+        "y": ticks,
+        "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
+        "line": {"color": INK, "width": 1.8},
+        "showscale": False,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    return [tint | {"zsmooth": "fast"}, edge]
+
+
+def _surface(result: Result, turn: Array) -> Spec:
+    mesh, points = _mesh(result, turn, 3, 18)
+    return dict(zip("xyz", mesh.T, strict=True)) | {
+        "type": "isosurface",
+        "value": result.mean(points),
+        "isomin": 0,
+        "isomax": 1e-6,
+        "surface": {"count": 1},
+        "caps": {name: {"show": False} for name in "xyz"},
+        "colorscale": [[0, style.MUTED], [1, style.MUTED]],
+        "opacity": 0.3,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }

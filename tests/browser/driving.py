@@ -1,0 +1,137 @@
+"""Start real servers on loopback, and drive the app in Chromium. The benchmarks use this too."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+# Another environment's Python may serve the pages, such as one built from binder/.
+PYTHON = os.environ.get("JUNTA_SERVER_PYTHON", sys.executable)
+TOKEN = "local-test"
+PIPELINE = ["function", "gradients", "spectrum", "subspace", "correlation"]
+THEMES = {"light": "JupyterLab Light", "dark": "JupyterLab Dark"}
+
+
+@dataclass
+class Server:
+    url: str
+    folder: Path  # of the notebooks
+    pid: int
+
+    def notebook(self, name, *cells):
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        cells = [nbformat.v4.new_code_cell(source) for source in cells]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
+
+    def open(self, page, name):
+        """Open a notebook alone in its own workspace, and wait for its kernel."""
+        workspace = f"w{time.monotonic_ns()}"
+        page.goto(f"{self.url}/lab/workspaces/{workspace}/tree/{name}?token={TOKEN}")
+        page.get_by_text("| Idle").wait_for()
+
+    def run_all(self, page, name):
+        self.open(page, name)
+        page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+
+
+@contextmanager
+def serving(home, *arguments, theme="light"):
+    """`junta-explorer` with its own settings and notebooks under `home`."""
+    settings = home / "settings" / "@jupyterlab" / "apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "themes.jupyterlab-settings").write_text(json.dumps({"theme": THEMES[theme]}))
+    quiet = {"fetchNews": "false", "checkForUpdates": False}
+    (settings / "notification.jupyterlab-settings").write_text(json.dumps(quiet))
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [PYTHON, "-c", "from explorer.cli import main; main()", "--no-browser"]
+    command += [f"--port={port}", *arguments]
+    if "--app" not in arguments:
+        command += [f"--IdentityProvider.token={TOKEN}", "--expose-app-in-browser"]
+        command += ["--LabApp.extension_manager=readonly"]  # the default one goes online
+        command += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    folders = {"JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "workspaces"}
+    folders |= {"JUPYTER_CONFIG_DIR": "config", "JUPYTER_DATA_DIR": "data", "IPYTHONDIR": "ipython"}
+    environment = os.environ | {name: str(home / folder) for name, folder in folders.items()}
+    with (home / "server.log").open("w") as log:
+        process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
+    try:
+        _wait_for(port, process, home / "server.log")
+        yield Server(f"http://localhost:{port}", home / "junta-notebooks", process.pid)
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+def _wait_for(port, process, log):
+    deadline = time.monotonic() + 90
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+
+
+@contextmanager
+def browsing():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+def new_page(browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(90_000)
+    return page
+
+
+class App:
+    """One explorer on a page."""
+
+    def __init__(self, page, index=0):
+        self.root = page.locator(".junta").nth(index)
+        self.canvas = self.root.locator(".junta-canvas")
+
+    @property
+    def run(self):
+        return self.canvas.get_attribute("data-run")
+
+    @property
+    def words(self):
+        return self.root.locator(".junta-words").inner_text()
+
+    def finished(self, after=None):
+        """Wait until a run other than `after` is complete and drawn."""
+        self.root.locator(f'.junta-canvas[data-done="true"]:not([data-run="{after}"])').wait_for()
+        return self
+
+    def control(self, title):
+        label = self.root.page.get_by_text(title, exact=True)
+        return self.root.locator(".junta-control, .junta-bar").filter(has=label)
+
+    def nudge(self, title, key="ArrowRight"):
+        self.control(title).locator(".noUi-handle").press(key)
+
+    def choose(self, title, label):
+        self.control(title).locator("select").select_option(label=label)
+
+    def press(self, label):
+        self.root.get_by_role("button", name=label).first.press("Enter")
+
+    def data(self):
+        """What plotly holds for each panel that shows something."""
+        return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(
+            """panels => Object.fromEntries(panels.map(panel =>
+                [panel.dataset.panel, JSON.stringify(panel.querySelector('.junta-plot').data)]))"""
+        )
