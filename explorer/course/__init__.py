@@ -1,0 +1,5 @@
+"""Checks the exercises of the course in `notebooks/`."""
+
+from explorer.course.feedback import check
+
+__all__ = ["check"]
