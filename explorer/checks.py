@@ -1,7 +1,7 @@
 """Array types, and the checks that every entry point makes on its arguments."""
 
+import sys
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,9 +18,9 @@ _ROUNDING = 1e-6  # how far past ±1 a float32 computation may land
 
 def number(name: str, value: Any, low: float, high: float) -> float:
     """`value` as a float between `low` and `high`."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeError(f"{name} must be a number, but it is {value!r}.")
-    if not low <= float(value) <= high:
+    if not low <= value <= min(high, sys.float_info.max):
         limits = f"at least {low:,}" if high == np.inf else f"between {low:,} and {high:,}"
         raise ValueError(f"{name} = {value} is out of range. Choose a value {limits}.")
     return float(value)

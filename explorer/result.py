@@ -14,7 +14,7 @@ from explorer.tester.finding import Finding
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_EXPLAINS = 0.6  # the share of the room above the baseline at which a witness "explains" f
+_LITTLE, _EXPLAINS = 0.25, 0.55  # shares of the room between the baseline and the ceiling
 
 
 class Summarised:
@@ -82,7 +82,8 @@ class Result(Summarised, Finding):
         elif gain >= _EXPLAINS * (self.ceiling - self.baseline):
             claim = f"{directions} {verb} this function"
         else:
-            claim = f"{directions} {verb} only part of this function"
+            share = "little" if gain < _LITTLE * (self.ceiling - self.baseline) else "only part"
+            claim = f"{directions} {verb} {share} of this function"
         return f"{claim}: {score}, after {self.queries:,} queries."
 
     def summary(self) -> str:

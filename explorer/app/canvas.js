@@ -72,6 +72,18 @@ function writeKey(caption, spec) {
   element(caption, "span", "junta-note", spec.note);
 }
 
+// A row holds three columns, or two wide panels, and its panels share its twelve tracks.
+function twelfths(widths) {
+  const sum = (row) => row.reduce((total, width) => total + width, 0);
+  const rows = [[]];
+  for (const width of widths) {
+    const row = rows.at(-1);
+    if (sum(row) + width <= 3 || (row.join() === "2" && width === 2)) row.push(width);
+    else rows.push([width]);
+  }
+  return rows.flatMap((row) => row.map((width) => (12 * width) / sum(row)));
+}
+
 class Cell {
   constructor(name) {
     this.box = document.createElement("figure");
@@ -135,11 +147,8 @@ function render({ model, el }) {
     writeWords(frame);
     if (!Plotly || !frame.panels) return;
     arrange(frame.panels.map(([name]) => name));
-    const columns = frame.panels.map(([name, json]) => (json ? JSON.parse(json).columns : WIDE[name]) ?? 1);
-    // A short row gets wider panels, and seven columns fill two rows of four.
-    const total = columns.reduce((sum, count) => sum + count, 0);
-    grid.style.setProperty("--tracks", total === 7 && !columns.includes(3) ? 4 : total === 4 && !columns.includes(3) ? 2 : Math.min(total, 3));
-    [...cells.values()].forEach((cell, index) => cell.box.style.setProperty("--columns", columns[index]));
+    const spans = twelfths(frame.panels.map(([name, json]) => (json ? JSON.parse(json).columns : WIDE[name]) ?? 1));
+    [...cells.values()].forEach((cell, index) => (cell.box.style.gridColumn = `span ${spans[index]}`));
     const { color: ink, fontSize, fontFamily: family } = getComputedStyle(grid);
     const look = { ink, size: parseFloat(fontSize), family };
     for (const [name, json] of frame.panels) {

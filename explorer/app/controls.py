@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from explorer.app.settings import SETTINGS, Setting, Values, about, limit
+from explorer.app.settings import SETTINGS, Values, about, limit
 
 _FEW = 3  # this many controls fit in a row above the panels
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
@@ -35,21 +35,8 @@ def _short(value: float) -> str:
     return f"{value / 1000:g}k" if value >= 10**4 else f"{value:g}"
 
 
-def _control(setting: Setting) -> widgets.ValueWidget:
-    common = {"description": setting.title}
-    if setting.choices is not None:
-        return widgets.Dropdown(**common)
-    if isinstance(setting.default, bool):
-        return widgets.Checkbox(indent=False, **common)
-    if setting.stops:
-        return widgets.SelectionSlider(options=[("", 0)], **common)
-    common |= {"min": setting.low, "max": setting.high}  # type: ignore[dict-item]
-    if setting.step is None:
-        return widgets.BoundedIntText(**common)
-    if isinstance(setting.default, int):
-        return widgets.IntSlider(**common)
-    digits = ".0f" if setting.step >= 1 else ".2f"
-    return widgets.FloatSlider(step=setting.step, readout_format=digits, **common)
+def _held(value: Any) -> Any:
+    return _NO_BOUND if value is None else value
 
 
 def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
@@ -63,51 +50,76 @@ def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
     return tuple((_short(stop), stop) for stop in sorted(map(_held, stops)))
 
 
-def _held(value: Any) -> Any:
-    return _NO_BOUND if value is None else value
+def _control(name: str, values: Values) -> widgets.ValueWidget:
+    setting = SETTINGS[name]
+    common: dict[str, Any] = {"description": setting.title, "value": _held(values[name])}
+    if options := _options(name, values):
+        kind = widgets.SelectionSlider if setting.stops else widgets.Dropdown
+        return kind(options=options, **common)
+    if isinstance(setting.default, bool):
+        return widgets.Checkbox(indent=False, **common)
+    common |= {"min": setting.low, "max": setting.high}
+    if setting.step is None:
+        return widgets.BoundedIntText(**common)
+    if isinstance(setting.default, int):
+        return widgets.IntSlider(**common)
+    digits = ".0f" if setting.step >= 1 else ".2f"
+    return widgets.FloatSlider(step=setting.step, readout_format=digits, **common)
+
+
+def close_all(widget: widgets.Widget) -> None:
+    """Close a widget with its children, layout and style, which `close` leaves behind."""
+    parts = (getattr(widget, name, None) for name in ("layout", "style"))
+    for part in [*getattr(widget, "children", ()), *filter(None, parts)]:
+        close_all(part)
+    widgets.Widget.close(widget)
 
 
 class Controls(widgets.VBox):
     """Shows the controls that apply. With all of them, the less usual ones are a page away."""
 
     def __init__(self, names: Sequence[str] | None, on_change: Callable[[str, Any], None]) -> None:
+        self._names = list(SETTINGS) if names is None else names
         self._paged, self._on_change = names is None, on_change
         self._basic = True
         self._writing: str | None = None
-        self.inputs = {
-            name: _control(SETTINGS[name]) for name in (SETTINGS if names is None else names)
-        }
-        self._rows = {}
-        for name, control in self.inputs.items():
-            control.observe(lambda change, name=name: self._moved(name, change.new), "value")
-            line = styled(widgets.Label(), "about")
-            self._rows[name] = styled(widgets.VBox([control, line]), "control")
+        self._rows: dict[str, widgets.VBox] = {}
         self._more = styled(button("", "Other questions, methods and classes", self._turn), "more")
-        super().__init__([*self._rows.values(), *[self._more] * self._paged])
-        styled(self, "controls", *["few"] * (len(self.inputs) <= _FEW))
+        super().__init__()
+        styled(self, "controls", *["few"] * (len(self._names) <= _FEW))
 
     def show(self, values: Values, skip: str | None = None) -> None:
         """Match `values`. The control named `skip` may already have been dragged further."""
         self._values = values
-        for name, control in self.inputs.items():
-            setting, row = SETTINGS[name], self._rows[name]
-            applies = setting.applies(values)
-            reveal(row, applies and (not self._paged or setting.basic == self._basic))
-            if not applies:
-                continue
-            row.children[1].value = about(name, values)
-            if name == skip:
-                continue
-            self._writing = name
-            options = _options(name, values)
-            if options is not None and options != control.options:
-                control.options = options
-            if options is None:
-                control.value = values[name]
-            else:
-                control.index = [value for _, value in options].index(_held(values[name]))
-            self._writing = None
+        for name in self._names:
+            applies = SETTINGS[name].applies(values)
+            if applies and name != skip:
+                self._write(name, values)
+            if name in self._rows:
+                self._rows[name].children[1].value = about(name, values)
+                on_page = not self._paged or SETTINGS[name].basic == self._basic
+                reveal(self._rows[name], applies and on_page)
+        reveal(self._more, self._paged)
         self._more.description = "More: question, method, class ›" if self._basic else "‹ Back"
+        self.children = [*(self._rows[n] for n in self._names if n in self._rows), self._more]
+
+    def _write(self, name: str, values: Values) -> None:
+        row = self._rows.get(name)
+        if row and getattr(row.children[0], "options", None) == _options(name, values):
+            self._writing = name
+            row.children[0].value = _held(values[name])
+            self._writing = None
+            return
+        # New stops get a new slider: the browser answers a change of stops with a stray value.
+        control = _control(name, values)
+        control.observe(lambda change: self._moved(name, change.new), "value")
+        if row is None:
+            line = styled(widgets.Label(), "about")
+            self._rows[name] = styled(widgets.VBox([control, line]), "control")
+        else:
+            old, line = row.children
+            row.children = [control, line]
+            close_all(old)
 
     def _moved(self, name: str, value: Any) -> None:
         if name != self._writing:

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
-from explorer.app.controls import Controls, styled
+from explorer.app.controls import Controls, close_all, styled
 from explorer.app.presets import PRESETS
 from explorer.app.scene import PANELS, PIPELINE, Scene, suitable_panels
 from explorer.app.session import Session, identity
@@ -129,18 +129,13 @@ class Explorer(widgets.VBox):
     def close(self) -> None:
         """Stop the run, and free every widget inside."""
         self._playing = self._dirty = False
-        inside = list(getattr(self, "_trait_values", {}).get("children", ()))
-        while inside:
-            widget = inside.pop()
-            parts = (getattr(widget, name, None) for name in ("layout", "style"))
-            inside += [*getattr(widget, "children", ()), *filter(None, parts)]
-            widget.close()
-        super().close()
+        if getattr(self, "comm", None) is not None:
+            close_all(self)
 
     # What the user does
 
     def _move(self, name: str, value: Any) -> None:
-        self._toolbar.presets.value = None
+        self._toolbar.presets.value = ""
         self._adopt(changed(self._values, {name: value}), skip=name)
 
     def _load_preset(self, name: str) -> None:

@@ -27,7 +27,7 @@ PRESETS = {
     ),
     "decoy": Preset(
         "The decoy",
-        "The gradients are longest along v, yet the search picks u, which explains more.",
+        "The largest eigenvalue belongs to the stripes along v, yet the search picks u.",
         {"function": "decoy", "noise": 0.0},
     ),
     "blurred": Preset(

@@ -38,8 +38,6 @@ def suitable_panels(values: Values, own: Function | None) -> tuple[str, ...]:
         return "count", "spectrum", features if named else "function", "subspace"
     if named:
         return features, "subspace", "gradients", "spectrum", "correlation", "function"
-    if not explicit:
-        return "gradients", "spectrum", "function", "subspace", "correlation"
     return PIPELINE
 
 
@@ -87,7 +85,7 @@ class Scene:
         if self.pinned is not None:
             facts.append(
                 f"Pinned: {self.pinned.correlation:.2f} after {self.pinned.queries:,} queries; "
-                f"this run is {round(result.correlation - self.pinned.correlation, 2) + 0:+.2f} "
+                f"this run is {round(result.correlation, 2) - round(self.pinned.correlation, 2):+.2f} "
                 f"at {result.queries / self.pinned.queries:.2g}× the cost."
             )
         lines.append(" ".join(facts))

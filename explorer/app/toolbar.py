@@ -32,7 +32,7 @@ class Toolbar(widgets.VBox):
             name: button(*words, lambda name=name: on_press(name))  # type: ignore[misc]
             for name, words in BUTTONS.items()
         }
-        options = [("Choose…", None), *((preset.title, name) for name, preset in PRESETS.items())]
+        options = [("Choose…", ""), *((preset.title, name) for name, preset in PRESETS.items())]
         self.presets = widgets.Dropdown(description="Preset", options=options)
         self.presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
         self._look = styled(widgets.Label(), "look")

@@ -13,6 +13,11 @@ def truth(result: Result) -> Array | None:
     return result.function.directions if isinstance(result.function, Planted) else None
 
 
+def uphill(result: Result) -> Array:
+    """For each eigenvector, the sign that points it towards larger values of f."""
+    return np.where(result.gradient_coordinates.mean(axis=0) < 0, -1, 1)
+
+
 class SteadyAxes:
     """Eigenvectors are defined only up to signs and rotations. This picks among those.
 
@@ -25,7 +30,10 @@ class SteadyAxes:
 
     def of_gradients(self, result: Result) -> Array:
         """Turns the first columns of `gradient_coordinates` into the plane that is drawn."""
-        return self._turn("gradients", result, _eigenvectors(result)[:, : max(result.kept, 2)])
+        kept = slice(max(result.kept, 2))
+        basis = _eigenvectors(result)[:, kept]
+        self._drawn.setdefault("gradients", basis * uphill(result)[kept])
+        return self._turn("gradients", result, basis)
 
     def of_link(self, result: Result) -> Array:
         """The k × k rotation from the link's coordinates to the ones that are drawn."""

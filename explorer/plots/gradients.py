@@ -23,7 +23,7 @@ def gradients_panel(result: Result, axes: SteadyAxes) -> Panel:
     if result.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
     hidden = truth(result)
-    if hidden is not None and result.eigenvectors is not None:
+    if hidden is not None and result.eigenvectors is not None and len(turn) > 1:
         shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn
         ends = np.stack([-shadows, shadows, np.full_like(shadows, np.nan)], axis=1)
         traces.insert(
@@ -49,16 +49,15 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
     }
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
     layout = style.square_axes("coordinate 1", "coordinate 2", reach, index="2") | {
-        "xaxis": style.axis("gradient i, sorted by coordinate 1", **plain),
+        "xaxis": style.axis("gradient i, sorted", **plain),
         "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
     }
-    style.side_by_side(layout, 2, gap=0.14)
+    style.side_by_side(layout, 2, gap=0.2)
     strong = np.nonzero(abs(gram[::12, ::12]) > 0.25 * abs(gram).max())
     marks = style.signs(12 * strong[1], 12 * strong[0], gram[::12, ::12][strong])
     keys = [marks, *style.sign_key("opposed", "aligned")]
-    title = "The Gram matrix, and the gradients' coordinates from it"
-    note = "No gradient is ever formed."
-    return Panel(title, note, [matrix, *keys, *style.on("2", rays)], layout, columns=2)
+    title = "Gram matrix, and coordinates from it"
+    return Panel(title, "", [matrix, *keys, *style.on("2", rays)], layout, columns=2)
 
 
 def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = True) -> Panel:

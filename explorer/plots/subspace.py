@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.checks import Array, Function
 from explorer.functions.models import Model
+from explorer.functions.planted import Planted
 from explorer.plots import style
 from explorer.plots.axes import SteadyAxes, truth
 from explorer.plots.function import heatmap
@@ -12,7 +13,6 @@ from explorer.result import Result
 from explorer.tester.frames import sine
 
 _POINTS = 400
-_SLICE = 0.8  # the mean of a positive Gaussian coordinate
 
 
 def sides(f: Function) -> tuple[str, str]:
@@ -28,10 +28,9 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
     f = result.function
     if isinstance(f, Model) and f.own is not None and result.subspace is not None:
         clouds.append((f.own[0] @ result.subspace @ turn, f.own[1]))
-    points, labels = clouds[0]
-    # Where the link has more coordinates than are drawn, show a slice in which it is legible.
-    inside = (points[:, shown : result.used] > 0).all(axis=1)
-    clouds[0] = points[inside], labels[inside]
+    if _depth(result):
+        inside = (clouds[0][0][:, shown : result.used] > 0).all(axis=1)
+        clouds[0] = clouds[0][0][inside], clouds[0][1][inside]
     traces = []
     for index, (points, labels) in enumerate(clouds):
         rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
@@ -41,7 +40,9 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
     names = [f"direction {index + 1}" for index in range(shown)]
     if shown == 1:
         ticks = np.linspace(-REACH, REACH, 400)
-        traces.append(style.line(ticks, result.link(ticks[:, None] @ turn.T), INK, "witness"))
+        curve = result.link(ticks[:, None] @ turn.T)
+        width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
+        traces.append(style.line(ticks, curve, INK, "witness", width=width))
         layout: Spec = {
             "xaxis": style.axis(names[0], range=[-REACH, REACH], showgrid=False),
             "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
@@ -52,13 +53,24 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
     else:
         traces.append(_surface(result, turn))
         walls = {"range": [-REACH, REACH], "showbackground": False, "showticklabels": False}
-        scene = {
-            f"{a}axis": walls | {"title": {"text": n}} for a, n in zip("xyz", names, strict=True)
+        scene: Spec = {
+            f"{a}axis": walls | {"title": {"text": n[-1]}}
+            for a, n in zip("xyz", names, strict=True)
         }
-        layout = {"scene": scene | {"aspectmode": "cube"}, "uirevision": "solid"}
-    notes = ["Slice: other directions > 0."] * (result.used > shown)
+        scene |= {"aspectmode": "cube", "camera": {"eye": {"x": 1.85, "y": 1.1, "z": 0.8}}}
+        layout = {"scene": scene, "uirevision": "solid"}
+    cut = "Slice: other directions > 0." if _depth(result) else "Fit: other directions at 0."
+    notes = [cut] * (result.used > shown)
     notes += ["The link is an averaged member."] * result.averaged
     return Panel(_title(result), " ".join(notes), traces, layout)
+
+
+def _depth(result: Result) -> float:
+    """Where the coordinates that are not drawn sit.
+
+    Test functions change sign at 0, so they are legible only in a slice to one side of it.
+    """
+    return 0.8 if isinstance(result.function, Planted) else 0.0
 
 
 def _title(result: Result) -> str:
@@ -68,7 +80,7 @@ def _title(result: Result) -> str:
     if hidden is None:
         return "Recovered subspace"
     degrees = np.degrees(np.arcsin(sine(result.subspace[:, : result.used], hidden)))
-    return f"Subspace: {degrees:.1f}° from the truth"
+    return f"Subspace: {degrees:.2g}° from truth" if degrees > 0.01 else "Subspace: 0° from truth"
 
 
 def _cloud(
@@ -87,7 +99,7 @@ def _cloud(
         trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
         if points.shape[1] == 3:
             trace |= {"type": "scatter3d", "z": points[rows, 2]}
-            trace["marker"]["size"] = 2.5 if symbol == "circle" else 1.2
+            trace["marker"] |= {"size": 2, "symbol": "diamond" if symbol == "x" else symbol}
         traces.append(trace)
     return traces
 
@@ -96,7 +108,7 @@ def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, A
     """A mesh on the first `shown` drawn axes, and the same points in the link's coordinates."""
     ticks = np.linspace(-REACH, REACH, count)
     mesh = np.stack(np.meshgrid(*[ticks] * shown), axis=-1).reshape(-1, shown)
-    rest = np.full((len(mesh), result.options.k - shown), _SLICE)
+    rest = np.full((len(mesh), result.options.k - shown), _depth(result))
     return mesh, np.c_[mesh, rest] @ turn.T
 
 
@@ -130,7 +142,7 @@ def _surface(result: Result, turn: Array) -> Spec:
         "surface": {"count": 1},
         "caps": {name: {"show": False} for name in "xyz"},
         "colorscale": [[0, style.MUTED], [1, style.MUTED]],
-        "opacity": 0.3,
+        "opacity": 0.12,
         "showscale": False,
         "hoverinfo": "skip",
     }

@@ -88,7 +88,7 @@ class Options:
         if len(given := [name for name, value in classes.items() if value is not None]) > 1:
             raise ValueError(f"{' and '.join(given)} each name a class. Give only one of them.")
         if s is not None:
-            s = checks.number("s", s, 0, np.inf)
+            s = None if s == np.inf else checks.number("s", s, 0, np.inf)
         if surface_area is not None:
             surface_area = checks.number("surface_area", surface_area, 0, np.inf)
         t = checks.number("t", DEFAULT_T[method] if t is None else t, *T_RANGE)

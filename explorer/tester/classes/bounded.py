@@ -103,13 +103,13 @@ class _Clipped:
         return self.of(points).clip(-1, 1)
 
 
-def grid_area(values: Array) -> float:
+def grid_area(values: Array, slopes: list[Array]) -> float:
     """The Gaussian surface area of {g > 0}, from where its edge crosses the grid's lines."""
     spacing = 2 * REACH / len(values)
     area = 0.0
-    slopes = [np.gradient(values, axis=axis) for axis in range(values.ndim)]
     for axis in range(values.ndim):
-        before = np.nonzero(np.diff(values < 0, axis=axis))
+        crossed = np.diff(values < 0, axis=axis)
+        before = np.unravel_index(np.flatnonzero(crossed), crossed.shape)
         after = tuple(index + (along == axis) for along, index in enumerate(before))
         share = values[before] / (values[before] - values[after])
         normal = np.array([(1 - share) * slope[before] + share * slope[after] for slope in slopes])
@@ -129,6 +129,7 @@ def level_set(mean: Array, area: float) -> Algorithm[Link]:
     weights = gaussian_weights(len(mean), mean.ndim).ravel()
     for blur in _BLURS:
         soft = smoothed(mean, blur)
+        slopes = [np.gradient(soft, axis=axis) for axis in range(soft.ndim)]
         order = np.argsort(soft, axis=None)
         levels, below = soft.ravel()[order], np.cumsum((weights * mean.ravel())[order])
         scores = below[-1] - 2 * below  # of the set above each level
@@ -140,7 +141,7 @@ def level_set(mean: Array, area: float) -> Algorithm[Link]:
                 break
             candidate = soft - (levels[step] + levels[step + 1]) / 2
             yield
-            if grid_area(candidate) <= area:
+            if grid_area(candidate, slopes) <= area:
                 best, top = candidate, _expectation(np.where(candidate < 0, -mean, mean))
                 break
     return Sign(Grid(best))

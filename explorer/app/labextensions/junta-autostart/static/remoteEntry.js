@@ -1,4 +1,4 @@
-// A JupyterLab extension that only the junta-explorer command loads. It runs the cell that shows
+// A JupyterLab extension for the junta-explorer command and Binder. It runs the cell that shows
 // the app, and no other code: a cell that someone has edited is left alone.
 (() => {
   const CELL = "import explorer\n\nexplorer.Explorer()";
@@ -6,7 +6,7 @@
 
   async function start(app) {
     const panel = app.shell.currentWidget;
-    if (panel?.context?.path !== "explorer.ipynb" || !panel.sessionContext || seen.has(panel)) return;
+    if (!panel?.context?.path.endsWith("explorer.ipynb") || !panel.sessionContext || seen.has(panel)) return;
     seen.add(panel);
     await Promise.all([panel.context.ready, panel.sessionContext.ready]);
     const cell = panel.content.widgets[0]?.model;

@@ -1,0 +1,246 @@
+import asyncio
+import json
+
+import ipywidgets as widgets
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import explorer
+from explorer import Explorer, functions
+from explorer.app.presets import PRESETS
+from explorer.app.sharing import from_link
+from explorer.functions.catalogue import CATALOGUE
+
+QUICK = {"n": 10, "queries": 10_000}
+
+
+def descendants(widget):
+    """The widgets that a user can see."""
+    if widget.layout.display != "none":
+        yield widget
+        for child in getattr(widget, "children", ()):
+            yield from descendants(child)
+
+
+def controls(app):
+    return {w.description: w for w in descendants(app) if getattr(w, "description", "")}
+
+
+def frame(app):
+    """Finish the run, and give what a browser would be sent."""
+    while not app._session.done:
+        app._session.advance()
+    app._draw()
+    sent = app._canvas.frame
+    return sent | {"panels": {name: spec and json.loads(spec) for name, spec in sent["panels"]}}
+
+
+def test_without_a_browser_the_result_is_that_of_estimate():
+    expected = explorer.estimate(functions.parity().with_noise(0.1))
+    assert Explorer().result.history == expected.history
+
+
+def test_a_slider_starts_a_new_run():
+    app = Explorer(**QUICK)
+    controls(app)["Noise"].value = 0.3
+    assert app.settings["noise"] == 0.3
+    assert app.result.correlation == pytest.approx(0.4, abs=0.1)
+
+
+def test_only_the_controls_that_apply_show():
+    app = Explorer(function="stripes")
+    assert {"Frequency", "Smoothness s"} <= set(controls(app))
+    assert not {"Threshold", "Method", "Show in 3D"} & set(controls(app))
+    controls(app)["Function"].value = "majority"
+    assert {"Halfspaces", "Show in 3D"} <= set(controls(app))
+    assert (app.settings["k"], app.settings["t"]) == (3, 0.15)
+    assert list(controls(Explorer(controls=["t", "step"]))) == ["Step", "Smoothing t"]
+    own = controls(Explorer(lambda points: points[:, 0] > 0, n=4))
+    assert not {"Function", "Noise", "Dimension n", "Preset"} & set(own)
+
+
+@pytest.mark.parametrize("function", CATALOGUE)
+def test_each_test_function_opens_on_settings_that_suit_it(function):
+    result = Explorer(function=function, n=20).result
+    optimum = result.function.optimum(result.options.k)
+    assert result.correlation == pytest.approx(optimum.value, abs=0.05)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_preset_fills_its_panels(preset, monkeypatch):
+    monkeypatch.setattr("explorer.app.session.SCALING_SIZES", (10, 30))
+    app = Explorer()
+    controls(app)["Preset"].value = preset
+    shown = frame(app)
+    assert PRESETS[preset].settings.items() <= app.settings.items()
+    assert shown["error"] == ""
+    assert all(panel["traces"] for panel in shown["panels"].values())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"function": "intersection", "angle": 60, "noise_model": "boundary", "seed": 7},
+        {"function": "slab", "s": 0.6, "polish": False},
+        {"method": "implicit", "among": "halfspace", "queries": 50_000},
+        {"function": "halfspace", "surface_area": 0.3, "question": "test"},
+        {"question": "list", "k": 1, "rho": 0.3},
+        {"question": "count", "k": 3, "target": 0.6},
+    ],
+)
+def test_copied_python_and_links_reproduce_the_run(settings):
+    app, scope = Explorer(**QUICK | settings), {}
+    exec(app.to_python(), scope)
+    pick = {
+        "estimate": lambda result: result,
+        "test": lambda verdict: verdict.estimate,
+        "list": lambda results: results[0],
+        "count": lambda count: count.results[count.k - 1],
+    }[app.settings["question"]]
+    assert pick(scope["result"]).history == app.result.history
+    assert Explorer(link=app.to_link()).settings == app.settings
+
+
+def test_copied_python_reproduces_the_scaling_plot(monkeypatch, capsys):
+    for module in ("session", "sharing"):
+        monkeypatch.setattr(f"explorer.app.{module}.SCALING_SIZES", (10, 30))
+    app = Explorer(question="scaling", **QUICK)
+    exec(app.to_python(), {})
+    printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
+    frame(app)
+    assert printed == [result.correlation for result in app._session.scaling]
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        ("?noise=2", "noise = 2 is out of range"),
+        ("?noise=nan", "noise = nan"),
+        ("?function=__import__('os')", "Unknown function"),
+        ("?colour=red", "Unknown setting 'colour'"),
+        ("?n=5000", "limit of 1,000"),
+        ("?queries=1e18", "20,000,000"),
+        ("?seed=" + "9" * 500, "seed = 999"),
+        ("?" + "k=1&" * 400, "past the limit of 1,000"),
+    ],
+)
+def test_a_bad_link_gets_a_message_and_the_defaults(link, message):
+    app = Explorer(link=link, **QUICK)
+    assert message in frame(app)["error"]
+    assert app.settings == Explorer(**QUICK).settings
+
+
+@given(st.sampled_from(["n", "k", "t", "s", "polish", "among", "seed"]), st.text(max_size=12))
+def test_any_link_is_data_or_a_plain_error(name, text):
+    try:
+        assert set(from_link(f"{name}={text}")) <= {name}
+    except (TypeError, ValueError) as error:
+        assert name in str(error)
+
+
+def test_an_error_shows_in_place_and_the_controls_keep_working():
+    app = Explorer(**QUICK)
+    controls(app)["Dimension n"].value = 2
+    controls(app)["Directions k"].value = 3
+    assert "k = 3 is more than the n = 2" in frame(app)["error"]
+    controls(app)["Directions k"].value = 2
+    assert frame(app)["error"] == ""
+    assert "ZeroDivisionError" in frame(Explorer(lambda points: 1 / 0, n=3))["error"]
+    assert "near < far" in frame(Explorer(question="test", near=0.3, **QUICK))["error"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"panels": ["pie"]}, {"controls": ["pie"]}, {"preset": "pie"}]
+)
+def test_unknown_names_are_refused(arguments):
+    with pytest.raises(ValueError, match="Unknown .* 'pie'"):
+        Explorer(**arguments)
+
+
+def test_a_pinned_run_stays_beside_the_next():
+    app = Explorer(**QUICK)
+    before = app.result
+    controls(app)["Pin"].click()
+    app.update(queries=20_000)
+    shown = frame(app)
+    assert f"Pinned: {before.correlation:.2f} after 10,000 queries" in shown["words"][1]
+    assert "2× the cost" in shown["words"][1]
+    for panel in ("spectrum", "correlation"):
+        assert "pinned" in [trace["name"] for trace in shown["panels"][panel]["traces"]]
+
+
+def test_closing_frees_every_widget():
+    registry = widgets.widget._instances
+    before = set(registry)
+    app = Explorer()
+    app.update(method="implicit")
+    app.close()
+    assert set(registry) <= before
+
+
+class Browser:
+    """Stands in for the page: it reports visibility, and draws when told to."""
+
+    def __init__(self, app):
+        self.canvas, self.frames = app._canvas, []
+        self.canvas.observe(lambda change: self.frames.append(change.new), "frame")
+
+    def see(self, visible=True):
+        self.canvas._receive(None, {"type": "seen", "view": "tab", "visible": visible}, [])
+
+    def draw(self):
+        self.canvas._receive(None, {"type": "drawn", "id": self.frames[-1]["id"]}, [])
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def test_dragging_builds_no_backlog_and_the_last_frame_arrives(monkeypatch):
+    monkeypatch.setattr("explorer.app.canvas._LOST", 1000)
+
+    async def drag():
+        app = Explorer(**QUICK)
+        browser = Browser(app)
+        browser.see()
+        await until(lambda: browser.frames)
+        for noise in np.linspace(0.11, 0.3, 20):
+            controls(app)["Noise"].value = noise
+            await asyncio.sleep(0.002)
+        await until(lambda: app._session.done)
+        assert len(browser.frames) == 1
+        browser.draw()
+        await until(lambda: browser.frames[-1]["done"])
+        assert len(browser.frames) == 2
+        assert browser.frames[-1]["words"][0] == Explorer(noise=0.3, **QUICK).result.sentence
+
+    asyncio.run(drag())
+
+
+def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
+    calls = {"seen": 0, "unseen": 0}
+
+    def counting(name):
+        def f(points):
+            calls[name] += 1
+            return points[:, 0] > 0
+
+        return f
+
+    async def watch():
+        seen, _ = (Explorer(counting(name), n=5) for name in calls)
+        Browser(seen).see()
+        await until(lambda: calls["seen"])
+        controls(seen)["Pause"].click()
+        paused = calls["seen"]
+        await asyncio.sleep(0.2)
+        assert calls == {"seen": paused, "unseen": 0}
+        controls(seen)["Play"].click()
+        await until(lambda: seen._session.done)
+        assert seen.result.history == explorer.estimate(counting("seen"), n=5).history
+
+    asyncio.run(watch())

@@ -1,0 +1,88 @@
+from driving import PIPELINE, TOKEN, App, serving
+
+HOSTILE = "<b>é & $x$</b>"
+
+
+def assert_every_panel_follows_the_noise(app):
+    before, run = app.data(), app.run
+    app.nudge("Noise")
+    after = app.finished(run).data()
+    assert list(after) == PIPELINE
+    assert [name for name in PIPELINE if after[name] == before[name]] == []
+
+
+def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(f"{lab.url}/?token={TOKEN}")
+    app = App(page).finished()
+    assert app.words.startswith("2 of 100 directions explain this function")
+    box = app.root.bounding_box()
+    assert box["x"] + box["width"] <= 1366
+    assert box["y"] + box["height"] <= 768 - 24  # above the status bar
+    assert_every_panel_follows_the_noise(app)
+
+    shown = app.data()
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.reload()
+    assert app.finished().data() == shown
+    assert_every_panel_follows_the_noise(app)
+
+    plot = "document.querySelector('.junta-plot .main-svg').clientWidth"
+    width = page.evaluate(plot)
+    page.set_viewport_size({"width": 1800, "height": 900})
+    page.wait_for_function(f"{plot} > {width} + 100")
+
+    run = app.run
+    page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+    assert app.finished(run).run == "1"
+    assert_every_panel_follows_the_noise(app)
+    assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
+
+
+def test_users_names_stay_text_in_the_app_and_in_the_offline_page(lab, page, tmp_path):
+    lab.notebook(
+        "own.ipynb",
+        "import explorer, numpy as np\n"
+        "X = np.random.default_rng(0).normal(size=(99, 2))\n"
+        f"model = lambda rows: np.where(rows[:, 0] > 0, {HOSTILE!r}, 'no')\n"
+        f"f = explorer.from_model(model, X, features=[{HOSTILE!r}, 'b'], name={HOSTILE!r})\n"
+        "explorer.Explorer(f, queries=5000)",
+    )
+    lab.run_all(page, "own.ipynb")
+    app = App(page).finished()
+    assert app.root.locator(".ytick").first.text_content() == HOSTILE
+    assert f"your rows: {HOSTILE}" in app.root.locator("[data-panel=subspace]").inner_text()
+    assert app.root.locator("b").count() == 0
+
+    with page.expect_download() as download:
+        app.press("Download")
+    download.value.save_as(tmp_path / "page.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.locator("h1").inner_text() == HOSTILE
+    assert page.locator(".ytick").first.text_content() == HOSTILE
+    assert page.locator(".js-plotly-plot").count() == 6
+
+
+def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path):
+    with serving(tmp_path, "--app") as server:
+        page.goto(f"{server.url}/?function=slab&n=20&noise=0.2&seed=5")
+        app = App(page).finished()
+        assert app.words.startswith("1 of 20 directions explains this function: correlation 0.6")
+        assert "import" not in page.locator("body").inner_text()
+        assert app.root.bounding_box()["height"] <= 768
+        assert_every_panel_follows_the_noise(app)
+
+        stages = ["function", "gradients", "spectrum", "spectrum", "subspace", "correlation"]
+        for number, panel in enumerate(stages, start=1):
+            app.press("Step" if number == 1 else "Next stage")
+            app.root.get_by_text(f"{number}/6").wait_for()
+            app.root.locator(f".junta-lit[data-panel={panel}]:not(.junta-empty)").wait_for()
+            shown = len(set(stages[:number]))
+            page.wait_for_function(
+                f"document.querySelectorAll('.junta-empty').length == {5 - shown}"
+            )
+
+        page.goto(f"{server.url}/?noise=<b>loud</b>")
+        assert "noise must be a number, but it is '<b>loud</b>'" in app.finished().words

@@ -1,0 +1,74 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+from scipy.stats import norm
+
+import explorer
+from explorer import functions
+from explorer.plots.axes import SteadyAxes
+
+PANELS = ["function", "gradients", "spectrum", "subspace", "subspace3d", "correlation"]
+
+
+def trace(figure, name):
+    return next(trace for trace in figure.data if (trace.name or "").startswith(name))
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+@pytest.mark.parametrize(("n", "k"), [(1, 1), (2, 2), (8, 1), (8, 4)])
+def test_every_panel_is_a_titled_figure(n, k, method):
+    result = explorer.estimate(functions.halfspace(n), k=k, method=method, queries=5000)
+    for panel in PANELS:
+        figure = result.figure(panel)
+        assert type(figure) is go.Figure
+        assert figure.layout.xaxis.title.text or figure.layout.scene.xaxis.title.text
+        assert json.loads(figure.to_json())["data"]
+    with pytest.raises(ValueError, match="Unknown panel 'pie'"):
+        result.figure("pie")
+
+
+def test_the_panels_show_the_results_numbers():
+    result = explorer.estimate(functions.halfspace(20).with_noise(0.1), k=1, queries=20_000)
+    assert np.array_equal(trace(result.figure("spectrum"), "λ").y, result.eigenvalues)
+    assert trace(result.figure("correlation"), "score").y[-1] == result.correlation
+    assert trace(result.figure("correlation"), "exact").y == (0.8, 0.8)
+    smooth = result.figure("function").data[1]
+    exact = 0.8 * (2 * norm.cdf(smooth.x / np.sqrt(np.exp(0.3) - 1)) - 1)
+    assert smooth.z.mean(axis=0) == pytest.approx(exact, abs=0.04)
+
+
+def test_a_planted_correlation_is_labelled_a_lower_bound():
+    result = explorer.estimate(functions.slab(9).with_noise(0.1, "boundary"), queries=2000)
+    assert trace(result.figure("correlation"), "lower bound").y == (0.8, 0.8)
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_axes_hold_still_between_frames(known):
+    f = functions.parity(20)
+    axes, link_axes, gradient_axes = SteadyAxes(), [], []
+    for result in explorer.iterate(f if known else f.__call__, n=20):
+        link_axes.append(result.subspace @ axes.of_link(result))
+        turn = axes.of_gradients(result)
+        gradient_axes.append((result.eigenvectors[:, : len(turn)] @ turn)[:, :2])
+    for frames in (np.array(link_axes), np.array(gradient_axes)):
+        assert (frames[1:] * frames[:-1]).sum(axis=1).min() > 0.9
+
+
+def test_implicit_axes_undo_a_flipped_eigenvector():
+    result = explorer.estimate(functions.parity(20), method="implicit", queries=200_000)
+    flipped = replace(result, gradient_coordinates=-result.gradient_coordinates)
+    axes = SteadyAxes()
+    assert np.allclose(axes.of_gradients(result), -axes.of_gradients(flipped))
+
+
+def test_feature_names_stay_text():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["<b>é & $x$", "b"])
+    f = explorer.from_model(lambda rows: rows.iloc[:, 0] > 0, X)
+    loadings = explorer.estimate(f, k=1, queries=3000).loadings
+    assert loadings.figure().layout.yaxis.ticktext[0] == "&lt;b&gt;é &amp; &#36;x&#36;"
+    assert "<b>" not in loadings._repr_html_()
+    assert "<b>é & $x$" in repr(loadings)

@@ -1,0 +1,164 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer import functions
+
+METHODS = ["explicit", "implicit"]
+
+
+def test_estimate_is_the_last_of_the_successive_results():
+    f = functions.parity(20).with_noise(0.1)
+    results = list(explorer.iterate(f, queries=50_000, rng=3))
+    final = explorer.estimate(f, queries=50_000, rng=3)
+    assert [point.correlation for point in final.history] == [r.correlation for r in results]
+    assert np.array_equal(final.subspace, results[-1].subspace)
+    assert list(dict.fromkeys(r.stage for r in results)) == [
+        "gradients",
+        "search",
+        "polish",
+        "score",
+    ]
+    assert final.correlation != explorer.estimate(f, queries=50_000, rng=4).correlation
+
+
+def test_the_summary_sets_the_baseline_beside_a_flattering_score():
+    result = explorer.estimate(functions.halfspace(20, threshold=1.88), k=1)
+    assert result.baseline == pytest.approx(0.94, abs=0.01)
+    assert f"baseline     {result.baseline:.3f}" in repr(result)
+    assert result.sentence.startswith("1 of 20 directions explains this function: correlation 1.00")
+    assert "beat a constant" in explorer.estimate(functions.coin_flips(20)).sentence
+
+
+def test_an_interrupted_run_keeps_its_last_result():
+    f, seen = functions.halfspace(10), []
+
+    def interrupted(points):
+        if sum(seen) > 100_000:
+            raise KeyboardInterrupt
+        seen.append(len(points))
+        return f(points)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        explorer.estimate(interrupted, n=10, k=1)
+    assert 60_000 < caught.value.result.queries <= sum(seen)
+    assert caught.value.result.correlation > 0.95
+
+
+def test_a_long_run_shows_a_progress_bar(monkeypatch, capsys):
+    monkeypatch.setattr("explorer.run._QUIET_SECONDS", 0)
+    explorer.estimate(functions.halfspace(5), queries=2000)
+    assert "queries" in capsys.readouterr().err
+
+
+def test_the_mathematics_loads_without_widgets_or_plotly():
+    code = (
+        "import sys, explorer; print(explorer.estimate(explorer.functions.slab(5), queries=500));"
+        "assert not {'plotly', 'ipywidgets', 'pandas', 'sklearn'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"n": None}, "n is missing"),
+        ({"n": 10**6}, "n = 1000000 .* 100,000"),
+        ({"k": 11}, "k = 11 is more than the n = 10"),
+        ({"k": 9}, "limit of 8"),
+        ({"k": 0}, "k = 0"),
+        ({"k": 1.5}, "k must be a whole number, but it is 1.5"),
+        ({"t": -1}, "t = -1 .* between 0.0001 and 5"),
+        ({"t": float("nan")}, "t = nan"),
+        ({"s": -1}, "s = -1"),
+        ({"queries": 10**12}, "1,000,000,000"),
+        ({"queries": "many"}, "queries must be a number, but it is 'many'"),
+        ({"method": "magic"}, "Unknown method 'magic'"),
+        ({"rng": -1}, "rng = -1"),
+        ({"executor": 4}, "executor=4"),
+    ],
+)
+def test_bad_options_fail_before_any_query(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        explorer.estimate(lambda points: pytest.fail("f was queried"), **{"n": 10} | options)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("build", [functions.halfspace, functions.intersection])
+@pytest.mark.parametrize(("flips", "expected"), [(0.1, "accept"), (0.2, "reject")])
+def test_verdicts(build, flips, expected, method):
+    for seed in range(2):
+        f = build(20, rng=seed).with_noise(flips)
+        assert explorer.tolerant_test(f, k=f.dimension, method=method, rng=seed).verdict == expected
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_coins_are_rejected_only_with_enough_queries(method):
+    f = functions.coin_flips(100)
+    verdict = explorer.tolerant_test(f, method=method)
+    assert verdict.verdict == "reject"
+    assert "trusts the search" in str(verdict)
+    assert explorer.tolerant_test(f, method=method, queries=2000).verdict == "undecided"
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("queries", [1000, 3000, 10_000, 30_000, 100_000])
+def test_a_near_function_is_never_rejected_for_want_of_queries(method, queries):
+    f = functions.parity(100).with_noise(0.1)
+    for seed in range(3):
+        assert (
+            explorer.tolerant_test(f, method=method, queries=queries, rng=seed).verdict != "reject"
+        )
+
+
+def test_the_bound_on_discarded_directions():
+    verdict = explorer.tolerant_test(functions.halfspace(20), k=2)
+    result = verdict.estimate
+    assert verdict.hidden == pytest.approx(
+        np.sqrt(2 * (result.eigenvalues[1] + result.noise_floor))
+    )
+
+
+@pytest.mark.parametrize(("near", "far"), [(0.2, 0.1), (0.1, 0.5), (-0.1, 0.2), (0.1, 0.1)])
+def test_bad_thresholds(near, far):
+    with pytest.raises(ValueError, match=f"near = {near}"):
+        explorer.tolerant_test(functions.halfspace(5), near=near, far=far)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_list_decoding_finds_exactly_the_two_diagonals(seed):
+    f = functions.parity(20, rng=seed)
+    results = explorer.list_decode(f, k=1, rho=0.5, epsilon=0.05, rng=seed)
+    found = np.array([result.subspace[:, 0] @ f.directions for result in results])
+    assert abs(found) == pytest.approx(np.full((2, 2), 0.5**0.5), abs=0.06)
+    assert sorted(np.sign(found.prod(axis=1))) == [-1, 1]
+    assert results[0].correlation >= results[1].correlation
+
+
+def test_list_decoding_merges_and_may_find_nothing():
+    assert len(explorer.list_decode(functions.halfspace(20), k=1, rho=0.5)) == 1
+    assert explorer.list_decode(functions.coin_flips(20), k=1, rho=0.5) == []
+
+
+def test_counting_directions():
+    count = explorer.count_directions(functions.parity(20))
+    assert count.k == 2
+    assert count.correlations == pytest.approx([0.5, 1, 1, 1, 1], abs=0.02)
+    assert {result.queries for result in count.results} == {200_000}
+
+
+@pytest.mark.parametrize("f", [functions.coin_flips(50), functions.ball(50)], ids=repr)
+def test_no_k_is_named_for_a_function_that_is_no_junta(f):
+    count = explorer.count_directions(f, max_k=3)
+    assert count.k is None
+    assert str(count).startswith("None")
+    assert np.diff(count.correlations).min() > -0.02
+
+
+def test_a_rare_class_needs_no_direction_to_reach_a_low_target():
+    f = functions.halfspace(10, threshold=1.88)
+    assert explorer.count_directions(f, max_k=1).k == 0
+    assert explorer.count_directions(f, max_k=1, target=0.98).k == 1

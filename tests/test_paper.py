@@ -1,0 +1,132 @@
+"""The paper's operators and algorithms, against its lemmas and closed forms."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+import explorer
+from explorer import functions, paper
+
+F = functions.halfspace(6)
+NORMAL = F.directions[:, 0]
+POINTS = np.random.default_rng(1).standard_normal((12, 6))
+T = 0.25
+
+
+def smoothed_halfspace(points, t):
+    return 2 * norm.cdf(points @ NORMAL / np.sqrt(np.exp(2 * t) - 1)) - 1
+
+
+def gradients(points, t=T):
+    scale = np.sqrt(np.exp(2 * t) - 1)
+    return np.outer(2 * norm.pdf(points @ NORMAL / scale) / scale, NORMAL)
+
+
+@given(st.floats(0.01, 2), st.floats(0.01, 2))
+def test_the_noise_operator_is_a_semigroup(first, second):
+    twice = paper.noise_operator(
+        lambda points: smoothed_halfspace(points, first), POINTS, t=second, samples=10_000
+    )
+    assert twice == pytest.approx(smoothed_halfspace(POINTS, first + second), abs=0.04)
+
+
+def test_the_noise_operator_on_a_halfspace():
+    values = paper.noise_operator(F, POINTS, t=T, samples=20_000)
+    assert values == pytest.approx(smoothed_halfspace(POINTS, T), abs=0.025)
+    assert np.array_equal(paper.noise_operator(F, POINTS, t=0), F(POINTS))
+
+
+def test_averaging_obeys_lemma_2_2():
+    axes = np.eye(6)
+
+    def average(f, points, count, samples=20_000):
+        return paper.average(f, points, subspace=axes[:, :count], samples=samples)
+
+    inside = POINTS[:, :2] @ NORMAL[:2]
+    exact = 2 * norm.cdf(inside / np.linalg.norm(NORMAL[2:])) - 1
+    assert average(F, POINTS, 2) == pytest.approx(exact, abs=0.025)
+    moved = POINTS + 3 * axes[4]
+    assert np.array_equal(average(F, moved, 2), average(F, POINTS, 2))  # part 1
+
+    def averaged_on_four(points):
+        return 2 * norm.cdf(points[:, :4] @ NORMAL[:4] / np.linalg.norm(NORMAL[4:])) - 1
+
+    assert average(averaged_on_four, POINTS, 2) == pytest.approx(exact, abs=0.025)  # part 3
+    points = np.random.default_rng(2).standard_normal((2000, 6))
+    g = np.sign(points[:, :2] @ NORMAL[:2])
+    assert (g * average(F, points, 2, 4000)).mean() == pytest.approx(
+        (g * F(points)).mean(), abs=0.05
+    )
+
+
+@pytest.mark.parametrize(
+    ("f", "area"),
+    [
+        (F, norm.pdf(0)),
+        (functions.slab(6, width=1), 2 * norm.pdf(1)),
+        (functions.parity(6), 2 * norm.pdf(0)),
+    ],
+    ids=repr,
+)
+def test_surface_area_and_proposition_2_8(f, area):
+    assert paper.surface_area(f) == pytest.approx(area, rel=0.04)
+    assert paper.smoothness(f) == pytest.approx(4 * area / np.sqrt(np.pi), rel=0.07)
+
+
+def test_averaging_keeps_a_function_smooth():
+    assert paper.smoothness(lambda x: 2 * norm.cdf(x[:, 0]) - 1, n=1, samples=3000) < 0.9003 / 2
+
+
+def test_compute_inner_product():
+    exact = gradients(POINTS) @ gradients(POINTS).T
+    assert paper.compute_inner_product(F, POINTS, t=T) == pytest.approx(exact, abs=0.07)
+
+
+def test_project_on_gradient():
+    anchors, points = POINTS[:5], POINTS[5:]
+    estimates = paper.project_on_gradient(F, anchors, points, t=T, eta=0.1, samples=40_000)
+    assert estimates == pytest.approx(points @ gradients(anchors).T, abs=0.06)
+
+
+def test_implicit_projection_gives_a_unit_vector_along_the_truth():
+    projected = paper.implicit_projection(F, t=T, samples=16_000)
+    exact = gradients(projected.anchors)
+    assert projected.eigenvalues[0] == pytest.approx((exact**2).sum(axis=1).mean(), rel=0.08)
+    assert abs(projected.whitening @ exact @ NORMAL) == pytest.approx([1], abs=0.04)  # Lemma 5.2
+
+
+def test_hypothesis_test():
+    f = functions.slab(30).with_noise(0.1)
+    projected = paper.implicit_projection(f)
+    assert paper.hypothesis_test(f, projected, k=1).correlation == pytest.approx(0.8, abs=0.05)
+    halfspace = paper.hypothesis_test(f, projected, k=1, among="halfspace")
+    assert halfspace.correlation == pytest.approx(0.4, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "f", [functions.parity(12), functions.majority(12), functions.truth_table(12)], ids=repr
+)
+def test_the_literal_net_agrees_with_the_optimiser(f):
+    result = explorer.estimate(f, k=1, among="halfspace")
+    winner = paper.net_search(f, result.eigenvectors[:, : result.kept], epsilon=0.1)
+    assert result.kept == f.dimension
+    assert result.correlation == pytest.approx(winner.correlation, abs=0.03)
+
+
+def test_a_net_too_big_is_refused_with_its_size():
+    with pytest.raises(ValueError, match=r"The net has [\d,]+ halfspaces, past the limit"):
+        paper.net_search(F, np.eye(6))
+
+
+def test_the_proofs_parameters():
+    nu = 0.1**2 / 100
+    lipschitz, eta = 1 / nu, nu**2 / 200
+    anchors = (lipschitz / eta) ** 2 * np.log(20 * lipschitz / eta)
+    parameters = paper.parameters(k=2, s=1, epsilon=0.1)
+    assert 10**parameters.log_eta == pytest.approx(eta)
+    assert 10**parameters.log_anchors == pytest.approx(anchors)
+    assert parameters.log_log_net == pytest.approx(
+        np.log10(2**1600 // 10**480 / np.log(10)) + 480, abs=0.01
+    )
