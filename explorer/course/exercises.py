@@ -234,7 +234,7 @@ def diagonal_link(answer: Any) -> str:
     if score > best - 0.005:
         return f"Your link's correlation is {score:.2f}, the most that one direction allows."
     if np.allclose(given, -given[::-1]):
-        hint = "It is odd, but f takes the same value at (u, v) and (−u, −v)."
+        hint = "It changes sign with w, but f is the same at (u, v) and (−u, −v)."
     elif score < -0.05:
         hint = "The sign is reversed: far out along the diagonal, u and v share their sign."
     elif abs(given).mean() < 0.99:
@@ -267,7 +267,7 @@ def time_for_stripes(answer: Any) -> str:
     outcome = f"At t = {t:g}, the run scores {round(result.correlation, 2) + 0:.2f}."
     if result.correlation < 0.9:
         raise Hint(
-            f"{outcome} The cloud's radius σ is {mixing(t)[1]:.2f}, and a stripe is only "
+            f"{outcome} Most of a cloud spans 4σ = {4 * mixing(t)[1]:.2f}, and a stripe is only "
             f"{np.pi / 10:.2f} wide. Thinner stripes need less smoothing."
         )
     return outcome
