@@ -190,6 +190,7 @@ SETTINGS: dict[str, Setting] = {
         applies=lambda values: values["k"] >= 3,
     ),
 }
+_OF_TEST_FUNCTIONS = {"function", "noise_model", "noise", "n", *_knobs()}
 
 
 def about(name: str, values: Values) -> str:
@@ -209,43 +210,19 @@ def defaults(planted: bool = True) -> dict[str, Any]:
 
 
 def changed(values: Values, changes: Values) -> dict[str, Any]:
-    """`values` after `changes`. A new function, method or question brings what suits it."""
+    """`values` after checked `changes`, and after what those bring with them."""
     if unknown := [name for name in changes if name not in SETTINGS]:
         raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
     changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
+    new = {**values, **_suited(values, changes), **changes}
+    if changes.get("s") is not None and new["among"] != "any":
+        raise ValueError(f"s and among={new['among']!r} each name a class. Give only one of them.")
     if not _planted(values):
-        foreign = [
-            name
-            for name in changes
-            if not SETTINGS[name].applies(values) and name in _OF_TEST_FUNCTIONS
-        ]
-        if foreign or changes.get("question") == "scaling":
+        foreign = [name for name in changes if name in _OF_TEST_FUNCTIONS]
+        if foreign or new["question"] == "scaling":
             raise ValueError(f"{[*foreign, 'scaling'][0]} applies only to the test functions.")
-    moved = {name for name, value in changes.items() if value != values[name]}
-    new = {**values, **changes}
-    suited: dict[str, Any] = {}
-    entry = CATALOGUE.get(new["function"])
-    if entry and "function" in moved:
-        suited |= _knob_defaults(new["function"]) | {"k": entry.k}
-    if "halfspaces" in changes and moved & {"function", "halfspaces"}:
-        suited["k"] = new["halfspaces"]
-    if moved & {"function", "method"}:
-        special = entry and entry.t != DEFAULT_T["explicit"]
-        suited["t"] = entry.t if entry and special else DEFAULT_T[new["method"]]
-    if "method" in moved:
-        suited |= {
-            "queries": DEFAULT_QUERIES[new["method"]],
-            "n": min(new["n"], int(limit("n", new))),
-        }
-    if "question" in moved and new["question"] == "count":
-        suited["k"] = 5
-    if "surface_area" in changes:
-        suited["among"] = "area"
-    if "k" in suited:
-        suited["k"] = min(suited["k"], new["n"])
-    new |= suited | changes
     for name in ("n", "queries"):
-        if new[name] > limit(name, new) and (name != "n" or _planted(new)):
+        if SETTINGS[name].applies(new) and new[name] > limit(name, new):
             raise ValueError(
                 f"{name} = {new[name]:,} is past the app's limit of {limit(name, new):,} "
                 f"for the {new['method']} method. Lower it."
@@ -253,4 +230,26 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
     return new
 
 
-_OF_TEST_FUNCTIONS = {"function", "noise_model", "noise", "n", *_knobs()}
+def _suited(values: Values, changes: Values) -> dict[str, Any]:
+    """The settings that suit a new function, method or question."""
+    moved = {name for name, value in changes.items() if value != values[name]}
+    new = {**values, **changes}
+    entry = CATALOGUE.get(new["function"])
+    suited: dict[str, Any] = {}
+    if entry and "function" in moved:
+        suited |= _knob_defaults(new["function"]) | {"k": entry.k}
+    if "halfspaces" in changes and moved & {"function", "halfspaces"}:
+        suited["k"] = new["halfspaces"]
+    if moved & {"function", "method"}:
+        fine = entry is not None and entry.t != DEFAULT_T["explicit"]
+        suited["t"] = entry.t if entry and fine else DEFAULT_T[new["method"]]
+    if "method" in moved:
+        suited["queries"] = DEFAULT_QUERIES[new["method"]]
+        suited["n"] = min(new["n"], int(limit("n", new))) if entry else new["n"]
+    if "question" in moved and new["question"] == "count":
+        suited["k"] = 5
+    if "k" in suited:
+        suited["k"] = min(suited["k"], new["n"])
+    if "surface_area" in changes:
+        suited["among"] = "area"
+    return suited

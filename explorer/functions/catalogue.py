@@ -72,7 +72,7 @@ def _count(k: int) -> int:
 _THRESHOLD = {"threshold": Knob("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
 _HALFSPACES = {"k": Knob("Halfspaces", "How many hidden directions there really are.", 1, 5, 1)}
 _ANGLE = {"angle": Knob("Angle", "Degrees between any two halfspaces' normals.", 20, 100, 5)}
-_WIDTH = {"width": Knob("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.0001)}
+_WIDTH = {"width": Knob("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.025)}
 _FREQUENCY = {"frequency": Knob("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
 
 

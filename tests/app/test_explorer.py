@@ -159,6 +159,17 @@ def test_unknown_names_are_refused(arguments):
         Explorer(**arguments)
 
 
+def test_a_users_n_is_not_held_to_the_apps_limit():
+    app = Explorer(lambda points: points[:, 0] > 0, n=3000, method="implicit")
+    app.update(method="explicit", queries=1000)
+    assert app.result.subspace.shape == (3000, 2)
+
+
+def test_two_classes_at_once_are_refused():
+    with pytest.raises(ValueError, match="each name a class"):
+        Explorer(s=1, among="halfspace")
+
+
 def test_a_pinned_run_stays_beside_the_next():
     app = Explorer(**QUICK)
     before = app.result
