@@ -62,7 +62,7 @@ class Loadings:
         columns = self._columns()
         rows = [["feature", *columns]]
         for row in self.strongest(_LISTED):
-            rows.append([self.features[row], *(f"{c[row]:+.2f}" for c in columns.values())])
+            rows.append([self.features[row], *(f"{c[row]:+z.2f}" for c in columns.values())])
         if len(self.features) > _LISTED:
             rows.append([f"and {len(self.features) - _LISTED} more"])
         return rows

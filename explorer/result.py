@@ -68,7 +68,7 @@ class Result(Summarised, Finding):
         """The finding, in one plain sentence."""
         low, high = self.interval
         margin = max(self.correlation - low, high - self.correlation, 0.005)
-        score = f"correlation {round(self.correlation, 2) + 0:.2f} ± {margin + 1e-9:.2f}"
+        score = f"correlation {self.correlation:z.2f} ± {margin + 1e-9:.2f}"
         directions = f"{self.used} of {self.options.n:,} directions"
         verb = "explains" if self.used == 1 else "explain"
         gain = self.correlation - self.baseline

@@ -138,6 +138,14 @@ def test_list_decoding_finds_exactly_the_two_diagonals(seed):
     assert results[0].correlation >= results[1].correlation
 
 
+def test_list_decoding_within_a_class_finds_all_four_corners():
+    f = functions.parity(20)
+    results = explorer.list_decode(f, k=1, among="halfspace", rho=0.25)
+    normals = [r.subspace[:, 0] * r.link([[3.0]]) @ f.directions for r in results]
+    corners = {tuple(np.sign(normal)) for normal in normals}
+    assert len(results) == len(corners) == 4
+
+
 def test_list_decoding_merges_and_may_find_nothing():
     assert len(explorer.list_decode(functions.halfspace(20), k=1, rho=0.5)) == 1
     assert explorer.list_decode(functions.coin_flips(20), k=1, rho=0.5) == []

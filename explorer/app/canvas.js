@@ -63,8 +63,8 @@ function writeKey(caption, spec) {
   caption.replaceChildren();
   for (const trace of spec.traces.filter((trace) => trace.name && trace.showlegend)) {
     const item = element(caption, "span", "junta-key");
-    const marker = trace.type === "bar" ? "■" : (GLYPHS[trace.marker?.symbol] ?? "●");
-    const glyph = trace.mode === "lines" ? DASHES[trace.line.dash] : marker;
+    const marker = trace.type === "bar" || trace.fill ? "■" : (GLYPHS[trace.marker?.symbol] ?? "●");
+    const glyph = trace.mode === "lines" && !trace.fill ? DASHES[trace.line.dash] : marker;
     element(item, "span", "", `${glyph} `).style.color = trace.marker?.color ?? trace.line.color;
     const name = trace.name.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
     item.append(name.replaceAll("&#36;", "$").replaceAll("&amp;", "&"));

@@ -76,11 +76,14 @@ class Scene:
         if values["question"] == "count":
             lines = [self._count().sentence]
             facts.insert(0, result.sentence)
+        if values["question"] == "scaling":
+            lines = [self._crossover()]
+            facts.insert(0, result.sentence)
         if result.ceiling < 1:
             facts.append(f"No function can pass {result.ceiling:.2f}.")
         if (agreement := result.agreement) is not None:
             facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
-        if not result.resolved and result.stage != "gradients":
+        if not result.resolved and result.stage != "gradients" and values["question"] != "test":
             facts.append("Unresolved: too few queries, so a low score proves nothing.")
         if self.pinned is not None:
             facts.append(
@@ -138,6 +141,18 @@ class Scene:
             if session.f.image_shape:
                 builders["image"] = lambda: image_panel(self._loadings(result))
         return builders
+
+    def _crossover(self) -> str:
+        if not self.session.done:
+            return "Measuring both methods against n…"
+        runs = self.session.scaling
+        lead = None
+        for explicit, implicit in zip(runs[::2], runs[1::2], strict=False):
+            ahead = implicit.correlation > explicit.correlation
+            lead = (lead or implicit.options.n) if ahead else None
+        if lead is None:
+            return f"At this budget, the explicit method still leads at n = {SCALING_SIZES[-1]:,}."
+        return f"At this budget, the implicit method leads from n = {lead:,} on."
 
     def _count(self) -> DirectionCount:
         return DirectionCount(self.session.results, self.values["target"])

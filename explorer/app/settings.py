@@ -135,7 +135,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "s": Setting(
         "Smoothness s",
-        "A lower bound s forces a gentler witness.",
+        "A smaller s forces a gentler witness.",
         None,
         0,
         100,

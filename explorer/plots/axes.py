@@ -13,6 +13,15 @@ def truth(result: Result) -> Array | None:
     return result.function.directions if isinstance(result.function, Planted) else None
 
 
+def hidden_names(result: Result, directions: Array | None) -> list[str]:
+    """For each direction, the hidden one that it lies along, where k forces a choice of them."""
+    hidden = truth(result)
+    if hidden is None or directions is None or hidden.shape[1] != 2 or result.options.k > 1:
+        return []
+    cosines = abs(directions.T @ hidden)
+    return ["uv"[row.argmax()] if row.max() > 0.95 else "" for row in cosines]
+
+
 def uphill(result: Result) -> Array:
     """For each eigenvector, the sign that points it towards larger values of f."""
     return np.where(result.gradient_coordinates.mean(axis=0) < 0, -1, 1)

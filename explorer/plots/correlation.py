@@ -46,12 +46,13 @@ def _with_interval(x: Any, scores: Any, intervals: Any, name: str, **look: Any) 
 def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
     queries, scores, low, high = np.array([point[:4] for point in result.history]).T
     ends = [0, 1.03 * max(result.options.queries, pinned.queries if pinned else 0)]
+    optimum = _optimum(result)
     band = style.line(np.r_[queries, queries[::-1]], np.r_[low, high[::-1]], SHADE, width=1)
     traces = [
         band | {"fill": "toself", "fillcolor": SHADE},
         style.markers(queries, scores, INK, "score, 95%", size=4)
         | {"mode": "lines+markers", "line": {"color": INK}, "hovertemplate": _SCORE},
-        *_truth(_optimum(result), ends),
+        *_truth(optimum, ends),
         style.line(ends, [result.baseline] * 2, MUTED, "baseline", "dot"),
     ]
     if result.ceiling < 1:
@@ -69,8 +70,12 @@ def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
     if "polish" in stages:
         start = float(queries[stages.index("polish") - 1])
         traces.append(style.line([start, start], [-1, 1.04], MUTED, width=1))
-        label = {"text": "polish →", "x": start, "xanchor": "left", "showarrow": False}
-        layout["annotations"] = [label | {"y": 0.25 if result.correlation > 0.45 else 0.85}]
+        # The label takes the height that the curve stays farthest from.
+        taken = [*scores[queries >= start], result.baseline, optimum.value if optimum else 0]
+        height = max((0.15, 0.4, 0.65, 0.92), key=lambda y: abs(np.array(taken) - y).min())
+        label = {"text": "polish →", "xanchor": "left", "showarrow": False}
+        hint = "From here on, queries go where the fit is steep."
+        layout["annotations"] = [label | {"x": start, "y": height, "hovertext": hint}]
     return Panel("Correlation on fresh points", "", traces, layout)
 
 

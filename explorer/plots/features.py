@@ -53,7 +53,7 @@ def image_panel(loadings: Loadings) -> Panel:
     count = loadings.weights.shape[1]
     traces: list[Spec] = []
     layout: Spec = {}
-    bare = {"showticklabels": False, "showgrid": False, "constrain": "domain"}
+    bare = {"showticklabels": False, "ticks": "", "showgrid": False, "constrain": "domain"}
     for weights, index in zip(loadings.weights.T, style.subplot_indices(count), strict=True):
         image = weights.reshape(loadings.image_shape)
         picture = {

@@ -76,7 +76,7 @@ def heatmap(values: Array, ticks: Array, opacity: float = 0.85) -> Spec:
 
 
 def sampled_signs(values: Array, ticks: Array) -> Spec:
-    places = abs(ticks[:, None] - [-2.25, -0.75, 0.75, 2.25]).argmin(axis=0)
+    places = abs(ticks[:, None] - [-2.4, -1.2, 0, 1.2, 2.4]).argmin(axis=0)
     row, column = np.reshape(np.meshgrid(places, places), (2, -1))
     clear = abs(values[row, column]) > 0.2
     return style.signs(ticks[column[clear]], ticks[row[clear]], values[row, column][clear])

@@ -20,7 +20,9 @@ def gallery_panel(results: list[Result], least: float) -> Panel:
     layout: Spec = {}
     for index, result in zip(style.subplot_indices(len(results)), results, strict=True):
         picture, note = _picture(result)
-        layout |= style.square_axes(f"correlation {result.correlation:.2f}", "", index=index)
+        layout |= style.square_axes(f"score {result.correlation:.2f}", "", index=index)
+        layout[f"xaxis{index}"] |= {"side": "top", "showticklabels": False, "ticks": ""}
+        layout[f"yaxis{index}"] |= {"showticklabels": False, "ticks": ""}
         if picture[0]["type"] == "scatter":
             layout[f"yaxis{index}"] |= {"range": [-1.2, 1.2], "scaleratio": REACH / 1.2}
         traces += style.on(index, picture)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.plots import style
-from explorer.plots.axes import SteadyAxes, truth
+from explorer.plots.axes import SteadyAxes, hidden_names, truth
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.operators import mixing
@@ -63,9 +63,10 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
 def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = True) -> Panel:
     values, floor = result.eigenvalues, result.noise_floor
     ranks = np.arange(1, len(values) + 1)
-    edges = [0.4, len(values) + 0.6]
+    edges = [0.2, len(values) + 0.6]
     kept = ranks <= (result.kept if cut else len(values))
-    top = max((values + 2 * result.eigenvalue_errors).max(), 1.5 * floor, 1e-3)
+    highs = values + np.minimum(2 * result.eigenvalue_errors, abs(values))
+    top = max(highs.max(), 1.5 * floor, 1e-3)
     if pinned is not None:
         top = max(top, pinned.eigenvalues[0])
     traces = [
@@ -84,6 +85,8 @@ def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = Tru
             "hovertemplate": "λ%{x} = %{y:.4f}<extra></extra>",
         },
     ]
+    if names := hidden_names(result, result.eigenvectors)[: result.kept]:
+        traces[-1] |= {"mode": "markers+text", "text": names, "textposition": "middle left"}
     if cut:
         traces.append(style.line([result.kept + 0.5] * 2, [0, 1.1 * top], INK, "cut", "dot", 1.5))
     if pinned is not None:

@@ -37,7 +37,13 @@ def axis(title: str, **more: Any) -> Spec:
 
 def square_axes(x: str, y: str, reach: float = REACH, index: str = "") -> Spec:
     """Equal scales on a fixed range, for the subplot numbered `index`."""
-    fixed = {"range": [-reach, reach], "constrain": "domain", "showgrid": False, "nticks": 5}
+    fixed = {
+        "range": [-reach, reach],
+        "constrain": "domain",
+        "showgrid": False,
+        "nticks": 5,
+        "tickangle": 0,
+    }
     return {
         f"xaxis{index}": axis(x, anchor=f"y{index}", **fixed),
         f"yaxis{index}": axis(y, anchor=f"x{index}", scaleanchor=f"x{index}", **fixed),

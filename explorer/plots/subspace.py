@@ -6,7 +6,7 @@ from explorer.checks import Array, Function
 from explorer.functions.models import Model
 from explorer.functions.planted import Planted
 from explorer.plots import style
-from explorer.plots.axes import SteadyAxes, truth
+from explorer.plots.axes import SteadyAxes, hidden_names, truth
 from explorer.plots.function import heatmap
 from explorer.plots.style import INK, NEGATIVE, POSITIVE, REACH, Panel, Spec
 from explorer.result import Result
@@ -43,8 +43,10 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
         curve = result.link(ticks[:, None] @ turn.T)
         width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
         traces.append(style.line(ticks, curve, INK, "witness", width=width))
+        along = "".join(hidden_names(result, result.subspace))
+        names[0] += f" ≈ hidden {along}" * bool(along)
         layout: Spec = {
-            "xaxis": style.axis(names[0], range=[-REACH, REACH], showgrid=False),
+            "xaxis": style.axis(names[0], range=[-REACH - 0.2, REACH], showgrid=False),
             "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
         }
     elif shown == 2:
@@ -61,6 +63,7 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
         layout = {"scene": scene, "uirevision": "solid"}
     cut = "Slice: other directions > 0." if _depth(result) else "Fit: other directions at 0."
     notes = [cut] * (result.used > shown)
+    notes += ["Your rows are drawn at half height."] * (shown == 1 and len(clouds) > 1)
     notes += ["The link is an averaged member."] * result.averaged
     return Panel(_title(result), " ".join(notes), traces, layout)
 

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from explorer.tester.classes import members
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit
+from explorer.tester.search import Evidence, Fit, unlike
 
 MOST_STRUCTURES = 8
-_AGREE = 0.85  # witnesses whose cosine is above this are one structure
 
 
 @dataclass(frozen=True)
@@ -26,15 +23,8 @@ def _best(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
 
 
 def _local_optima(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
-    chosen: list[Fit] = []
-    shapes: list = []
-    for fit in (yield from members(evidence, options, options.k)):
-        shape = fit(evidence.coordinates)
-        shape = shape / (np.linalg.norm(shape) + 1e-300)
-        if all(shape @ other < _AGREE and (shape != other).any() for other in shapes):
-            chosen.append(fit)
-            shapes.append(shape)
-    return chosen[:MOST_STRUCTURES]
+    fits = yield from members(evidence, options, options.k)
+    return [fits[index] for index in unlike(fits, evidence.coordinates)[:MOST_STRUCTURES]]
 
 
 def _each_k(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:

@@ -12,6 +12,7 @@ from explorer.tester.regression import GRID_DIMENSIONS, Mean, merit, nearness, r
 
 _SCREENED = 4000  # points that rank the starting frames
 _SAME = 0.3  # frames with a smaller sine between them have found the same optimum
+_AGREE = 0.85  # functions with a larger cosine between them are one structure
 _WORTH = 0.005  # the merit that a direction below the noise floor has to add
 _HELD_OUT_NOISE = 0.03  # in the difference of a network's merit and a grid's
 
@@ -119,6 +120,17 @@ class Evidence:
     ) -> Algorithm[MeanFit]:
         points, values = self.coordinates[rows] @ frame, self.values[rows]
         return MeanFit(frame, *(yield from regress(points, values, self.rng, previous)))
+
+
+def unlike(fits: list[Fit], coordinates: Array) -> list[int]:
+    """The indices of the fits that do not nearly agree with an earlier one."""
+    shapes: dict[int, Array] = {}
+    for index, fit in enumerate(fits):
+        shape = fit(coordinates)
+        shape = shape / (np.linalg.norm(shape) + 1e-300)
+        if all(shape @ other < _AGREE and shape.any() for other in shapes.values()):
+            shapes[index] = shape
+    return list(shapes)
 
 
 def _distinct(fits: list[MeanFit]) -> list[MeanFit]:

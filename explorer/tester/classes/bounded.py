@@ -19,6 +19,7 @@ _CELLS = {1: 384, 2: 96, 3: 36, 4: 16, 5: 10}
 _BLURS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _GAINS = (1, 1.3, 1.8, 3, 10, 100)
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
+_BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one
 _SLACK = 1.01  # for the supremum between two of those times
 
 Restriction = Callable[[Array, float], Algorithm[Link]]
@@ -78,6 +79,7 @@ def smooth(mean: Array, s: float) -> Algorithm[Link]:
     """Smooth, amplify and clip `mean`, then shrink it towards a constant until Sm ≤ s."""
     constant = 1 if _expectation(mean) >= 0 else -1
     best, top = np.full_like(mean, constant), _expectation(constant * mean)
+    centre = constant if top > _BALANCED * _expectation(abs(mean)) else 0
     for blur in _BLURS:
         soft = smoothed(mean, blur)
         soft /= abs(soft).max() + 1e-30
@@ -86,7 +88,7 @@ def smooth(mean: Array, s: float) -> Algorithm[Link]:
             if _expectation(shape * mean) <= top:
                 continue
             share = min(s / (_SLACK * grid_smoothness(shape) + 1e-30), 1)
-            candidate = (share * shape + (1 - share) * constant).clip(-1, 1)
+            candidate = (share * shape + (1 - share) * centre).clip(-1, 1)
             if (score := _expectation(candidate * mean)) > top:
                 best, top = candidate, score
             yield

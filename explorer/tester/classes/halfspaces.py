@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from explorer.checks import Array
 from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit
+from explorer.tester.search import Evidence, Fit, unlike
 
 _ROUGH_POINTS = 4000
 
@@ -38,7 +38,9 @@ def members(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
         yield
     axes = np.eye(points.shape[1])[:, :count]
     fits = [_fit(np.vstack([axes, np.full(count, edge)]), evidence) for edge in (-np.inf, np.inf)]
-    for _, walls in sorted(rough, key=lambda pair: pair[0])[: evidence.effort]:
+    ranked = [walls for _, walls in sorted(rough, key=lambda pair: pair[0])]
+    for index in unlike([_fit(walls, evidence) for walls in ranked], points)[: evidence.effort]:
+        walls = ranked[index]
         for sharpness in (8, 25, 80):
             walls = _ascend(walls, points, values, sharpness, standardised=False)[1]
             yield
