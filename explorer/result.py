@@ -14,7 +14,8 @@ from explorer.tester.finding import Finding
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_LITTLE, _EXPLAINS = 0.25, 0.55  # shares of the room between the baseline and the ceiling
+_EXPLAINS = 0.7  # of the ceiling
+_SLIGHT = 0.25  # of the room between the baseline and the ceiling
 
 
 class Summarised:
@@ -79,11 +80,13 @@ class Result(Summarised, Finding):
                 f"No function of {self.options.k} direction{plural}{within} "
                 "was found to beat a constant"
             )
-        elif gain >= _EXPLAINS * (self.ceiling - self.baseline):
-            claim = f"{directions} {verb} this function"
         else:
-            share = "little" if gain < _LITTLE * (self.ceiling - self.baseline) else "only part"
-            claim = f"{directions} {verb} {share} of this function"
+            slight = gain < _SLIGHT * (self.ceiling - self.baseline)
+            if self.correlation >= _EXPLAINS * self.ceiling:
+                what = "this function" + ", slightly better than a constant" * slight
+            else:
+                what = f"{'little' if slight else 'only part'} of this function"
+            claim = f"{directions} {verb} {what}"
         return f"{claim}: {score}, after {self.queries:,} queries."
 
     def summary(self) -> str:

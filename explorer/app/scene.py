@@ -83,7 +83,7 @@ class Scene:
             facts.append(f"No function can pass {result.ceiling:.2f}.")
         if (agreement := result.agreement) is not None:
             facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
-        if not result.resolved and result.stage != "gradients" and values["question"] != "test":
+        if not (result.resolved or result.stage == "gradients" or values["question"] == "test"):
             facts.append("Unresolved: too few queries, so a low score proves nothing.")
         if self.pinned is not None:
             facts.append(

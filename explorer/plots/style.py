@@ -113,4 +113,6 @@ class Panel:
 
     def figure(self) -> go.Figure:
         title = {"text": literal(self.title), "subtitle": {"text": literal(self.note)}}
-        return go.Figure(self.traces, self.layout | {"title": title, "template": "plotly_white"})
+        legend = {"orientation": "h", "y": -0.2, "itemsizing": "constant"}
+        look = {"title": title, "legend": legend, "template": "plotly_white"}
+        return go.Figure(self.traces, self.layout | look)

@@ -64,6 +64,7 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
     cut = "Slice: other directions > 0." if _depth(result) else "Fit: other directions at 0."
     notes = [cut] * (result.used > shown)
     notes += ["Your rows are drawn at half height."] * (shown == 1 and len(clouds) > 1)
+    notes += ["Axes: directions 1 to 3."] * (shown == 3)
     notes += ["The link is an averaged member."] * result.averaged
     return Panel(_title(result), " ".join(notes), traces, layout)
 
@@ -145,7 +146,7 @@ def _surface(result: Result, turn: Array) -> Spec:
         "surface": {"count": 1},
         "caps": {name: {"show": False} for name in "xyz"},
         "colorscale": [[0, style.MUTED], [1, style.MUTED]],
-        "opacity": 0.12,
+        "opacity": 0.25,
         "showscale": False,
         "hoverinfo": "skip",
     }
