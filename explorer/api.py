@@ -73,7 +73,7 @@ def iterate(f: Function, *, progress: bool = False, **options: Any) -> Iterator[
 def tolerant_test(f: Function, *, near: float = 0.1, far: float = 0.2, **options: Any) -> Verdict:
     """Is `f` within distance `near` of the class, or at least `far` from it (Theorem 1.2)?
 
-    Distance is (1 − correlation)/2. The other options are those of `estimate`.
+    Distance is (1 − correlation/E|f|)/2. The other options are those of `estimate`.
     """
     thresholds(near, far)
     return Verdict.of(estimate(f, **options), near, far)
@@ -107,5 +107,7 @@ def count_directions(
     target = checks.number("target", target, 0, 1)
     if "k" in options:
         raise TypeError("count_directions tries every k. Pass the largest as max_k, not as k.")
+    if not isinstance(options.get("among"), str | None):
+        raise TypeError("Your own links have a fixed k. Use estimate with among=, for that k.")
     most = min(checks.whole("max_k", max_k, 1, MAX_K), dimension(f, options.get("n")))
     return DirectionCount(Run(f, EACH_K, k=most, **options).finish(progress), target)

@@ -8,8 +8,10 @@ import numpy as np
 from explorer import checks
 from explorer.checks import Array, Function, Link
 from explorer.functions.models import Model
+from explorer.functions.outputs import Quantity
 from explorer.loadings import Loadings
 from explorer.tester.finding import Finding
+from explorer.tester.options import Family
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -54,7 +56,12 @@ class Result(Summarised, Finding):
     def predict(self, rows: Any) -> Array:
         """The compressed model: original rows in, and the model's own labels or amounts out."""
         model, subspace = self._model("predict")
-        return model.output.decode(self.mean(model.to_gaussian(rows) @ subspace))
+        if self.options.restricted and isinstance(model.output, Quantity):
+            raise ValueError(
+                "A witness from a class only picks a side, and predicts no amounts. "
+                "Leave out s, surface_area and among."
+            )
+        return model.output.decode(self.regression(model.to_gaussian(rows) @ subspace))
 
     @property
     def agreement(self) -> float | None:
@@ -96,6 +103,8 @@ class Result(Summarised, Finding):
         rows["baseline"] = f"{self.baseline:.3f}, the best constant's correlation"
         if self.ceiling < 1:
             rows["ceiling"] = f"{self.ceiling:.3f}, E|f|, which no function can pass"
+        if isinstance(self.function, Model):
+            rows["scored on"] = " against ".join(self.function.output.sides[::-1])
         if (agreement := self.agreement) is not None:
             rows["your rows"] = f"the witness agrees with the model on {agreement:.1%}"
         rows["eigenvalues"] = (
@@ -137,5 +146,9 @@ class Result(Summarised, Finding):
             name = f"an intersection of {options.k} halfspaces"
         elif options.among is not None:
             name = "a member of your class"
+            if not isinstance(options.among, Family):
+                name = f"among[{self.member}]"
+            if self.parameters is not None and self.parameters.size:
+                name += f" with parameters {self.parameters.round(3).tolist()}"
         averaged = ", averaged over directions outside the subspace" if self.averaged else ""
         return name + averaged

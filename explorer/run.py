@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from explorer.checks import Function
+from explorer.functions.models import Model
 from explorer.result import Result
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
@@ -54,7 +55,7 @@ class Run:
     @property
     def warning(self) -> str | None:
         """What the user should know about the values that f returned."""
-        if not self._oracle.looks_like_zero_one:
+        if isinstance(self._f, Model) or not self._oracle.looks_like_zero_one:
             return None
         return (
             "f returned only values in [0, 1], and they were taken literally. If they are 0/1 "

@@ -53,6 +53,8 @@ class Explorer(widgets.VBox):
         _known("preset", preset and [preset], list(PRESETS))
         self._own, self._chosen_panels = f, panels
         values = defaults(planted=f is None)
+        if f is not None and preset:
+            raise ValueError("Presets choose a test function. Leave out preset, or f.")
         if f is not None:
             n = dimension(f, settings.pop("n", None))
             values |= {"n": n, "k": min(values["k"], n)}
@@ -101,9 +103,10 @@ class Explorer(widgets.VBox):
         while not session.done and not (session.results and self._canvas.watched):
             session.advance()
             self._refresh()
+        if session.error is not None:
+            raise session.error
         result = self._scene().result
-        if result is None:
-            raise session.error or RuntimeError("The run ended without a result.")
+        assert result is not None
         return result
 
     def update(self, **settings: Any) -> None:
@@ -117,6 +120,8 @@ class Explorer(widgets.VBox):
 
     def to_link(self) -> str:
         """The query string that opens these settings in lecture mode."""
+        if self._own is not None:
+            raise ValueError("A link cannot carry your own function. Use to_python.")
         return sharing.to_link(self._values)
 
     def to_html(self) -> str:
@@ -168,7 +173,7 @@ class Explorer(widgets.VBox):
             text = self.to_python() if name == "python" else self.to_link()
             self._toolbar.share(text)
             self._canvas.send({"type": "copy", "text": text})
-        elif name == "download" and self._session.results:
+        elif name == "download" and self._session.results and not self._session.error:
             self._canvas.send({"type": "download"}, [self.to_html().encode()])
         self._refresh()
 

@@ -83,12 +83,14 @@ class Scene:
             facts.append(f"No function can pass {result.ceiling:.2f}.")
         if (agreement := result.agreement) is not None:
             facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
-        if not (result.resolved or result.stage == "gradients" or values["question"] == "test"):
+        unresolved = not result.resolved and result.stage != "gradients"
+        if unresolved and values["question"] != "test":  # a verdict gives its own reasons
             facts.append("Unresolved: too few queries, so a low score proves nothing.")
         if self.pinned is not None:
+            lead = round(result.correlation, 2) - round(self.pinned.correlation, 2)
             facts.append(
                 f"Pinned: {self.pinned.correlation:.2f} after {self.pinned.queries:,} queries; "
-                f"this run is {round(result.correlation, 2) - round(self.pinned.correlation, 2):+.2f} "
+                f"this run is {lead:+.2f} "
                 f"at {result.queries / self.pinned.queries:.2g}× the cost."
             )
         lines.append(" ".join(facts))

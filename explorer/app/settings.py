@@ -215,8 +215,9 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
         raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
     changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
     new = {**values, **_suited(values, changes), **changes}
-    if changes.get("s") is not None and new["among"] != "any":
-        raise ValueError(f"s and among={new['among']!r} each name a class. Give only one of them.")
+    for bound, among in (("s", "any"), ("surface_area", "area")):
+        if changes.get(bound) is not None and new["among"] != among:
+            raise ValueError(f"{bound} and among={new['among']!r} each name a class. Give one.")
     if not _planted(values):
         foreign = [name for name in changes if name in _OF_TEST_FUNCTIONS]
         if foreign or new["question"] == "scaling":

@@ -2,7 +2,7 @@
 
 from html import escape
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from explorer.app.session import SCALING_QUERIES, SCALING_SIZES, function_keywords, run_options
 from explorer.app.settings import SETTINGS, Values, changed, defaults
@@ -29,7 +29,8 @@ def from_link(link: str) -> dict[str, Any]:
     """The settings in a query string, as checked data."""
     if len(link) > _LONGEST_LINK:
         raise ValueError(f"It has {len(link):,} characters, past the limit of {_LONGEST_LINK:,}.")
-    pairs = parse_qsl(link.rpartition("?")[2], keep_blank_values=True)
+    query = urlsplit(link).query if "?" in link or "://" in link else link
+    pairs = parse_qsl(query, keep_blank_values=True)
     changes = {name: _parsed(text) for name, text in pairs if name not in _VOILA_KEYS}
     changed(defaults(), changes)
     return changes

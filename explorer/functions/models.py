@@ -1,5 +1,6 @@
 """Users' models and simulators, as functions of Gaussian coordinates."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from explorer.functions.outputs import Output
 from explorer.functions.spaces import Independent, Whitened, table
 
 _OWN_ROWS = 10_000  # the most of a user's rows that the model is asked about
+_PROBED_ROWS = 300  # look for columns that the model treats as categories
 _SIMULATED_ROWS = 1000  # set the scale of a simulator's output
 
 
@@ -85,9 +87,11 @@ def from_model(
     if not (callable(model) or hasattr(model, "predict")):
         raise TypeError(f"The model is a {type(model).__name__}. Pass an estimator or a callable.")
     fitted_names = getattr(model, "feature_names_in_", None)
-    own_names = list(X.columns) if hasattr(X, "columns") else None
-    names = own_names if fitted_names is None else list(fitted_names)
-    rows = table(X, names or (None if features is None else list(features)))
+    columns = getattr(X, "columns", None) if fitted_names is None else fitted_names
+    if columns is not None and features is not None and list(features) != list(columns):
+        raise ValueError("features= is for an array, but these columns have names. Leave it out.")
+    names = next((list(given) for given in (columns, features) if given is not None), None)
+    rows = table(X, names)
     if (expected := getattr(model, "n_features_in_", rows.shape[1])) != rows.shape[1]:
         raise ValueError(f"X has {rows.shape[1]} columns, but the model takes {expected}.")
     if image_shape is not None and (len(image_shape) != 2 or prod(image_shape) != rows.shape[1]):
@@ -95,30 +99,59 @@ def from_model(
     space = Whitened(rows)
 
     # An estimator that was fitted on an array warns when it is given names.
-    columns = None if fitted_names is None and hasattr(model, "n_features_in_") else names
-    precision = np.float32 if getattr(X, "dtype", None) == np.float32 else float
-    method = _method(model, output, pair=negative is not None)
-    ask = partial(_ask, partial(_on_table, method, columns, precision))
+    unnamed = columns is None or (fitted_names is None and hasattr(model, "n_features_in_"))
+    precision = np.float32 if np.asarray(X).dtype == np.float32 else float
+
+    def asking(method: Callable[[Any], Any]) -> Callable[[Array], Array]:
+        return partial(_ask, partial(_on_table, method, None if unnamed else names, precision))
+
+    ask = asking(_method(model, output, pair=negative is not None))
     own = rows[:: -(-len(rows) // _OWN_ROWS)]
     raw = ask(own)
-    if output is None and hasattr(model, "predict"):
-        output = "label" if hasattr(model, "classes_") else None
-        output = "value" if output is None and hasattr(model, "score") else output
+    if output is None and hasattr(model, "classes_"):
+        output = "label"
+    elif output is None and hasattr(model, "score") and raw.dtype.kind == "f":
+        output = "value"
     coding = _coding(raw, getattr(model, "classes_", None), positive, negative, output, threshold)
-    own_values = coding.encode(raw)
     if negative is not None and hasattr(model, "predict") and output == "label":
-        # Agreement on a pair is about the rows that belong to it.
-        own_values = coding.encode(_ask(partial(_on_table, model.predict, columns, precision), own))
-    return Model(
+        raw = asking(model.predict)(own)  # agreement on a pair is about the rows that belong to it
+    values = coding.encode(raw)
+    f = Model(
         name=str(name or getattr(model, "__name__", type(model).__name__)),
-        features=names or list(features or (f"x{index}" for index in range(rows.shape[1]))),
+        features=names or [f"x{index}" for index in range(rows.shape[1])],
         image_shape=image_shape,
         space=space,
         output=coding,
         ask=ask,
-        own=(space.to_gaussian(own[own_values != 0]), own_values[own_values != 0]),
+        own=(space.to_gaussian(own[values != 0]), values[values != 0]),
         by_name=names is not None,
     )
+    _warn_of_categories(f, own[:: len(own) // _PROBED_ROWS + 1])
+    return f
+
+
+def _warn_of_categories(f: Model, rows: Array) -> None:
+    """A model that matches a column's exact values never meets them again among Gaussian rows."""
+    nudges = 1e-4 * rows.std(axis=0) * (rows == rows.round()).all(axis=0)
+    if not nudges.any():
+        return
+    before = f.output.encode(f.ask(rows))
+
+    def upsets(nudge: Array) -> bool:
+        after = [f.output.encode(f.ask(rows + side * nudge)) for side in (-1, 1)]
+        return bool((abs(np.array(after) - before) > 0.1).all(axis=0).mean() > 0.02)
+
+    if upsets(nudges):
+        single = (np.eye(1, len(nudges), column)[0] * nudges for column in range(len(nudges)))
+        culprits = [
+            name for name, one in zip(f.features, single, strict=True) if one.any() and upsets(one)
+        ]
+        warnings.warn(
+            f"The model reads the exact values of {culprits or 'some columns'}, as categories. "
+            "Gaussian rows lie between those values, so the result would miss their effect. "
+            "Encode them as numbers, and pass the part of the model that follows the encoding.",
+            stacklevel=3,
+        )
 
 
 def from_simulator(
@@ -139,7 +172,7 @@ def from_simulator(
     space = Independent(inputs)
     ask = partial(_ask, partial(_on_keywords, simulator, list(inputs)))
     raw = ask(space.to_rows(np.random.default_rng(0).standard_normal((_SIMULATED_ROWS, space.n))))
-    if output is None and raw.dtype.kind == "f":
+    if output is None and raw.dtype.kind == "f" and len(np.unique(raw)) > 2:
         output = "value"
     coding = _coding(raw, None, positive, negative, output, threshold)
     name = str(name or getattr(simulator, "__name__", "Simulator"))
@@ -155,6 +188,8 @@ def _method(model: Any, output: str | None, pair: bool) -> Callable[[Any], Any]:
     pair = pair and len(getattr(model, "classes_", ())) > 2
     if (output == "probability" or pair) and hasattr(model, "predict_proba"):
         return model.predict_proba
+    if pair and getattr(model, "decision_function_shape", None) == "ovo":
+        raise ValueError("A pair needs a score per class. Set decision_function_shape='ovr'.")
     return getattr(model, "decision_function", model.predict) if pair else model.predict
 
 
@@ -177,6 +212,8 @@ def _coding(
     soft = kind == "probability"
     if soft and not (raw.dtype.kind in "biuf" and raw.min() >= 0 and raw.max() <= 1):
         raise ValueError("output='probability', but the model returned values outside [0, 1].")
+    if isinstance(known, list) and np.ndim(known[0]):
+        raise ValueError("The model has several outputs. Pass a callable that picks one of them.")
     if known is not None:
         names = np.asarray(known).tolist()
     elif raw.ndim == 2 or soft:
@@ -191,7 +228,7 @@ def _on_table(method: Callable[[Any], Any], columns: Any, precision: Any, rows: 
         return method(rows.astype(precision))
     import pandas
 
-    return method(pandas.DataFrame(rows, columns=columns, copy=True))
+    return method(pandas.DataFrame(rows.astype(precision), columns=columns))
 
 
 def _on_keywords(simulator: Callable[..., Any], names: list[str], rows: Array) -> Any:
@@ -207,7 +244,8 @@ def _ask(call: Callable[[Array], Any], rows: Array) -> Array:
             raise ValueError("The model is not fitted. Call its .fit(X, y) first.") from error
         raise ValueError(
             f"The model raised {type(error).__name__}: {error}\n"
-            "It has to accept rows of real numbers, also between and beyond those of your data."
+            "It gets arrays that hold many rows at once, with real numbers that may lie between "
+            "and beyond those of your data."
         ) from error
     if raw.ndim not in (1, 2) or len(raw) != len(rows):
         raise ValueError(

@@ -49,7 +49,7 @@ class Classes:
         theirs = scores[:, self.names.index(self.negative)]
         if self.soft:
             return (mine - theirs) / np.maximum(mine + theirs, 1e-300)
-        return 2.0 * (mine > theirs) - 1
+        return np.sign(mine - theirs)
 
     def decode(self, values: Array) -> Array:
         if self.negative is None:
@@ -88,8 +88,19 @@ def quantity(raw: Array, threshold: float | None) -> Quantity:
             f"The model returned {raw.dtype} of shape {raw.shape}. Return one number per row."
         )
     numbers = raw.astype(float)
-    centre = np.median(numbers) if threshold is None else threshold
+    if not np.isfinite(numbers).all():
+        raise ValueError("The model returned an infinite amount. Clip its output.")
+    centre = _middle(numbers) if threshold is None else threshold
     return Quantity(float(centre), float(numbers.std()) or 1.0)
+
+
+def _middle(numbers: Array) -> float:
+    """The median, unless it is also an extreme and so has nothing on one side."""
+    median = np.median(numbers)
+    others = numbers[numbers != median]
+    if numbers.min() < median < numbers.max() or not others.size:
+        return median
+    return (median + np.median(others)) / 2
 
 
 def classes(names: list[Any], positive: Any, negative: Any, soft: bool) -> Classes:

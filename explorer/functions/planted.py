@@ -53,7 +53,7 @@ class Planted(LinearFirst):
         self.name, self.link, self.dimension = name, link, dimension
         self.directions = matrix[:, :dimension] if junta else None
         self.plane = frame[:, :2]  # for pictures
-        self.noise, self.rate = "random", 0.0
+        self.noise_model, self.noise = "random", 0.0
         self._known, self._ceiling = known, ceiling
         self._flips: Flips | None = None
 
@@ -71,7 +71,7 @@ class Planted(LinearFirst):
                 f"n = {self.n}. Raise n."
             )
         noisy = self.recipe()
-        noisy.noise, noisy.rate = model, rate
+        noisy.noise_model, noisy.noise = model, rate
         noisy._flips = NOISE_MODELS[model].flips(self.link, self.dimension, rate) if rate else None
         return noisy
 
@@ -81,13 +81,13 @@ class Planted(LinearFirst):
         clean = self._ceiling if whole else self._known(k, among)
         if clean is None:
             return None
-        if self.noise == "random" or not self.rate:
-            return Optimum((1 - 2 * self.rate) * clean, exact=True)
-        return Optimum(self._ceiling - 2 * self.rate * self._flip_cost(), False) if whole else None
+        if self.noise_model == "random" or not self.noise:
+            return Optimum((1 - 2 * self.noise) * clean, exact=True)
+        return Optimum(self._ceiling - 2 * self.noise * self._flip_cost(), False) if whole else None
 
     def _flip_cost(self) -> float:
         """The most that |f| can average on the flipped points."""
-        return self._ceiling if self.noise == "adversarial" else 1.0
+        return self._ceiling if self.noise_model == "adversarial" else 1.0
 
     def _label(self, mapped: Array) -> Array:
         hidden = mapped[:, : self.dimension]
@@ -98,10 +98,10 @@ class Planted(LinearFirst):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Links are closures, so a process pool gets the recipe instead."""
-        return _rebuilt, (self.recipe, self.rate, self.noise)
+        return _rebuilt, (self.recipe, self.noise, self.noise_model)
 
     def __repr__(self) -> str:
-        noise = f", {self.rate:.0%} {self.noise} flips" if self.rate else ""
+        noise = f", {self.noise:.0%} {self.noise_model} flips" if self.noise else ""
         return f"<{self.name} in {self.n} dimensions{noise}>"
 
 

@@ -43,6 +43,8 @@ def _numbers(column: Any, name: Any) -> Array:
     remedy = "Encode it as numbers, and pass the part of the model that follows the encoding."
     if column.dtype.kind in "Mm":
         raise TypeError(f"Column {name!r} holds dates or times. {remedy}")
+    if column.dtype.name == "category":
+        raise TypeError(f"Column {name!r} holds categories. {remedy}")
     if hasattr(column, "isna"):
         missing = column.isna().to_numpy()
         column = np.where(missing, np.nan, column.to_numpy(object)) if missing.any() else column

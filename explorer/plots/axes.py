@@ -48,8 +48,8 @@ class SteadyAxes:
         """The k × k rotation from the link's coordinates to the ones that are drawn."""
         basis = result.subspace
         if basis is None:
-            assert result.frame is not None
-            basis = _eigenvectors(result)[:, : len(result.frame)] @ result.frame
+            assert result.link_axes is not None
+            basis = _eigenvectors(result)[:, : len(result.link_axes)] @ result.link_axes
         turn = np.eye(result.options.k)
         used = slice(result.used)
         turn[used, used] = self._turn("link", result, basis[:, used])

@@ -124,7 +124,7 @@ def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spe
     tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
     edge = {
         "type": "contour",
-        "z": result.mean(points).reshape(count, count),
+        "z": result.regression(points).reshape(count, count),
         "x": ticks,
         "y": ticks,
         "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
@@ -140,7 +140,7 @@ def _surface(result: Result, turn: Array) -> Spec:
     mesh, points = _mesh(result, turn, 3, 18)
     return dict(zip("xyz", mesh.T, strict=True)) | {
         "type": "isosurface",
-        "value": result.mean(points),
+        "value": result.regression(points),
         "isomin": 0,
         "isomax": 1e-6,
         "surface": {"count": 1},

@@ -41,9 +41,11 @@ class Finding:
     blur: float  # a direction of eigenvalue λ is known to an angle of atan(sqrt(blur / λ))
 
     link: Link  # on R^k
-    mean: Link  # the estimate of E[f | u] whose sign is the link; within a class, the link again
+    regression: Link  # the estimate of E[f | u] whose sign is the link; in a class, the link
     used: int  # the link reads only its first `used` coordinates
     averaged: bool  # the link is an average of members of the class (Definition 5.6)
+    member: int | None  # the link's place in the user's list
+    parameters: Array | None  # the link's, in the user's family
     points: Array  # some scored points, in the link's k coordinates
     labels: Array  # f at those points
     gradient_coordinates: Array  # some gradients, along the eigenvectors
@@ -52,4 +54,4 @@ class Finding:
     eigenvectors: Array | None = None  # n × len(eigenvalues)
     gradients: Array | None = None  # the rows of `gradient_coordinates`, in R^n
     gram: Array | None = None  # the gradients' inner products; implicit method only, like the next
-    frame: Array | None = None  # the link's k axes, along the first eigenvectors
+    link_axes: Array | None = None  # the link's k axes, along the first eigenvectors

@@ -1,7 +1,7 @@
 """What a run looks for: the best witness, every good one (Theorem 1.4), or one for each k."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from explorer.tester.classes import members
 from explorer.tester.options import Options
@@ -32,7 +32,7 @@ def _each_k(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
     for k in range(1, options.k + 1):
         best = (yield from members(evidence, options, k))[0]
         chosen.append(max([*chosen[-1:], best], key=lambda fit: fit.merit))
-    return chosen
+    return [replace(fit, k=k) for k, fit in enumerate(chosen, start=1)]
 
 
 BEST = Goal(_best, effort=3, many=False)

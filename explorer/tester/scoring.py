@@ -1,6 +1,6 @@
 """Turn fits into findings, by their correlation with f on points that they have not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
@@ -63,7 +63,7 @@ class Score:
 
     def findings(
         self,
-        options: Options,
+        asked: Options,
         spectrum: Spectrum,
         stage: Stage,
         queries: int,
@@ -75,6 +75,7 @@ class Score:
         coordinates, labels = (np.concatenate(part) for part in zip(*self._shown, strict=True))
         findings = []
         for index, (fit, correlation) in enumerate(zip(self.fits, correlations, strict=True)):
+            options = replace(asked, k=fit.k or asked.k)
             # Point each direction towards the +1 side, unless the class fixes the link's axes.
             against = (labels - mean) @ coordinates @ fit.frame < 0
             signs = np.where(against & (options.among is None), -1, 1)
@@ -98,9 +99,11 @@ class Score:
                     resolved=bool(spectrum.resolves(options.k, options.t)),
                     blur=spectrum.blur,
                     link=PaddedLink(fit.link, signs, options.k),
-                    mean=PaddedLink(fit.mean or fit.link, signs, options.k),
+                    regression=PaddedLink(fit.mean or fit.link, signs, options.k),
                     used=fit.frame.shape[1],
                     averaged=fit.averaged,
+                    member=fit.member,
+                    parameters=fit.parameters,
                     points=coordinates[:_SHOWN_POINTS] @ frame,
                     labels=labels[:_SHOWN_POINTS],
                     gradient_coordinates=spectrum.gradient_coordinates,
@@ -108,7 +111,7 @@ class Score:
                     eigenvectors=None if span is None else spectrum.vectors,
                     gradients=spectrum.gradients,
                     gram=spectrum.gram,
-                    frame=frame if span is None else None,
+                    link_axes=frame if span is None else None,
                 )
             )
         return findings

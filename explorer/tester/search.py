@@ -26,6 +26,9 @@ class Fit:
     merit: float  # ranks fits of one kind; it is never reported
     averaged: bool = False
     mean: Link | None = None  # what the link is the sign of
+    member: int | None = None  # these two identify a member of the user's class
+    parameters: Array | None = None
+    k: int | None = None  # the k that it answers for, if that is less than the run's
 
     def __call__(self, coordinates: Array) -> Array:
         return self.link(coordinates @ self.frame)

@@ -29,25 +29,29 @@ def judge(finding: Finding, near: float, far: float) -> Judgement:
     """Accept or reject only when the interval, and for rejection the spectrum, allow it."""
     near, far = thresholds(near, far)
     k, t = finding.options.k, finding.options.t
-    low, high = finding.interval
+    # Real-valued f cannot reach 1, so its correlation counts as a share of the ceiling E|f|.
+    ceiling = finding.ceiling
+    scores = (finding.correlation, *finding.interval)
+    estimate, low, high = (score / ceiling if ceiling else 1.0 for score in scores)
+    share = " of the ceiling" * (ceiling < 1)
     close, distant, midpoint = 1 - 2 * near, 1 - 2 * far, 1 - near - far
     # What a near function would lose if each of its directions were as blurred as this run's.
-    weakest = max(near_eigenvalue(k, t, near), finding.eigenvalues[k - 1])
+    weakest = max(ceiling**2 * near_eigenvalue(k, t, near), finding.eigenvalues[k - 1], 1e-300)
     allowance = close * k * 2 / np.pi * np.arctan(np.sqrt(finding.blur / weakest))
     left_out = max([*finding.eigenvalues[finding.kept :][:1], 0]) + finding.noise_floor
     if finding.kept == len(finding.eigenvalues):
         left_out = finding.eigenvalues[-1] if finding.kept < finding.options.n else 0
     hidden = float(np.sqrt(k * left_out))
 
-    if finding.correlation >= midpoint and low > distant:
+    if estimate >= midpoint and low > distant:
         reason = (
-            f"A witness reaches a correlation of at least {low:.2f} on fresh points, so the "
+            f"A witness reaches a correlation of at least {low:.2f}{share} on fresh points, so the "
             f"distance is below {far:g}. That witness backs the acceptance."
         )
         return Judgement("accept", reason, hidden)
-    if finding.correlation >= midpoint or high >= close:
+    if estimate >= midpoint or high >= close:
         reason = (
-            f"The interval, {low:.2f} to {high:.2f}, is too wide to tell near ({close:.2f}) "
+            f"The interval, {low:.2f} to {high:.2f}{share}, is too wide to tell near ({close:.2f}) "
             f"from far ({distant:.2f}). Raise the budget."
         )
     elif not finding.resolved or high + allowance >= close:
@@ -57,9 +61,9 @@ def judge(finding: Finding, near: float, far: float) -> Judgement:
         )
     else:
         reason = (
-            f"The best witness found reaches at most {high:.2f}, short of the {close:.2f} of a "
-            f"near function. Rejection trusts the search, and is blind to structure finer than "
-            f"t = {t:g}."
+            f"The best witness found reaches at most {high:.2f}{share}, short of the {close:.2f} "
+            "of a near function. Rejection trusts the search, and is blind to structure finer "
+            f"than t = {t:g}."
         )
         return Judgement("reject", reason, hidden)
     return Judgement("undecided", reason, hidden)

@@ -165,6 +165,22 @@ def test_a_users_n_is_not_held_to_the_apps_limit():
     assert app.result.subspace.shape == (3000, 2)
 
 
+def test_a_late_crash_is_not_passed_off_as_a_result():
+    seen = []
+
+    def f(points):
+        seen.append(len(points))
+        return points[:, 0] > 0 if sum(seen) < 4000 else 1 / 0
+
+    with pytest.raises(ZeroDivisionError):
+        Explorer(f, n=3, queries=5000).to_html()
+
+
+def test_a_whole_address_is_a_link():
+    assert from_link("http://localhost:8866/?k=3&theme=dark#top") == {"k": 3}
+    assert from_link("http://localhost:8866/") == {}
+
+
 def test_two_classes_at_once_are_refused():
     with pytest.raises(ValueError, match="each name a class"):
         Explorer(s=1, among="halfspace")

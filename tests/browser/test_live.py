@@ -1,5 +1,7 @@
 from driving import PIPELINE, TOKEN, App, serving
 
+from explorer import Explorer
+
 HOSTILE = "<b>é & $x$</b>"
 
 
@@ -69,7 +71,8 @@ def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path
     with serving(tmp_path, "--app") as server:
         page.goto(f"{server.url}/?function=slab&n=20&noise=0.2&seed=5")
         app = App(page).finished()
-        assert app.words.startswith("1 of 20 directions explains this function: correlation 0.6")
+        expected = Explorer(function="slab", n=20, noise=0.2, seed=5).result
+        assert app.words.startswith(expected.sentence)
         assert "import" not in page.locator("body").inner_text()
         assert app.root.bounding_box()["height"] <= 768
         assert_every_panel_follows_the_noise(app)

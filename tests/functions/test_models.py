@@ -114,6 +114,41 @@ def test_a_simulator_gets_its_inputs_by_name_and_law():
     assert result.agreement is None
 
 
+@pytest.mark.parametrize(
+    "simulator", [lambda a, b: np.sign(a - b), lambda a, b: np.maximum(a - b - 0.3, 0)]
+)
+def test_outputs_with_many_ties_still_have_two_sides(simulator):
+    f = explorer.from_simulator(simulator, {"a": stats.norm(), "b": stats.norm()})
+    result = explorer.estimate(f, **QUICK)
+    assert result.loadings.weights[:, 0] == pytest.approx([0.707, -0.707], abs=0.02)
+    assert result.correlation > 0.98 * result.ceiling > result.baseline
+
+
+def test_swapping_a_pair_negates_the_function():
+    model = RandomForestClassifier(5, random_state=0).fit(FLOWERS, SPECIES)
+    points = np.random.default_rng(0).standard_normal((500, 4))
+    f, g = (explorer.from_model(model, FLOWERS, positive=p, negative=3 - p) for p in (1, 2))
+    assert np.array_equal(f(points), -g(points))
+
+
+def test_given_feature_names_pick_a_frames_columns():
+    f = explorer.from_model(lambda rows: rows[:, 0] > 5, TABLE.to_numpy(), features=TABLE.columns)
+    assert np.array_equal(f.to_gaussian(TABLE[["c", "b", "a"]]), f.to_gaussian(TABLE.to_numpy()))
+
+
+def test_a_regressor_is_judged_against_its_ceiling_and_a_class_predicts_no_amounts():
+    f = explorer.from_model(LinearRegression().fit(TABLE, TABLE["a"]), TABLE)
+    assert explorer.tolerant_test(f, **QUICK).verdict == "accept"
+    with pytest.raises(ValueError, match="predicts no amounts"):
+        explorer.estimate(f, among="halfspace", **QUICK).predict(TABLE)
+
+
+def test_a_column_that_is_read_as_categories_gets_a_warning():
+    X = TABLE.assign(kind=np.arange(300) % 3, count=np.arange(300) % 5)
+    with pytest.warns(UserWarning, match=r"exact values of \['kind'\]"):
+        explorer.from_model(lambda rows: (rows["kind"] == 1) | (rows["count"] > 3), X)
+
+
 def _anything(rows):
     return np.ones(len(rows), dtype=bool)
 
@@ -127,6 +162,8 @@ def _anything(rows):
         (_anything, TABLE.assign(b=pd.array([None, 1] * 150, "Int64")), {}, "'b' has 150 missing"),
         (_anything, TABLE.assign(town="Ayr"), {}, "'town' holds text"),
         (_anything, TABLE.assign(day=pd.Timestamp(2020, 1, 1)), {}, "'day' holds dates"),
+        (_anything, TABLE.astype({"b": "category"}), {}, "'b' holds categories"),
+        (lambda rows: rows["a"].where(rows["a"] > 3, np.inf), TABLE, {}, "infinite"),
         (_anything, TABLE[:1], {}, "No column of X varies"),
         (_anything, TABLE["a"], {}, r"shape \(300,\)"),
         (_anything, TABLE, {"image_shape": (2, 2)}, "does not fit the 3 columns"),

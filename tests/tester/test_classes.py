@@ -69,7 +69,7 @@ def test_a_list_of_links():
     links = [lambda u: u[:, 0] > 0, lambda u: u[:, 0] * u[:, 1] > 0]
     result = explorer.estimate(functions.parity(20), among=links)
     assert result.correlation > 0.98
-    assert not result.averaged
+    assert (result.member, result.averaged) == (1, False)
     assert np.array_equal(result.link(result.points) > 0, links[1](result.points))
 
 
@@ -78,6 +78,7 @@ def test_a_parametric_family(method):
     slabs = Family(lambda u, p: abs(u[:, 0]) < p[0], bounds=[(0, 3)])
     result = explorer.estimate(functions.slab(20, width=1.2), k=1, among=slabs, method=method)
     assert result.correlation > 0.95
+    assert result.parameters == pytest.approx([1.2], rel=0.1)
 
 
 @pytest.mark.parametrize("method", ["explicit", "implicit"])

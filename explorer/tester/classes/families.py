@@ -6,6 +6,8 @@ independent Gaussian coordinates stand in for them, and the link averages over t
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -27,6 +29,7 @@ _WORTH = 0.02  # the correlation that leaving the kept directions has to add
 class Member:
     """One link of a family. `position` runs from 0 to 1 between each parameter's bounds."""
 
+    index: int  # in the user's list
     family: Family
     position: Array
 
@@ -74,13 +77,18 @@ def members(
 
 
 def _as_family(link: Function | Family) -> Family:
-    return link if isinstance(link, Family) else Family(lambda points, _: link(points), ())
+    return link if isinstance(link, Family) else Family(partial(_fixed, link), ())
+
+
+def _fixed(link: Function, points: Array, parameters: Array) -> Any:
+    return link(points)
 
 
 def _averaged(fit: Fit, kept: int) -> Fit:
     frame, inside = np.linalg.qr(fit.frame[:kept])
     nodes = ndtri(qmc.Sobol(len(fit.frame) - kept, scramble=False).random(_NODES) + 0.5 / _NODES)
-    return Fit(frame, Averaged(fit.link, inside, nodes @ fit.frame[kept:]), fit.merit, True)
+    link = Averaged(fit.link, inside, nodes @ fit.frame[kept:])
+    return replace(fit, frame=frame, link=link, averaged=True)
 
 
 def _optima(
@@ -93,9 +101,9 @@ def _optima(
         return Fit(frame, member, (member(points[:count] @ frame) * values[:count]).mean())
 
     starts = []
-    for family in families:
+    for index, family in enumerate(families):
         for _ in range(max(60 // len(families), 8) * evidence.effort):
-            member = Member(family, rng.random(len(family.bounds)))
+            member = Member(index, family, rng.random(len(family.bounds)))
             starts.append(
                 scored(orthonormal(rng.normal(size=(points.shape[1], k))), member, _SCREENED)
             )
@@ -107,7 +115,7 @@ def _optima(
         for _ in range(150 * min(evidence.effort, 4)):
             frame = orthonormal(best.frame + stride * rng.normal(size=best.frame.shape))
             position = member.position + stride / 2 * rng.normal(size=member.position.shape)
-            moved = Member(member.family, position.clip(0, 1))
+            moved = replace(member, position=position.clip(0, 1))
             trial = scored(frame, moved, _CLIMBED)
             better = trial.merit > best.merit
             best, member = (trial, moved) if better else (best, member)
@@ -115,5 +123,5 @@ def _optima(
             if stride < 1e-3:
                 break
             yield
-        fits.append(best)
+        fits.append(replace(best, member=member.index, parameters=member.parameters))
     return fits
