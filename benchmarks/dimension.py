@@ -10,7 +10,7 @@ QUERIES = 1_500_000
 
 def run(method, n):
     f = noisy(explorer.functions.halfspace, n, 0)
-    # The bound method hides `all_pairs`, so every query is formed as a point of R^n.
+    # The bound method hides its linear map, so every query is formed as a point of R^n.
     result = explorer.estimate(f.__call__, n=n, k=1, method=method, queries=QUERIES, progress=False)
     low, high = result.interval
     return {"correlation": result.correlation, "low": low, "high": high}

@@ -39,13 +39,14 @@ function download(bytes) {
 }
 
 function themed(layout, look) {
-  const grid = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+  const grid = { fixedrange: true, gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+  const top = layout.xaxis?.side === "top" ? 2 * look.size : 5;
   return {
     ...layout,
     showlegend: false,
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
-    margin: layout.scene ? { l: 0, r: 0, t: 0, b: 0 } : { l: 3.6 * look.size, r: 8, t: 5, b: 3 * look.size },
+    margin: layout.scene ? { l: 0, r: 0, t: 0, b: 0 } : { l: 4 * look.size, r: 10, t: top, b: 3.3 * look.size },
     font: { color: look.ink, size: look.size, family: look.family },
     dragmode: layout.scene ? "turntable" : false,
     template: {
@@ -94,17 +95,26 @@ class Cell {
     this.caption = element(this.box, "figcaption", "junta-caption");
   }
 
-  async draw(Plotly, json, look) {
+  describe(json, ink) {
     this.box.classList.toggle("junta-empty", !json);
+    this.json = json?.replaceAll(`"${INK}"`, `"${ink}"`);
     if (!json) return;
-    const spec = JSON.parse(json.replaceAll(`"${INK}"`, `"${look.ink}"`));
-    this.title.textContent = spec.title;
-    this.box.setAttribute("aria-label", spec.title);
-    writeKey(this.caption, spec);
-    const { clientWidth: width, clientHeight: height } = this.plot;
-    if (!width || !height) return;
-    const layout = { ...themed(spec.layout, look), width, height };
-    await Plotly.react(this.plot, spec.traces, layout, { displayModeBar: false });
+    this.spec = JSON.parse(this.json);
+    const { title, note, traces } = this.spec;
+    const words = JSON.stringify([title, note, ink, traces.map((trace) => trace.name)]);
+    if (words === this.words) return;
+    this.words = words;
+    this.title.textContent = title;
+    this.box.setAttribute("aria-label", title);
+    writeKey(this.caption, this.spec);
+  }
+
+  async draw(Plotly, look, [width, height]) {
+    const key = [this.json, look.ink, width, height].join();
+    if (!this.json || !width || !height || key === this.drawn) return;
+    this.drawn = key;
+    const layout = { ...themed(this.spec.layout, look), width, height };
+    await Plotly.react(this.plot, this.spec.traces, layout, { displayModeBar: false });
   }
 }
 
@@ -147,17 +157,18 @@ function render({ model, el }) {
     writeWords(frame);
     if (!Plotly || !frame.panels) return;
     arrange(frame.panels.map(([name]) => name));
-    const spans = twelfths(frame.panels.map(([name, json]) => (json ? JSON.parse(json).columns : WIDE[name]) ?? 1));
-    [...cells.values()].forEach((cell, index) => (cell.box.style.gridColumn = `span ${spans[index]}`));
     const { color: ink, fontSize, fontFamily: family } = getComputedStyle(grid);
     const look = { ink, size: parseFloat(fontSize), family };
-    for (const [name, json] of frame.panels) {
-      const cell = cells.get(name);
-      cell.box.classList.toggle("junta-lit", name === frame.lit);
-      const key = () => [json, ink, cell.plot.clientWidth, cell.plot.clientHeight].join();
-      if (cell.drawn !== key()) await cell.draw(Plotly, json, look);
-      cell.drawn = key();
-    }
+    const all = [...cells.values()];
+    frame.panels.forEach(([name, json], index) => {
+      all[index].describe(json, ink);
+      all[index].box.classList.toggle("junta-lit", name === frame.lit);
+    });
+    const spans = twelfths(frame.panels.map(([name], index) => all[index].spec?.columns ?? WIDE[name] ?? 1));
+    all.forEach((cell, index) => (cell.box.style.gridColumn = `span ${spans[index]}`));
+    // Measure once, before any drawing: each measurement after a change forces a slow layout.
+    const sizes = all.map((cell) => [cell.plot.clientWidth, cell.plot.clientHeight]);
+    await Promise.all(all.map((cell, index) => cell.draw(Plotly, look, sizes[index])));
     Object.assign(el.dataset, { frame: frame.id, run: frame.run, done: frame.done });
     model.send({ type: "drawn", id: frame.id });
   }

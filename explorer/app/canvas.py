@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from explorer.plots.style import Panel
 
+_REPORT_EVERY = 0.4  # seconds
 _LOST = 2.0  # seconds after which a frame counts as drawn, even without the browser's word
 
 
@@ -29,7 +30,7 @@ class Canvas(anywidget.AnyWidget):
         super().__init__()
         self._on_news = on_news
         self._watchers: set[str] = set()
-        self._sent_at = -np.inf
+        self._sent_at = self._reported_at = -np.inf
         self.on_msg(self._receive)
 
     @property
@@ -42,14 +43,21 @@ class Canvas(anywidget.AnyWidget):
         """Whether the last frame is drawn. Sending sooner would build a backlog."""
         return monotonic() - self._sent_at > _LOST
 
-    def show(self, panels: dict[str, Panel | None], **rest: Any) -> None:
+    def show(self, panels: dict[str, Panel | None], progress: float, **rest: Any) -> None:
         """Send a frame. Each panel is its own string, so the browser can skip unchanged ones."""
         encoded = [
             [name, panel and json.dumps(vars(panel), default=_plain)]
             for name, panel in panels.items()
         ]
-        self._sent_at = monotonic()
-        self.frame = rest | {"id": self.frame.get("id", 0) + 1, "panels": encoded}
+        self._sent_at = self._reported_at = monotonic()
+        with self.hold_sync():
+            self.frame = rest | {"id": self.frame.get("id", 0) + 1, "panels": encoded}
+            self.progress = progress
+
+    def report(self, progress: float) -> None:
+        """Move the progress bar between frames. Every message costs the browser a repaint."""
+        if monotonic() - self._reported_at > _REPORT_EVERY:
+            self.progress, self._reported_at = progress, monotonic()
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         match message:

@@ -175,6 +175,7 @@ class Explorer(widgets.VBox):
             self._canvas.send({"type": "copy", "text": text})
         elif name == "download" and self._session.results and not self._session.error:
             self._canvas.send({"type": "download"}, [self.to_html().encode()])
+        self._label()
         self._refresh()
 
     # The run
@@ -189,7 +190,6 @@ class Explorer(widgets.VBox):
 
     def _refresh(self) -> None:
         self._dirty = True
-        self._label()
         self._scheduler.wake(self, first=True)
 
     def _label(self) -> None:
@@ -209,12 +209,13 @@ class Explorer(widgets.VBox):
             if session.advance():
                 self._dirty, self._resume_at = True, monotonic() + _DWELL
                 break
-        if working:
-            self._canvas.progress = round(session.progress, 2)
         # The old panels stay up for a moment, since blank ones between two runs would flicker.
-        blank = self._running and not session.results and monotonic() - self._started_at < 0.5
-        if self._dirty and self._canvas.ready and not blank:
+        if self._running and not session.results and monotonic() - self._started_at < 0.5:
+            return working
+        if self._dirty and self._canvas.ready:
             self._draw()
+        elif working:
+            self._canvas.report(session.progress)
         return working
 
     def _scene(self) -> Scene:
@@ -239,6 +240,7 @@ class Explorer(widgets.VBox):
             error = RuntimeError(f"The function raised {type(error).__name__}: {error}")
         self._canvas.show(
             panels,
+            self._session.progress,
             words=words,
             error=str(error or self._complaint),
             lit=scene.lit,

@@ -11,8 +11,9 @@ from explorer.checks import Array, Function
 class LinearFirst:
     """The function x ↦ head(x @ matrix), such as a network with a dense first layer.
 
-    The implicit method asks for f(a + b) over all pairs from two lists of points. Here the
-    matrix meets each point once, not once per pair. Every pair still counts as a query.
+    The implicit method asks for f(a + b) over all pairs from two lists of points, and for
+    mixtures of a few points. Here the matrix meets each of those points only once. Every sum
+    and mixture still counts as a query.
     """
 
     def __init__(self, matrix: Any, head: Function) -> None:
@@ -25,7 +26,16 @@ class LinearFirst:
     def __call__(self, points: Any) -> Any:
         return self._head(checks.points(points, self.n) @ self._matrix)
 
-    def all_pairs(self, first: Array, second: Array) -> Any:
-        """f(a + b) for each row a of `first` and b of `second`, with b changing fastest."""
-        sums = (first @ self._matrix)[:, None] + second @ self._matrix
-        return self._head(sums.reshape(-1, sums.shape[-1]))
+    def all_sums(self, *lists: Array) -> Any:
+        """f(a + b + …) for each choice of one row from each list. The last changes fastest."""
+        return self._head(self._mapped_sums(lists))
+
+    def mixtures(self, weights: Array, bases: Array) -> Any:
+        """f at each row of `weights @ bases`."""
+        return self._head(weights @ (bases @ self._matrix))
+
+    def _mapped_sums(self, lists: tuple[Array, ...]) -> Array:
+        sums = lists[0] @ self._matrix
+        for points in lists[1:]:
+            sums = (sums[:, None] + points @ self._matrix).reshape(-1, sums.shape[1])
+        return sums

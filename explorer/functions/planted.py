@@ -116,11 +116,18 @@ class Radial(Planted):
         points = checks.points(points, self.n)
         return self._at(np.vecdot(points, points), points @ self._matrix)
 
-    def all_pairs(self, first: Array, second: Array) -> Array:
-        squares = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
-        squares += 2 * (first @ second.T)
-        mapped = (first @ self._matrix)[:, None] + second @ self._matrix
-        return self._at(squares.ravel(), mapped.reshape(squares.size, -1))
+    def all_sums(self, *lists: Array) -> Array:
+        picks = np.ix_(*(np.arange(len(points)) for points in lists))
+        squares = np.zeros([len(points) for points in lists])
+        for i, points in enumerate(lists):
+            squares += np.vecdot(points, points)[picks[i]]
+            for j in range(i):
+                squares += 2 * (points @ lists[j].T)[picks[i], picks[j]]
+        return self._at(squares.ravel(), self._mapped_sums(lists))
+
+    def mixtures(self, weights: Array, bases: Array) -> Array:
+        squares = np.vecdot(weights @ (bases @ bases.T), weights)
+        return self._at(squares, weights @ (bases @ self._matrix))
 
     def _at(self, squares: Array, mapped: Array) -> Array:
         # Wilson and Hilferty's cube root makes ‖x‖² nearly Gaussian. Its median maps to 0.

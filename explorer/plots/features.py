@@ -41,6 +41,7 @@ def loadings_panel(loadings: Loadings, features: int = 10) -> Panel:
             range=[len(rows) - 0.4, -0.6],
             tickvals=places,
             ticktext=names,
+            automargin=column == 0,
             showticklabels=column == 0,
             showgrid=False,
         )

@@ -13,7 +13,7 @@ from explorer.result import Result
 from explorer.tester.frames import orthonormal
 from explorer.tester.grid import centres, smoothed
 from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, Pairs
+from explorer.tester.oracle import Algorithm, Sums
 
 
 class Plane(NamedTuple):
@@ -51,13 +51,13 @@ def sample_plane(f: Function, n: int, t: float, result: Result | None) -> Algori
     if isinstance(f, Planted) and f.directions is not None:
         centre += (1 - centre @ f.directions[:, 2:]) @ f.directions[:, 2:].T
     across, up = (centres(cells)[:, None] * direction for direction in frame.T)
-    plain = yield Pairs(up + centre, across)
+    plain = yield Sums(up + centre, across)
     # P_t splits in two: random steps out of the plane, then an exact blur within it.
     c, sigma = mixing(t)
     shaken = np.zeros_like(plain)
     for _ in range(repeats):
         steps = sigma / np.sqrt(2) * outside(2 * cells)
-        shaken += yield Pairs(up + c * centre + steps[:cells], across + steps[cells:])
+        shaken += yield Sums(up + c * centre + steps[:cells], across + steps[cells:])
     return Plane(plain, smoothed(shaken / repeats, t), (names[0], names[1]), note)
 
 

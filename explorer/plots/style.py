@@ -32,7 +32,7 @@ def literal(text: object) -> str:
 
 
 def axis(title: str, **more: Any) -> Spec:
-    return {"title": {"text": title, "standoff": 3}, "zeroline": False, "automargin": True} | more
+    return {"title": {"text": title, "standoff": 3}, "zeroline": False} | more
 
 
 def square_axes(x: str, y: str, reach: float = REACH, index: str = "") -> Spec:

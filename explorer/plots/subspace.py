@@ -12,7 +12,7 @@ from explorer.plots.style import INK, NEGATIVE, POSITIVE, REACH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.frames import sine
 
-_POINTS = 400
+_POINTS = 300
 
 
 def sides(f: Function) -> tuple[str, str]:

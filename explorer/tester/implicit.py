@@ -9,7 +9,7 @@ from explorer.checks import Array
 from explorer.tester.finding import Finding, Stage
 from explorer.tester.goals import Goal
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.tester.oracle import Algorithm, Mixtures
 from explorer.tester.projection import GRAM_ETA, gram_pca, inner_products, projections
 from explorer.tester.scoring import Score
 from explorer.tester.search import Evidence
@@ -108,9 +108,7 @@ class Implicit:
             # With weights of unit norm, each mixture is exactly Gaussian.
             weights = self.rng.standard_normal((plan.mixtures, plan.bases))
             weights /= np.linalg.norm(weights, axis=1, keepdims=True)
-            mixed, values = bases[members], np.empty(plan.mixtures)
-            for rows in blocks(plan.mixtures, n):
-                values[rows] = yield weights[rows] @ mixed
+            values = yield Mixtures(weights, bases[members])
             groups = self.scored if index else self.fitted
             groups.append(Group(estimates[:, members], weights, values))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.oracle import Algorithm, Pairs, blocks
+from explorer.tester.oracle import Algorithm, Sums, blocks
 
 _TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
 
@@ -49,7 +49,7 @@ def _mean_over(
         if outside is not None:
             offsets -= offsets @ outside @ outside.T
         for rows in blocks(len(centres), len(offsets), least=1):
-            total[rows] += (yield Pairs(centres[rows], offsets)).sum(axis=1)
+            total[rows] += (yield Sums(centres[rows], offsets)).sum(axis=1)
     return total / samples
 
 

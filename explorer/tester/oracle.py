@@ -7,6 +7,7 @@ lets the caller breathe, and anything else that it yields is passed on as a repo
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
+from math import prod
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from explorer import checks
 from explorer.checks import Array, Function
+from explorer.functions.linear import LinearFirst
 
 T = TypeVar("T")
 Algorithm: TypeAlias = Generator[Any, Any, T]
@@ -23,11 +25,18 @@ _TASKS = 32  # how many pieces of a request an executor gets
 _PACE = 0.1  # seconds that a paced call should take
 
 
-class Pairs(NamedTuple):
-    """A request for f(a + b), with a row of values for each a in `first`."""
+class Sums:
+    """A request for f(a + b + …), with one point from each list. Each list gets an axis."""
 
-    first: Array
-    second: Array
+    def __init__(self, *lists: Array) -> None:
+        self.lists = lists
+
+
+class Mixtures(NamedTuple):
+    """A request for f at each row of `weights @ bases`."""
+
+    weights: Array
+    bases: Array
 
 
 def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
@@ -44,6 +53,7 @@ class Oracle:
             raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
         self.queries = 0
         self._f, self._executor, self._paced = f, executor, paced
+        self._linear_first = f if executor is None and isinstance(f, LinearFirst) else None
         self._rows = 8 if paced else BLOCK_FLOATS
         self._fastest = np.inf
         self._negative = False
@@ -62,8 +72,10 @@ class Oracle:
                 request = algorithm.send(answer)
             except StopIteration as stop:
                 return stop.value
-            if isinstance(request, Pairs):
-                answer = yield from self._ask_pairs(*request)
+            if isinstance(request, Sums):
+                answer = yield from self._ask_sums(*request.lists)
+            elif isinstance(request, Mixtures):
+                answer = yield from self._ask_mixtures(*request)
             elif isinstance(request, np.ndarray):
                 answer = yield from self._ask(request)
             else:
@@ -92,18 +104,31 @@ class Oracle:
             yield
         return values
 
-    def _ask_pairs(self, first: Array, second: Array) -> Generator[None, None, Array]:
-        if self._executor is None and hasattr(self._f, "all_pairs"):
-            output = self._f.all_pairs(first.copy(), second.copy())
-            values = self._count(output, len(first) * len(second))
+    def _ask_sums(self, *lists: Array) -> Generator[None, None, Array]:
+        shape = [len(points) for points in lists]
+        if self._linear_first is not None:
+            values = self._count(self._linear_first.all_sums(*lists), prod(shape))
             yield
-            return values.reshape(len(first), len(second))
-        values = np.empty((len(first), len(second)))
-        for columns in blocks(len(second), first.shape[1]):
-            for rows in blocks(len(first), second[columns].size, least=1):
-                sums = first[rows, None] + second[columns]
+            return values.reshape(shape)
+        *leading, last = lists
+        values = np.empty((prod(shape[:-1]), len(last)))
+        for rows in blocks(len(values), last.size, least=1):
+            picks = np.unravel_index(np.arange(rows.start, rows.stop), shape[:-1])
+            starts = np.sum([points[pick] for points, pick in zip(leading, picks, strict=True)], 0)
+            for columns in blocks(len(last), last.shape[1]):
+                sums = starts[:, None] + last[columns]
                 answer = yield from self._ask(sums.reshape(-1, sums.shape[2]))
                 values[rows, columns] = answer.reshape(sums.shape[:2])
+        return values.reshape(shape)
+
+    def _ask_mixtures(self, weights: Array, bases: Array) -> Generator[None, None, Array]:
+        if self._linear_first is not None:
+            values = self._count(self._linear_first.mixtures(weights, bases), len(weights))
+            yield
+            return values
+        values = np.empty(len(weights))
+        for rows in blocks(len(weights), bases.shape[1]):
+            values[rows] = yield from self._ask(weights[rows] @ bases)
         return values
 
     def _call(self, points: Array) -> Array:

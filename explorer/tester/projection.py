@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.checks import Array
 from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, Pairs, blocks
+from explorer.tester.oracle import Algorithm, Sums, blocks
 from explorer.tester.spectrum import Spectrum
 
 GRAM_ETA = 0.4
@@ -27,7 +27,7 @@ def inner_products(
     for rows in blocks(pairs, max(n, 16 * count)):
         offsets = sigma * rng.standard_normal((2, rows.stop - rows.start, n))
         offsets[1] = eta * offsets[0] + np.sqrt(1 - eta**2) * offsets[1]
-        values = yield Pairs(centres, np.concatenate([*offsets, *-offsets]))
+        values = yield Sums(centres, np.concatenate([*offsets, *-offsets]))
         first, second = np.hsplit(np.subtract(*np.hsplit(values, 2)) / 2, 2)
         total += first @ second.T
     return (total + total.T) * ((c / sigma) ** 2 / (2 * eta * pairs))
@@ -48,8 +48,8 @@ def projections(
     for part in blocks(offsets, 2 * n, least=64):
         spread = rng.standard_normal((2 * (part.stop - part.start), n))
         spread *= sigma * np.sqrt(1 - eta**2)
-        for rows in blocks(count, len(steps) * max(n, len(spread)), least=200 // len(steps) + 1):
-            values = yield Pairs((c * anchors[rows, None] + steps).reshape(-1, n), spread)
+        for rows in blocks(count, 4 * len(steps) * len(spread), least=1):
+            values = yield Sums(c * anchors[rows], steps, spread)
             sums = values.reshape(-1, 2, len(points), 2, len(spread) // 2).sum(axis=-1)
             total[rows] += sums[:, 0] - sums[:, 1]
     return total.T * (c / (2 * sigma * eta * offsets))

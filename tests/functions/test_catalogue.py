@@ -24,10 +24,11 @@ def test_a_point_keeps_its_label_in_any_batch(name, model, seed, cut):
 
 
 @given(names, models)
-def test_all_pairs_agree_with_plain_queries(name, model):
+def test_shortcuts_agree_with_plain_queries(name, model):
     f = CATALOGUE[name].build(8).with_noise(0.2, model)
     first, second = POINTS[:20] / 2, POINTS[20:50]
-    assert np.array_equal(f.all_pairs(first, second), f((first[:, None] + second).reshape(-1, 8)))
+    assert np.array_equal(f.all_sums(first, second), f((first[:, None] + second).reshape(-1, 8)))
+    assert np.array_equal(f.mixtures(first, second[:8] / 2), f(first @ second[:8] / 2))
 
 
 @given(names, models)
@@ -91,7 +92,7 @@ def test_linear_first_is_the_head_after_the_matrix():
     matrix = POINTS[:8, :3]
     f = LinearFirst(matrix, lambda mapped: np.tanh(mapped).mean(axis=1))
     sums = (POINTS[:4, None] + POINTS[4:9]).reshape(-1, 8)
-    assert np.allclose(f.all_pairs(POINTS[:4], POINTS[4:9]), np.tanh(sums @ matrix).mean(axis=1))
+    assert np.allclose(f.all_sums(POINTS[:4], POINTS[4:9]), np.tanh(sums @ matrix).mean(axis=1))
 
 
 @pytest.mark.parametrize(
