@@ -10,14 +10,13 @@ from shapes import STANDARD, UNTUNED, noisy
 
 import explorer
 
-SEEDS = range(5)
 STEPS = (0.5, 1, 2, 4)  # central differences get the best of these, in hindsight
-SETTINGS = [
-    (STANDARD, 100, 200_000),
-    (UNTUNED, 100, 200_000),
-    (STANDARD, 20, 200_000),
-    (STANDARD, 500, 200_000),
-    (STANDARD, 100, 20_000),
+SETTINGS = [  # functions, n, queries, seeds
+    (STANDARD, 100, 200_000, 5),
+    (UNTUNED, 100, 200_000, 5),
+    (STANDARD, 20, 200_000, 5),
+    (STANDARD, 500, 200_000, 1),  # the MLP takes two minutes a run here
+    (STANDARD, 100, 20_000, 5),
 ]
 PEERS = {"SIR": peers.sir, "SAVE": peers.save, "MLP": peers.network} | {
     f"step {step}": partial(peers.differences, step=step) for step in STEPS
@@ -49,9 +48,9 @@ def measure(build, n, queries, seed):
 
 
 def rows():
-    for shapes, n, queries in SETTINGS:
+    for shapes, n, queries, seeds in SETTINGS:
         for name, build in shapes.items():
-            runs = [measure(build, n, queries, seed) for seed in SEEDS]
+            runs = [measure(build, n, queries, seed) for seed in range(seeds)]
             row = {key: float(np.median([run[key] for run in runs])) for key in runs[0]}
             row["differences"] = min(row.pop(f"step {step}") for step in STEPS)
             row["ratio"] = row["ours"] / min(row[p] for p in ("SIR", "SAVE", "differences", "MLP"))

@@ -4,6 +4,12 @@ from functools import partial
 
 import numpy as np
 from shapes import STANDARD, TRUTH, noisy
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import explorer
 from explorer import functions
@@ -104,6 +110,40 @@ def verdicts():
         yield row(what, "all", f"{right} of 160")
 
 
+def five_directions():
+    for build in (functions.majority, functions.parity, functions.intersection):
+        for flips in (0, 0.1):
+            runs = [estimate(build(k=5, rng=s).with_noise(flips), k=5, rng=s) for s in range(2)]
+            yield row(
+                f"{runs[0].function.name}, {flips:.0%} flips; 2 seeds",
+                f"{1 - 2 * flips:g}",
+                spread(runs),
+            )
+    loss = max(
+        estimate(f, k=f.dimension).correlation - estimate(f, k=5).correlation
+        for f in (noisy(build, 100, 0) for build in STANDARD.values())
+    )
+    yield row("Most lost by asking for k = 5, over the five standard functions", 0, f"{loss:.3f}")
+
+
+def models():
+    cancer, (pixels, digits) = load_breast_cancer(as_frame=True), load_digits(return_X_y=True)
+    table, diagnoses = cancer.data, cancer.target_names[cancer.target]
+    network = MLPClassifier((64,), random_state=0).fit(pixels, digits % 2)
+    logistic = make_pipeline(StandardScaler(), LogisticRegression()).fit(table, diagnoses)
+    forest = RandomForestClassifier(50, random_state=0).fit(table, diagnoses)
+    for name, model, X, k in [
+        ("Logistic regression on breast cancer", logistic, table, 1),
+        ("Forest of 50 trees on breast cancer", forest, table, 1),
+        ("Network on even against odd digits", network, pixels, 1),
+        ("Network on even against odd digits", network, pixels, 3),
+    ]:
+        result = estimate(explorer.from_model(model, X), k=k)
+        measured = f"{result.correlation:.3f}, agreeing on {result.agreement:.0%} of the rows"
+        yield row(f"{name}, k = {k}", "unknown", measured)
+
+
 def rows():
-    for section in (exact_values, coverage, implicit_accuracy, implicit_soundness, verdicts):
+    explicit = (exact_values, coverage, five_directions, models)
+    for section in (*explicit, implicit_accuracy, implicit_soundness, verdicts):
         yield from section()

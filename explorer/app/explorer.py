@@ -155,7 +155,10 @@ class Explorer(widgets.VBox):
         self._values, self._complaint = values, ""
         self._controls.show(values, skip)
         self._toolbar.share("")
-        self._refresh() if same_run else self._restart()
+        if same_run:
+            self._refresh()
+        else:
+            self._restart()
 
     def _press(self, name: str) -> None:
         if name == "restart" or (name == "play" and self._session.done and self._stage is None):
