@@ -39,23 +39,24 @@ function download(bytes) {
 }
 
 function themed(layout, look) {
-  const grid = { fixedrange: true, gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+  const grid = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+  const font = { size: look.size };
+  for (const holder of [layout, layout.scene ?? {}]) {
+    for (const [name, axis] of Object.entries(holder)) {
+      if (!/^[xyz]axis/.test(name)) continue;
+      holder[name] = { fixedrange: true, ...grid, ...axis, title: { ...axis.title, font } };
+    }
+  }
   const top = layout.xaxis?.side === "top" ? 2 * look.size : 5;
+  const margin = { l: 4 * look.size, r: 10, t: top, b: 3.3 * look.size };
   return {
     ...layout,
     showlegend: false,
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
-    margin: layout.scene ? { l: 0, r: 0, t: 0, b: 0 } : { l: 4 * look.size, r: 10, t: top, b: 3.3 * look.size },
-    font: { color: look.ink, size: look.size, family: look.family },
+    margin: { autoexpand: Boolean(layout.yaxis?.automargin), ...(layout.scene ? { l: 0, r: 0, t: 0, b: 0 } : margin) },
+    font: { ...font, color: look.ink, family: look.family },
     dragmode: layout.scene ? "turntable" : false,
-    template: {
-      layout: {
-        xaxis: { ...grid, title: { font: { size: look.size } } },
-        yaxis: { ...grid, title: { font: { size: look.size } } },
-        scene: { xaxis: grid, yaxis: grid, zaxis: grid },
-      },
-    },
   };
 }
 
@@ -114,7 +115,8 @@ class Cell {
     if (!this.json || !width || !height || key === this.drawn) return;
     this.drawn = key;
     const layout = { ...themed(this.spec.layout, look), width, height };
-    await Plotly.react(this.plot, this.spec.traces, layout, { displayModeBar: false });
+    const traces = this.spec.traces.filter((trace) => trace.x?.[0] !== null); // not the key's own
+    await Plotly.react(this.plot, traces, layout, { displayModeBar: false });
   }
 }
 

@@ -30,7 +30,7 @@ def sample_plane(f: Function, n: int, t: float, result: Result | None) -> Algori
     if isinstance(f, Planted):
         hidden = f.dimension if f.directions is not None else 0
         flat = hidden in (1, 2)  # nothing out of the plane matters, so one pass is enough
-        cells, repeats, frame = 96, 1 if flat or n > 1000 else 12, f.plane
+        cells, repeats, frame = 64, 1 if flat or n > 1000 else 12, f.plane
         note = "Slice: the other hidden coordinates are 1." * (hidden > 2)
         names = [f"hidden {name}" for name in "uv"[:hidden]] + ["another direction"] * 2
     elif result is not None and result.eigenvectors is not None:

@@ -12,7 +12,7 @@ from explorer.plots.style import INK, NEGATIVE, POSITIVE, REACH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.frames import sine
 
-_POINTS = 300
+_POINTS = 240
 
 
 def sides(f: Function) -> tuple[str, str]:
@@ -118,7 +118,7 @@ def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, A
 
 def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spec]:
     """The witness on the first two drawn axes, as a tint and a boundary."""
-    count = 64
+    count = 48
     points = _mesh(result, turn, 2, count)[1]
     ticks = np.linspace(-REACH, REACH, count)
     tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
