@@ -144,5 +144,6 @@ def test_memory_holds_no_square_of_n_and_ignores_the_budget():
         tracemalloc.stop()
         return size
 
+    explorer.estimate(functions.halfspace(10), k=1)  # fills the caches
     assert peak(6000, 2000) < 6000**2 * 8 / 4
     assert peak(10, 5_000_000) < 1.2 * peak(10, 2_000_000)
