@@ -7,6 +7,7 @@ import numpy as np
 from explorer.checks import Array
 from explorer.tester.oracle import Algorithm, Sums, blocks
 
+AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
 _TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
 
 
@@ -79,4 +80,4 @@ def smoothness(n: int, count: int, offsets: int, rng: np.random.Generator) -> Al
 def surface_area(n: int, count: int, rng: np.random.Generator) -> Algorithm[Measured]:
     """Γ of a ±1 function (Definition 2.7). Proposition 2.8, s = 4Γ/√π, is tight as t → 0."""
     value, error = yield from _deviation(n, 0.001, count, 2, rng)
-    return Measured(value * np.pi**0.5 / 4, error * np.pi**0.5 / 4)
+    return Measured(value * AREA_PER_S, error * AREA_PER_S)

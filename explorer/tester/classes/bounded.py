@@ -19,8 +19,8 @@ _CELLS = {1: 384, 2: 96, 3: 36, 4: 16, 5: 10}
 _BLURS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _GAINS = (1, 1.3, 1.8, 3, 10, 100)
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
-_BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one
 _SLACK = 1.01  # for the supremum between two of those times
+_BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one
 
 Restriction = Callable[[Array, float], Algorithm[Link]]
 
@@ -41,16 +41,15 @@ def sign_of(mean: Fit) -> Fit:
 
 
 def members(
-    evidence: Evidence, k: int, restrict: Restriction, bound: float
+    evidence: Evidence, k: int, restrict: Restriction, bound: float, free_area: float
 ) -> Algorithm[list[Fit]]:
+    """The best link on each frame. A ±1 link of surface area up to `free_area` meets `bound`."""
     fits = []
     for mean in (yield from evidence.means(min(k, max(_CELLS)))):
         dimension = mean.frame.shape[1]
         link: Link = Sign(mean.link)
         # On the coarse grids, the unrestricted witness is much sharper, if it is allowed.
-        if dimension < 3 or not (
-            yield from _allowed(link, dimension, restrict, bound, evidence.rng)
-        ):
+        if dimension < 3 or (yield from _most_area(link, dimension, evidence.rng)) > free_area:
             table = Grid.of(mean.link, dimension, _CELLS[dimension]).values.astype(np.float32)
             link = yield from restrict(table, bound)
         merit = (link(evidence.coordinates @ mean.frame) * evidence.values).mean()
@@ -58,11 +57,9 @@ def members(
     return fits
 
 
-def _allowed(
-    link: Link, dimension: int, restrict: Restriction, bound: float, rng: np.random.Generator
-) -> Algorithm[bool]:
+def _most_area(link: Link, dimension: int, rng: np.random.Generator) -> Algorithm[float]:
     area, error = yield from Oracle(link).serve(operators.surface_area(dimension, 30_000, rng))
-    return (area + 3 * error) * (4 / np.sqrt(np.pi) if restrict is smooth else 1) <= bound
+    return area + 3 * error
 
 
 def _expectation(values: Array) -> float:
