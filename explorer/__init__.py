@@ -3,17 +3,19 @@
 from typing import TYPE_CHECKING, Any
 
 from explorer import functions, paper
-from explorer.answers import DirectionCount, Verdict
+from explorer.answers import DirectionCount
 from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
-from explorer.functions.linear import LinearFirst
-from explorer.functions.models import from_model, from_simulator
+from explorer.linear import LinearFirst
+from explorer.models.models import from_model, from_simulator
 from explorer.result import Result
 from explorer.run import Interrupted
-from explorer.tester.options import Family
+from explorer.tester.classes.families import Family
+from explorer.verdict import Verdict
 
 if TYPE_CHECKING:
     from explorer.app.explorer import Explorer
 
+__version__ = "0.1.0"
 __all__ = [
     "DirectionCount",
     "Explorer",
@@ -41,3 +43,7 @@ def __getattr__(name: str) -> Any:
 
         return Explorer
     raise AttributeError(f"module 'explorer' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

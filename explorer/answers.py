@@ -1,43 +1,22 @@
-"""Answers that are read off results: a verdict, a list of structures, a number of directions."""
+"""Answers that are read off results: the best one, a list of structures, a number of directions."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING
 
-from explorer.result import Result, Summarised
-from explorer.tester.verdict import judge
+from explorer.result import Result
+from explorer.showing import Summarised, figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Verdict(Summarised):
-    """The outcome of `tolerant_test`.
-
-    `hidden` is Lemma 3.2's bound on the correlation with P_t f that the discarded directions
-    can hide.
-    """
-
-    verdict: Literal["accept", "reject", "undecided"]
-    reason: str
-    hidden: float
-    estimate: Result
-
-    @classmethod
-    def of(cls, result: Result, near: float, far: float) -> Self:
-        return cls(*judge(result, near, far), result)
-
-    def summary(self) -> str:
-        return (
-            f"{self.verdict.capitalize()}. {self.reason}\nDiscarded directions can hide at most "
-            f"{self.hidden:.2f} of the smoothed function's correlation (Lemma 3.2).\n"
-            f"{self.estimate}"
-        )
+def best(results: list[Result]) -> Result:
+    return max(results, key=lambda result: result.correlation)
 
 
-def structures(results: list[Result], least: float) -> list[Result]:
-    """The results whose correlation is at least `least`, best first."""
-    good = [result for result in results if result.correlation >= least]
+def structures(results: list[Result], rho: float, epsilon: float) -> list[Result]:
+    """The results whose correlation is at least `rho` − `epsilon`, best first."""
+    good = [result for result in results if result.correlation >= rho - epsilon]
     return sorted(good, key=lambda result: -result.correlation)
 
 
@@ -80,6 +59,4 @@ class DirectionCount(Summarised):
 
     def figure(self) -> "Figure":
         """The correlation against k."""
-        from explorer.plots.correlation import count_panel
-
-        return count_panel(self).figure()
+        return figure("count", count=self)

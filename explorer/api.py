@@ -1,113 +1,141 @@
-"""The questions that one can ask about a function."""
+"""The calls that ask the questions."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Unpack
 
 from explorer import checks
-from explorer.answers import DirectionCount, Verdict, structures
-from explorer.checks import Function, Seed
+from explorer.answers import DirectionCount
+from explorer.checks import Function
+from explorer.keywords import Keywords, refuse_unknown, with_options
+from explorer.questions import QUESTIONS
 from explorer.result import Result
 from explorer.run import Run
-from explorer.tester.goals import EACH_K, LOCAL_OPTIMA
-from explorer.tester.options import MAX_K, Among, dimension
-from explorer.tester.verdict import thresholds
+from explorer.tester.options import MAX_K, dimension
+from explorer.verdict import Verdict, thresholds
 
 
-def estimate(
-    f: Function,
-    *,
-    n: int | None = None,
-    k: int = 2,
-    s: float | None = None,
-    surface_area: float | None = None,
-    among: Among = None,
-    t: float | None = None,
-    queries: int | None = None,
-    method: str = "explicit",
-    polish: bool = True,
-    rng: Seed = 0,
-    executor: Executor | None = None,
-    progress: bool = True,
-) -> Result:
+def _start(name: str, f: Function, options: Keywords) -> Run:
+    refuse_unknown(options)
+    return Run(f, QUESTIONS[name].goal, **options)
+
+
+def _ask(name: str, f: Function, options: Keywords, progress: bool, **parameters: float) -> Any:
+    return QUESTIONS[name].answer(_start(name, f, options).finish(progress), **parameters)
+
+
+@with_options()
+def estimate(f: Function, *, progress: bool = True, **options: Unpack[Keywords]) -> Result:
     """Estimate the best correlation of `f` with a function of `k` directions (Theorem 1.3).
 
     Args:
         f: Maps an (m, n) array of standard Gaussian points to m values in [-1, 1].
-        n: The number of inputs. Leave it out when `f` has an `.n`.
-        k: The most directions that the witness may use.
-        s: Allow only s-smooth witnesses (Definition 2.6).
-        surface_area: Allow only ±1 witnesses of at most this Gaussian surface area.
-        among: Allow only "halfspace", "intersection", a list of links or a `Family`.
-        t: The smoothing time: 0.15 by default, or 0.2 for the implicit method.
-        queries: The budget: 200,000 by default, or 4,000,000 for the implicit method.
-        method: "explicit" finds the directions. "implicit" is the paper's dimension-free,
-            non-adaptive tester, which finds only the link.
-        polish: Whether the explicit method refines its fit with adaptive queries.
-        rng: The seed. The same seed gives the same result.
-        executor: Spreads the calls to `f` over workers.
-        progress: Whether a long run shows a progress bar.
+        progress: Whether a long run shows a progress bar, on a terminal or in a notebook.
+
+    Returns:
+        A `Result`: the witness that was found, and its correlation on fresh points.
+
+    >>> f = explorer.functions.halfspace(n=20).with_noise(0.1)
+    >>> round(explorer.estimate(f, k=1, queries=50_000).correlation, 1)
+    0.8
     """
-    return Run(
-        f,
-        n=n,
-        k=k,
-        s=s,
-        surface_area=surface_area,
-        among=among,
-        t=t,
-        queries=queries,
-        method=method,
-        polish=polish,
-        rng=rng,
-        executor=executor,
-    ).finish(progress)[0]
+    return _ask("estimate", f, options, progress)
 
 
-def iterate(f: Function, *, progress: bool = False, **options: Any) -> Iterator[Result]:
-    """Successive results of `estimate(f, **options)`. The last is the one that it returns."""
-    run = Run(f, **options)
-    return (results[0] for results in run.checkpoints(progress))
+@with_options()
+def iterate(
+    f: Function, *, progress: bool = False, **options: Unpack[Keywords]
+) -> Iterator[Result]:
+    """Successive results of `estimate`, as its run refines them.
+
+    Args:
+        f, progress: As for `estimate`.
+
+    Returns:
+        An iterator over each checkpoint's `Result`. The last is the one that `estimate` returns.
+
+    >>> first, *_, last = explorer.iterate(explorer.functions.slab(n=10), k=1, queries=5000)
+    >>> first.stage, last.stage
+    ('gradients', 'score')
+    """
+    return (results[0] for results in _start("estimate", f, options).checkpoints(progress))
 
 
-def tolerant_test(f: Function, *, near: float = 0.1, far: float = 0.2, **options: Any) -> Verdict:
+@with_options()
+def tolerant_test(
+    f: Function,
+    *,
+    near: float = 0.1,
+    far: float = 0.2,
+    progress: bool = True,
+    **options: Unpack[Keywords],
+) -> Verdict:
     """Is `f` within distance `near` of the class, or at least `far` from it (Theorem 1.2)?
 
-    Distance is (1 − correlation/E|f|)/2. The other options are those of `estimate`.
+    Args:
+        f, progress: As for `estimate`.
+        near, far: Distances, which are (1 − correlation/E|f|)/2.
+
+    Returns:
+        A `Verdict`: "accept", "reject" or "undecided", with its reason and its estimate.
+
+    >>> explorer.tolerant_test(explorer.functions.halfspace(n=10), k=1, queries=20_000).verdict
+    'accept'
     """
     thresholds(near, far)
-    return Verdict.of(estimate(f, **options), near, far)
+    return _ask("test", f, options, progress, near=near, far=far)
 
 
+@with_options()
 def list_decode(
-    f: Function, *, rho: float, epsilon: float = 0.05, progress: bool = True, **options: Any
+    f: Function,
+    *,
+    rho: float,
+    epsilon: float = 0.05,
+    progress: bool = True,
+    **options: Unpack[Keywords],
 ) -> list[Result]:
     """Each local optimum with a correlation of at least `rho` − `epsilon` (Theorem 1.4).
 
-    The best comes first. Optima that nearly agree are merged, and at most 8 are returned.
-    The other options are those of `estimate`.
+    Args:
+        f, progress: As for `estimate`.
+        rho, epsilon: The level to reach, and how far below it still counts.
+
+    Returns:
+        At most 8 results, best first. Optima that nearly agree are merged.
+
+    >>> len(explorer.list_decode(explorer.functions.parity(n=10), k=1, rho=0.5))  # its diagonals
+    2
     """
-    least = checks.number("rho", rho, 0, 1) - checks.number("epsilon", epsilon, 0, 1)
-    return structures(Run(f, LOCAL_OPTIMA, **options).finish(progress), least)
+    rho, epsilon = checks.number("rho", rho, 0, 1), checks.number("epsilon", epsilon, 0, 1)
+    return _ask("list", f, options, progress, rho=rho, epsilon=epsilon)
 
 
+@with_options("k")
 def count_directions(
     f: Function,
     *,
     target: float = 0.9,
     max_k: int = 5,
     progress: bool = True,
-    **options: Any,
+    **options: Unpack[Keywords],
 ) -> DirectionCount:
     """The correlation for each k up to `max_k`, and the smallest k that reaches `target`.
 
-    `target` is a share of the ceiling E|f|, which is 1 for labels. All k share one budget.
-    The other options are those of `estimate`.
+    Args:
+        f, progress: As for `estimate`.
+        target: A share of the ceiling E|f|, which is 1 for labels.
+        max_k: The largest k to try. All k share one budget.
+
+    Returns:
+        A `DirectionCount`, with a result for each k.
+
+    >>> explorer.count_directions(explorer.functions.parity(n=10), max_k=3, queries=50_000).k
+    2
     """
     target = checks.number("target", target, 0, 1)
     if "k" in options:
         raise TypeError("count_directions tries every k. Pass the largest as max_k, not as k.")
-    if not isinstance(options.get("among"), str | None):
-        raise TypeError("Your own links have a fixed k. Use estimate with among=, for that k.")
-    most = min(checks.whole("max_k", max_k, 1, MAX_K), dimension(f, options.get("n")))
-    return DirectionCount(Run(f, EACH_K, k=most, **options).finish(progress), target)
+    options["k"] = min(checks.whole("max_k", max_k, 1, MAX_K), dimension(f, options.get("n")))
+    return _ask("count", f, options, progress, target=target)

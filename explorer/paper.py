@@ -4,20 +4,25 @@ Each sees `f` only through checked queries, and takes a seed as `rng`. `docs/pap
 where they depart from the paper.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from explorer import checks
 from explorer.checks import Array, Function, Seed
+from explorer.keywords import Keywords, with_options
+from explorer.reports import results_of
 from explorer.result import Result
-from explorer.tester import nets, operators, projection
+from explorer.tester import operators, projection
+from explorer.tester.classes import epsilon_net
+from explorer.tester.classes.epsilon_net import Parameters
 from explorer.tester.explicit import sample
 from explorer.tester.frames import orthonormal
 from explorer.tester.goals import BEST
 from explorer.tester.implicit import Implicit
-from explorer.tester.nets import Parameters
 from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimension
 from explorer.tester.oracle import Oracle
 from explorer.tester.spectrum import Spectrum, spectrum_size
@@ -39,7 +44,15 @@ __all__ = [
 def noise_operator(
     f: Function, points: Any, *, t: float, samples: int = 2000, rng: Seed = 0
 ) -> Array:
-    """P_t f(x) = E f(e⁻ᵗx + √(1 − e⁻²ᵗ)·y) at each row x of `points` (Definition 2.4)."""
+    """P_t f(x) = E f(e⁻ᵗx + √(1 − e⁻²ᵗ)·y) at each row x of `points` (Definition 2.4).
+
+    Returns:
+        One value for each point, each a mean of `samples` queries.
+
+    >>> f = lambda X: X[:, 0] > 0
+    >>> explorer.paper.noise_operator(f, [[3, 0], [-3, 0]], t=0.1)
+    array([ 1., -1.])
+    """
     t = checks.number("t", t, 0, np.inf)
     algorithm = operators.noise_operator(_rows(f, points), t, _count(samples), _generator(rng))
     return Oracle(f).finish(algorithm)
@@ -51,6 +64,13 @@ def average(
     """A_E f(x): f averaged over the directions orthogonal to E (Definition 2.1).
 
     The columns of `subspace` span E.
+
+    Returns:
+        One value for each point, each a mean of `samples` queries.
+
+    >>> f = lambda X: X[:, 0] > 0
+    >>> explorer.paper.average(f, [[0.1, 5]], subspace=[[1], [0]])
+    array([1.])
     """
     points = _rows(f, points)
     frame = _frame(subspace, points.shape[1])
@@ -58,7 +78,14 @@ def average(
 
 
 def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng: Seed = 0) -> float:
-    """Sm(f): the largest E|f − P_t f|/√t, over seven t from 0.003 to 3 (Definition 2.6)."""
+    """Sm(f): the largest E|f − P_t f|/√t, over seven t from 0.003 to 3 (Definition 2.6).
+
+    Returns:
+        An estimate of the smallest s for which f is s-smooth.
+
+    >>> round(explorer.paper.smoothness(lambda X: X[:, 0] > 0, n=1), 1)  # 2√2/π
+    0.9
+    """
     algorithm = operators.smoothness(dimension(f, n), _count(samples), 64, _generator(rng))
     return Oracle(f).finish(algorithm).value
 
@@ -66,7 +93,14 @@ def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng:
 def surface_area(
     f: Function, *, n: int | None = None, samples: int = 500_000, rng: Seed = 0
 ) -> float:
-    """The Gaussian surface area of a ±1 function's edge (Definition 2.7), at a scale of 0.05."""
+    """The Gaussian surface area of a ±1 function's edge (Definition 2.7), at a scale of 0.05.
+
+    Returns:
+        An estimate of the area Γ.
+
+    >>> round(explorer.paper.surface_area(lambda X: X[:, 0] > 0, n=1), 1)  # 1/√(2π)
+    0.4
+    """
     algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
     return Oracle(f).finish(algorithm).value
 
@@ -74,7 +108,15 @@ def surface_area(
 def compute_inner_product(
     f: Function, anchors: Any, *, t: float, eta: float = 0.3, samples: int = 50_000, rng: Seed = 0
 ) -> Array:
-    """⟨∇P_t f(x), ∇P_t f(x′)⟩ for all rows x and x′ of `anchors`, up to O(η²) (Lemma 2.17)."""
+    """⟨∇P_t f(x), ∇P_t f(x′)⟩ for all rows x and x′ of `anchors`, up to O(η²) (Lemma 2.17).
+
+    Returns:
+        The Gram matrix. `eta` is η, the correlation of the two offsets in each of `samples` pairs.
+
+    >>> f = lambda X: X[:, 0] > 0
+    >>> explorer.paper.compute_inner_product(f, [[0, 0]], t=0.2).round(1)
+    array([[1.3]])
+    """
     algorithm = projection.inner_products(
         _rows(f, anchors), _time(t), _count(samples), _eta(eta), _generator(rng)
     )
@@ -91,7 +133,15 @@ def project_on_gradient(
     samples: int = 5000,
     rng: Seed = 0,
 ) -> Array:
-    """⟨∇P_t f(x), z⟩ up to O(η²), with a row per point z and a column per anchor x (Lemma 2.18)."""
+    """⟨∇P_t f(x), z⟩ up to O(η²), with a row per point z and a column per anchor x (Lemma 2.18).
+
+    Returns:
+        The matrix of projections. `eta` is η, the correlation of an offset with the point.
+
+    >>> f = lambda X: X[:, 0] > 0
+    >>> explorer.paper.project_on_gradient(f, [[0, 0]], [[1, 0]], t=0.2).round()
+    array([[1.]])
+    """
     anchors = _rows(f, anchors)
     points = checks.points(points, anchors.shape[1])
     algorithm = projection.projections(
@@ -128,30 +178,40 @@ def implicit_projection(
     samples: int = 4000,
     rng: Seed = 0,
 ) -> Projection:
-    """Implicit projection (Figure 1). It costs 4·`anchors`·`samples` queries, whatever n is."""
-    n, t, generator = dimension(f, n), _time(t), _generator(rng)
-    points = generator.standard_normal((checks.whole("anchors", anchors, 12, 1000), n))
-    pairs = _count(samples) // 16
-    grams = [
-        Oracle(f).finish(
-            projection.inner_products(points, t, pairs, projection.GRAM_ETA, generator)
-        )
-        for _ in range(16)
-    ]
-    return Projection(points, t, projection.gram_pca(np.array(grams), spectrum_size(n, MAX_K)))
+    """Implicit projection (Figure 1). It costs 4·`anchors`·`samples` queries, whatever n is.
+
+    Returns:
+        A `Projection`, with the `.anchors`, their `.eigenvalues` and the `.whitening` Ŵ.
+
+    >>> explorer.paper.implicit_projection(explorer.functions.slab(n=10)).whitening.shape
+    (1, 64)
+    """
+    n, t, count = dimension(f, n), _time(t), checks.whole("anchors", anchors, 12, 1000)
+    figure_1 = projection.ImplicitProjection(n, count, t, spectrum_size(n, MAX_K), _generator(rng))
+    spectrum = Oracle(f).finish(figure_1.refine(batches=16, pairs=_count(samples) // 16))
+    return Projection(figure_1.anchors, t, spectrum)
 
 
-def hypothesis_test(f: Function, projected: Projection, **options: Any) -> Result:
+@with_options("n", "t", "method", "executor")
+def hypothesis_test(f: Function, projected: Projection, **options: Unpack[Keywords]) -> Result:
     """The best correlation with a class, within the span of `projected` (Theorems 1.3 and 4.3).
 
-    `options` are `estimate`'s k, s, surface_area, among, queries and rng.
+    Args:
+        f, projected: A function, and what `implicit_projection` returned for it.
+
+    Returns:
+        A `Result`, as from `estimate(f, method="implicit")`.
+
+    >>> f = explorer.functions.halfspace(n=10)
+    >>> projected = explorer.paper.implicit_projection(f, samples=1000)
+    >>> explorer.paper.hypothesis_test(f, projected, k=1, queries=500_000).correlation > 0.9
+    True
     """
     count, n = projected.anchors.shape
-    checked = Options.checked(f, n=n, t=projected.t, method="implicit", **options)
-    algorithm = Implicit(checked, BEST, count).hypothesis_test(
-        projected.anchors, projected._spectrum
-    )
-    return Result(**vars(Oracle(f).finish(algorithm)), function=f)
+    fixed: Any = {"n": n, "t": projected.t, "method": "implicit"}
+    checked, oracle = Options.checked(f, **fixed, **options), Oracle(f)  # type: ignore[misc]
+    test = Implicit(checked, BEST, count).hypothesis_test(projected.anchors, projected._spectrum)
+    return results_of(oracle.finish(test), f, checked, oracle.queries, [])[0]
 
 
 class NetWinner(NamedTuple):
@@ -169,22 +229,37 @@ def net_search(
     """Try every halfspace of an ε-net on the span of `subspace`'s columns (section 5.3).
 
     It picks the winner on `samples` points, and scores it on as many others.
+
+    Returns:
+        A `NetWinner`: its `.correlation`, `.normal` and `.threshold`, and the net's `.size`.
+
+    >>> explorer.paper.net_search(lambda X: X[:, 0] > 0, [[1], [0]]).correlation
+    1.0
     """
     frame = _frame(subspace, dimension(f, len(subspace)))
-    size = nets.halfspace_net_size(frame.shape[1], checks.number("epsilon", epsilon, 1e-6, 1))
-    nets.refuse_if_large(size)
+    size = epsilon_net.halfspace_net_size(
+        frame.shape[1], checks.number("epsilon", epsilon, 1e-6, 1)
+    )
+    epsilon_net.refuse_if_large(size)
     generator, oracle = _generator(rng), Oracle(f)
     picked, scored = (oracle.finish(sample(frame, _count(samples), generator)) for _ in range(2))
-    winner = nets.best_in_halfspace_net(*picked, epsilon)
+    winner = epsilon_net.best_in_halfspace_net(*picked, epsilon)
     correlation = float((winner(scored[0]) * scored[1]).mean())
     return NetWinner(correlation, frame @ winner.normals[:, 0], float(winner.thresholds[0]), size)
 
 
 def parameters(*, k: int, s: float, epsilon: float) -> Parameters:
-    """The parameters that the paper's proof sets, to put beside what a run really spent."""
+    """The parameters that the paper's proof sets, to put beside what a run really spent.
+
+    Returns:
+        Their base-10 logarithms, which print as a table.
+
+    >>> round(explorer.paper.parameters(k=2, s=1, epsilon=0.1).log_anchors)
+    30
+    """
     k = checks.whole("k", k, 1, np.inf)
     s, epsilon = checks.number("s", s, 0.1, 1e6), checks.number("epsilon", epsilon, 1e-9, 1)
-    return nets.proof_parameters(k, s, epsilon)
+    return epsilon_net.proof_parameters(k, s, epsilon)
 
 
 def _rows(f: Function, points: Any) -> Array:

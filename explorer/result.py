@@ -1,40 +1,101 @@
 """Results, as users meet them: numbers, a summary and figures."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from explorer import checks
 from explorer.checks import Array, Function, Link
-from explorer.functions.models import Model
-from explorer.functions.outputs import Quantity
-from explorer.loadings import Loadings
-from explorer.tester.finding import Finding
-from explorer.tester.options import Family
+from explorer.models.loadings import Loadings
+from explorer.offers import offers
+from explorer.plane import Plane, sample_plane
+from explorer.showing import Summarised, figure
+from explorer.tester.options import Options
+from explorer.tester.oracle import Algorithm, Oracle
+from explorer.tester.scoring import Stage
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _EXPLAINS = 0.7  # of the ceiling
 _SLIGHT = 0.25  # of the room between the baseline and the ceiling
+_FIGURES = ("function", "gradients", "spectrum", "subspace", "subspace3d", "correlation")
 
 
-class Summarised:
-    """Prints, and shows in a notebook, as its summary."""
+class Checkpoint(NamedTuple):
+    """One honest score: the witness of that moment, on points that it had not seen."""
 
-    def summary(self) -> str:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return self.summary()
+    queries: int
+    correlation: float
+    low: float
+    high: float
+    stage: Stage
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Summarised, Finding):
-    """What a run found. `docs/library.md` describes each field."""
+class Result(Summarised):
+    """What a run found: a witness, its score on fresh points, and the spectrum behind it.
+
+    Attributes:
+        function, options: What was asked, with the defaults filled in.
+        stage: "gradients", "search" or "polish". The last result of a run has "score".
+        queries: The rows that f saw, scoring included.
+        history: Each checkpoint's own score. It ends with this one.
+        correlation, interval: The mean of f × witness on fresh points, and its 95% interval.
+        baseline, ceiling: |E f|, which a constant reaches, and E|f|, which nothing passes.
+        eigenvalues, eigenvalue_errors: The top of E[∇P_t f ∇P_t fᵀ], and their standard errors.
+        noise_floor, kept: What noise alone can reach, and how many eigenvalues clear it.
+        resolved: False when the budget is too small for a low score to mean anything.
+        blur: Before polish, a direction of eigenvalue λ is known to an angle of atan √(blur/λ).
+        link: The witness on R^k: `witness(X) = link(X @ subspace)`.
+        regression: The estimate of E[f | u] whose sign is the link. Within a class, the link.
+        used: How many of its k coordinates the link reads. The others are padding.
+        averaged: Whether the link is an average of members of the class (Definition 5.6).
+        member, parameters: The link's place in your list, and its parameters in your family.
+        points, labels: Some scored points in the link's coordinates, and f at them.
+        gradient_coordinates: Some sampled gradients, along the eigenvectors.
+        subspace, eigenvectors: n × k, and n × len(eigenvalues). None under the implicit method.
+        gradients: The rows of `gradient_coordinates`, in R^n. None under the implicit method.
+        gram: The gradients' inner products. None under the explicit method.
+        link_axes: The link's axes along the eigenvectors. None under the explicit method.
+
+    >>> result = explorer.estimate(explorer.functions.slab(n=10), k=1, queries=20_000)
+    >>> result.subspace.shape, result.kept
+    ((10, 1), 1)
+    """
 
     function: Function
+    options: Options
+    stage: Stage
+    queries: int
+    history: tuple[Checkpoint, ...]
+    correlation: float
+    interval: tuple[float, float]
+    baseline: float
+    ceiling: float
+    eigenvalues: Array
+    eigenvalue_errors: Array
+    noise_floor: float
+    kept: int
+    resolved: bool
+    blur: float
+    link: Link
+    regression: Link
+    used: int
+    averaged: bool
+    member: int | None
+    parameters: Array | None
+    points: Array
+    labels: Array
+    gradient_coordinates: Array
+    subspace: Array | None
+    eigenvectors: Array | None
+    gradients: Array | None
+    gram: Array | None
+    link_axes: Array | None
 
     @property
     def witness(self) -> Link | None:
@@ -47,26 +108,19 @@ class Result(Summarised, Finding):
     @property
     def loadings(self) -> Loadings:
         """The directions that the link uses, on the named features of a user's model."""
-        model, subspace = self._model("loadings")
-        directions = subspace[:, : self.used]
-        correlations, weights = model.space.correlations, model.space.weights
-        names = [str(feature) for feature in model.features]
-        return Loadings(names, correlations @ directions, weights @ directions, model.image_shape)
+        return offers(self.function).loadings(self._subspace("loadings")[:, : self.used])
 
     def predict(self, rows: Any) -> Array:
         """The compressed model: original rows in, and the model's own labels or amounts out."""
-        model, subspace = self._model("predict")
-        if self.options.restricted and isinstance(model.output, Quantity):
-            raise ValueError(
-                "A witness from a class only picks a side, and predicts no amounts. "
-                "Leave out s, surface_area and among."
-            )
-        return model.output.decode(self.regression(model.to_gaussian(rows) @ subspace))
+        subspace, model = self._subspace("predict"), offers(self.function)
+        return model.stand_in(
+            rows, lambda x: self.regression(x @ subspace), self.options.restricted
+        )
 
     @property
     def agreement(self) -> float | None:
         """How often the witness takes the model's side on the user's own rows, if there are any."""
-        own = self.function.own if isinstance(self.function, Model) else None
+        own = offers(self.function).own
         if own is None or self.subspace is None or not len(own[1]):
             return None
         return float(np.mean((self.link(own[0] @ self.subspace) >= 0) == (own[1] > 0)))
@@ -90,7 +144,7 @@ class Result(Summarised, Finding):
         else:
             slight = gain < _SLIGHT * (self.ceiling - self.baseline)
             if self.correlation >= _EXPLAINS * self.ceiling:
-                what = "this function" + ", slightly better than a constant" * slight
+                what = "this function" + (", slightly better than a constant" if slight else "")
             else:
                 what = f"{'little' if slight else 'only part'} of this function"
             claim = f"{directions} {verb} {what}"
@@ -103,8 +157,8 @@ class Result(Summarised, Finding):
         rows["baseline"] = f"{self.baseline:.3f}, the best constant's correlation"
         if self.ceiling < 1:
             rows["ceiling"] = f"{self.ceiling:.3f}, E|f|, which no function can pass"
-        if isinstance(self.function, Model):
-            rows["scored on"] = " against ".join(self.function.output.sides[::-1])
+        if offers(self.function).features:
+            rows["scored on"] = " against ".join(offers(self.function).sides[::-1])
         if (agreement := self.agreement) is not None:
             rows["your rows"] = f"the witness agrees with the model on {agreement:.1%}"
         rows["eigenvalues"] = (
@@ -117,38 +171,34 @@ class Result(Summarised, Finding):
             )
         return "\n".join([self.sentence, *(f"  {name:<13}{text}" for name, text in rows.items())])
 
-    def figure(self, panel: str) -> "Figure":
+    def figure(self, panel: str) -> Figure:
         """One panel as a plotly figure.
 
         `panel` is "function", "gradients", "spectrum", "subspace", "subspace3d" or "correlation".
         """
-        from explorer import plots
+        if panel not in _FIGURES:
+            raise ValueError(f"Unknown panel {panel!r}. Choose from {list(_FIGURES)}.")
+        plane = Oracle(self.function).finish(plane_of(self)) if panel == "function" else None
+        return figure(panel.removesuffix("3d"), result=self, plane=plane, three_d="3d" in panel)
 
-        return plots.figure(self, panel)
-
-    def _model(self, wanted: str) -> tuple[Model, Array]:
-        if not isinstance(self.function, Model):
-            raise AttributeError(f".{wanted} needs a function from from_model or from_simulator.")
+    def _subspace(self, wanted: str) -> Array:
         if self.subspace is None:
             raise AttributeError(f".{wanted} needs directions. Use method='explicit'.")
-        return self.function, self.subspace
+        return self.subspace
 
     def _class_name(self) -> str:
-        options = self.options
-        name = f"any function of at most k = {options.k} directions"
-        if options.s is not None:
-            name += f" that is {options.s:g}-smooth"
-        elif options.surface_area is not None:
-            name += f" with values ±1 and surface area at most {options.surface_area:g}"
-        elif options.among == "halfspace":
-            name = "a halfspace"
-        elif options.among == "intersection":
-            name = f"an intersection of {options.k} halfspaces"
-        elif options.among is not None:
-            name = "a member of your class"
-            if not isinstance(options.among, Family):
-                name = f"among[{self.member}]"
-            if self.parameters is not None and self.parameters.size:
-                name += f" with parameters {self.parameters.round(3).tolist()}"
-        averaged = ", averaged over directions outside the subspace" if self.averaged else ""
-        return name + averaged
+        name = self.options.witnesses.describe(self.options.k, self.member)
+        if self.parameters is not None and self.parameters.size:
+            name += f" with parameters {self.parameters.round(3).tolist()}"
+        return name + (", averaged over directions outside the subspace" if self.averaged else "")
+
+
+def uphill(result: Result) -> Array:
+    """For each eigenvector, the sign that points it towards larger values of f."""
+    return np.where(result.gradient_coordinates.mean(axis=0) < 0, -1, 1)
+
+
+def plane_of(result: Result) -> Algorithm[Plane]:
+    """The function on its hidden plane, or else on that of the top two eigenvectors."""
+    top = None if result.eigenvectors is None else (result.eigenvectors * uphill(result))[:, :2]
+    return sample_plane(result.function, result.options.n, result.options.t, top)

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any
 
-from tqdm import tqdm
-
 from explorer.checks import Function
-from explorer.functions.models import Model
+from explorer.offers import offers
+from explorer.reports import results_of
 from explorer.result import Result
+from explorer.showing import progress_bar
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import Options
 from explorer.tester.oracle import Oracle
-
-_QUIET_SECONDS = 3  # shorter runs show no progress bar
 
 
 class Interrupted(KeyboardInterrupt):
@@ -40,6 +38,8 @@ class Run:
         **options: Any,
     ) -> None:
         self.options = Options.checked(f, **options)
+        if goal.each_k and self.options.witnesses.fixed_k:
+            raise TypeError("Your own links have a fixed k. Use estimate with among=, for that k.")
         self.results: list[Result] = []
         self.done = False
         self._f = f
@@ -55,7 +55,7 @@ class Run:
     @property
     def warning(self) -> str | None:
         """What the user should know about the values that f returned."""
-        if isinstance(self._f, Model) or not self._oracle.looks_like_zero_one:
+        if offers(self._f).features or not self._oracle.looks_like_zero_one:
             return None
         return (
             "f returned only values in [0, 1], and they were taken literally. If they are 0/1 "
@@ -64,31 +64,23 @@ class Run:
 
     def step(self) -> bool:
         """Call f at most once. Returns whether `results` changed."""
-        findings = next(self._steps)
-        if findings is None:
+        report = next(self._steps)
+        if report is None:
             return False
-        self.results = [Result(**vars(finding), function=self._f) for finding in findings]
-        self.done = findings[0].stage == "score"
+        self.results = results_of(report, self._f, self.options, self.queries, self.results)
+        self.done = report.stage == "score"
         return True
 
     def checkpoints(self, progress: bool) -> Iterator[list[Result]]:
         """Run to the end, yielding `results` whenever it changes."""
-        bar = tqdm(
-            total=self.options.queries,
-            unit=" queries",
-            unit_scale=True,
-            delay=_QUIET_SECONDS,
-            leave=False,
-            disable=not progress,
-        )
-        with bar:
+        with progress_bar(self.options.queries, "queries", progress) as bar:
             while not self.done:
                 changed = self.step()
                 bar.update(self.queries - bar.n)
                 if changed:
                     yield self.results
         if self.warning:
-            warnings.warn(self.warning, stacklevel=4)
+            warnings.warn(self.warning, stacklevel=5)
 
     def finish(self, progress: bool = True) -> list[Result]:
         try:

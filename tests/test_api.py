@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer import functions
+from explorer import course, functions
 
 METHODS = ["explicit", "implicit"]
 
@@ -48,10 +49,35 @@ def test_an_interrupted_run_keeps_its_last_result():
     assert caught.value.result.correlation > 0.95
 
 
-def test_a_long_run_shows_a_progress_bar(monkeypatch, capsys):
-    monkeypatch.setattr("explorer.run._QUIET_SECONDS", 0)
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_long_run_shows_a_progress_bar_only_on_a_terminal(terminal, monkeypatch, capsys):
+    monkeypatch.setattr("explorer.showing._QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     explorer.estimate(functions.halfspace(5), queries=2000)
-    assert "queries" in capsys.readouterr().err
+    assert ("queries" in capsys.readouterr().err) == terminal
+
+
+PUBLIC = [
+    getattr(module, name)
+    for module in (explorer, functions, explorer.paper, course)
+    for name in module.__all__
+]
+
+
+@pytest.mark.parametrize("call", [call for call in PUBLIC if inspect.isfunction(call)])
+def test_help_is_a_manual(call):
+    signature = inspect.signature(call)
+    assert "Returns:" in call.__doc__ and ">>>" in call.__doc__
+    assert "numpy" not in str(signature)  # an alias that was expanded
+    assert all(
+        parameter.annotation != parameter.empty for parameter in signature.parameters.values()
+    )
+    assert "**options" not in str(signature)
+
+
+def test_a_result_documents_its_fields():
+    assert all(name in explorer.Result.__doc__ for name in explorer.Result.__annotations__)
+    assert {"Explorer", "__version__"} <= set(dir(explorer))
 
 
 def test_the_mathematics_loads_without_widgets_or_plotly():
@@ -78,6 +104,7 @@ def test_the_mathematics_loads_without_widgets_or_plotly():
         ({"queries": "many"}, "queries must be a number, but it is 'many'"),
         ({"method": "magic"}, "Unknown method 'magic'"),
         ({"rng": -1}, "rng = -1"),
+        ({"paced": True}, "Unknown option 'paced'"),
         ({"executor": 4}, "executor=4"),
     ],
 )
@@ -114,12 +141,15 @@ def test_a_near_function_is_never_rejected_for_want_of_queries(method, queries):
         )
 
 
-def test_the_bound_on_discarded_directions():
-    verdict = explorer.tolerant_test(functions.halfspace(20), k=2)
-    result = verdict.estimate
-    assert verdict.hidden == pytest.approx(
-        np.sqrt(2 * (result.eigenvalues[1] + result.noise_floor))
-    )
+def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
+    def f(points):
+        return 0.75 * np.sign(points[:, 0]) + 0.25 * np.sign(points[:, 1])
+
+    starved, full = (explorer.tolerant_test(f, n=50, queries=budget) for budget in (10_000, 10**6))
+    assert (starved.estimate.kept, full.estimate.kept) == (1, 2)
+    missed = 0.25 * (2 / np.pi) * np.arcsin(np.exp(-0.15))  # sign(x₂)'s correlation with Pₜf
+    assert starved.hidden > missed
+    assert full.hidden < starved.hidden / 2
 
 
 @pytest.mark.parametrize(("near", "far"), [(0.2, 0.1), (0.1, 0.5), (-0.1, 0.2), (0.1, 0.1)])

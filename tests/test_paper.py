@@ -76,7 +76,15 @@ def test_surface_area_and_proposition_2_8(f, area):
 
 
 def test_averaging_keeps_a_function_smooth():
-    assert paper.smoothness(lambda x: 2 * norm.cdf(x[:, 0]) - 1, n=1, samples=3000) < 0.9003 / 2
+    def f(points):
+        return points[:, 0] + points[:, 1] > 0
+
+    def averaged(points):
+        return paper.average(f, np.c_[points, points], subspace=[[1], [0]], samples=200)
+
+    exact = paper.smoothness(lambda x: 2 * norm.cdf(x[:, 0]) - 1, n=1, samples=200)
+    assert paper.smoothness(averaged, n=1, samples=200) == pytest.approx(exact, rel=0.15)
+    assert exact < paper.smoothness(f, n=2) / 2
 
 
 def test_compute_inner_product():

@@ -1,7 +1,6 @@
-// Draws the frames that canvas.py sends. Words go in by textContent, so they never become markup.
+// Draws the snapshots that canvas.py sends. Words go in by textContent, so they never become markup.
 
 const INK = "#212121"; // as in plots/style.py; replaced by the theme's text colour
-const WIDE = { function: 2, count: 2, loadings: 2, image: 2, gallery: 3, scaling: 3 };
 const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○" };
 const DASHES = { solid: "━", dash: "╍╍", dot: "┅", dashdot: "╴·" };
 
@@ -139,10 +138,10 @@ function render({ model, el }) {
   const view = Math.random().toString(36);
   let Plotly, drawing, stale;
 
-  function writeWords(frame) {
+  function writeWords(snapshot) {
     words.replaceChildren();
-    if (frame.error) element(words, "div", "junta-error", `⚠ ${frame.error}`);
-    (frame.words ?? ["Starting…"]).forEach((line, index) =>
+    if (snapshot.error) element(words, "div", "junta-error", `⚠ ${snapshot.error}`);
+    (snapshot.words ?? ["Starting…"]).forEach((line, index) =>
       element(words, "div", index ? "junta-facts" : "junta-headline", line),
     );
   }
@@ -155,27 +154,27 @@ function render({ model, el }) {
     grid.replaceChildren(...[...cells.values()].map((cell) => cell.box));
   }
 
-  async function drawFrame(frame) {
-    writeWords(frame);
-    if (!Plotly || !frame.panels) return;
-    arrange(frame.panels.map(([name]) => name));
+  async function drawSnapshot(snapshot) {
+    writeWords(snapshot);
+    if (!Plotly || !snapshot.panels) return;
+    arrange(snapshot.panels.map(([name]) => name));
     const { color: ink, fontSize, fontFamily: family } = getComputedStyle(grid);
     const look = { ink, size: parseFloat(fontSize), family };
     const all = [...cells.values()];
-    frame.panels.forEach(([name, json], index) => {
+    snapshot.panels.forEach(([name, json], index) => {
       all[index].describe(json, ink);
-      all[index].box.classList.toggle("junta-lit", name === frame.lit);
+      all[index].box.classList.toggle("junta-lit", name === snapshot.lit);
     });
-    const spans = twelfths(frame.panels.map(([name], index) => all[index].spec?.columns ?? WIDE[name] ?? 1));
+    const spans = twelfths(snapshot.panels.map(([, , columns], index) => all[index].spec?.columns ?? columns));
     all.forEach((cell, index) => (cell.box.style.gridColumn = `span ${spans[index]}`));
     // Measure once, before any drawing: each measurement after a change forces a slow layout.
     const sizes = all.map((cell) => [cell.plot.clientWidth, cell.plot.clientHeight]);
     await Promise.all(all.map((cell, index) => cell.draw(Plotly, look, sizes[index])));
-    Object.assign(el.dataset, { frame: frame.id, run: frame.run, done: frame.done });
-    model.send({ type: "drawn", id: frame.id });
+    Object.assign(el.dataset, { snapshot: snapshot.id, run: snapshot.run, done: snapshot.done });
+    model.send({ type: "drawn", id: snapshot.id });
   }
 
-  // Requests that come during a draw collapse into one more draw, of the newest frame.
+  // Requests that come during a draw collapse into one more draw, of the newest snapshot.
   async function draw() {
     stale = true;
     if (drawing) return;
@@ -183,7 +182,7 @@ function render({ model, el }) {
     try {
       while (stale) {
         stale = false;
-        await drawFrame(model.get("frame"));
+        await drawSnapshot(model.get("snapshot"));
       }
     } finally {
       drawing = false;
@@ -200,7 +199,7 @@ function render({ model, el }) {
   observers[0].observe(grid);
   observers[1].observe(el);
   observers[2].observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
-  model.on("change:frame", draw);
+  model.on("change:snapshot", draw);
   model.on("change:progress", showProgress);
   showProgress();
   draw();
@@ -211,7 +210,7 @@ function render({ model, el }) {
 
   return () => {
     observers.forEach((observer) => observer.disconnect());
-    model.off("change:frame", draw);
+    model.off("change:snapshot", draw);
     model.off("change:progress", showProgress);
     for (const cell of cells.values()) Plotly?.purge(cell.plot);
     report(false);

@@ -1,4 +1,4 @@
-"""The widget that draws the words and all the panels, one frame at a time."""
+"""The widget that draws the words and all the panels, one snapshot at a time."""
 
 import json
 from base64 import b64encode
@@ -12,18 +12,19 @@ import numpy as np
 import traitlets
 from plotly.offline import get_plotlyjs
 
+from explorer.plots import PANELS
 from explorer.plots.style import Panel
 
 _REPORT_EVERY = 0.4  # seconds
-_LOST = 2.0  # seconds after which a frame counts as drawn, even without the browser's word
+_LOST = 2.0  # seconds after which a snapshot counts as drawn, even without the browser's word
 
 
 class Canvas(anywidget.AnyWidget):
-    """The frame is a synced trait, so that it survives a reload."""
+    """The snapshot is a synced trait, so that it survives a reload."""
 
     _esm = Path(__file__).with_name("canvas.js")
     _css = Path(__file__).with_name("canvas.css")
-    frame = traitlets.Dict().tag(sync=True)
+    snapshot = traitlets.Dict().tag(sync=True)
     progress = traitlets.Float().tag(sync=True)
 
     def __init__(self, on_news: Callable[[], None]) -> None:
@@ -40,22 +41,22 @@ class Canvas(anywidget.AnyWidget):
 
     @property
     def ready(self) -> bool:
-        """Whether the last frame is drawn. Sending sooner would build a backlog."""
+        """Whether the last snapshot is drawn. Sending sooner would build a backlog."""
         return monotonic() - self._sent_at > _LOST
 
     def show(self, panels: dict[str, Panel | None], progress: float, **rest: Any) -> None:
-        """Send a frame. Each panel is its own string, so the browser can skip unchanged ones."""
+        """Send a snapshot. Each panel is its own string, so the browser can skip unchanged ones."""
         encoded = [
-            [name, panel and json.dumps(vars(panel), default=_plain)]
+            [name, panel and json.dumps(vars(panel), default=_plain), PANELS[name].columns]
             for name, panel in panels.items()
         ]
         self._sent_at = self._reported_at = monotonic()
         with self.hold_sync():
-            self.frame = rest | {"id": self.frame.get("id", 0) + 1, "panels": encoded}
+            self.snapshot = rest | {"id": self.snapshot.get("id", 0) + 1, "panels": encoded}
             self.progress = progress
 
     def report(self, progress: float) -> None:
-        """Move the progress bar between frames. Every message costs the browser a repaint."""
+        """Move the progress bar between snapshots. Every message costs the browser a repaint."""
         if monotonic() - self._reported_at > _REPORT_EVERY:
             self.progress, self._reported_at = progress, monotonic()
 
@@ -65,7 +66,7 @@ class Canvas(anywidget.AnyWidget):
                 self.send({"type": "plotly"}, [get_plotlyjs().encode()])
             case {"type": "seen", "view": str(view), "visible": visible}:
                 (self._watchers.add if visible else self._watchers.discard)(view)
-            case {"type": "drawn", "id": drawn} if drawn == self.frame.get("id"):
+            case {"type": "drawn", "id": drawn} if drawn == self.snapshot.get("id"):
                 self._sent_at = -np.inf
         self._on_news()
 

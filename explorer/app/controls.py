@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from explorer.app.settings import SETTINGS, Values, about, limit
+from explorer.questions import QUESTIONS
 
 _FEW = 3  # this many controls fit in a row above the panels
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
@@ -42,8 +43,9 @@ def _held(value: Any) -> Any:
 def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
     setting = SETTINGS[name]
     if setting.choices is not None:
-        barred = "scaling" if values["function"] is None else None
-        return tuple((title, key) for key, title in setting.choices.items() if key != barred)
+        own = name == "question" and values["function"] is None
+        barred = [key for key, question in QUESTIONS.items() if own and question.sizes]
+        return tuple((title, key) for key, title in setting.choices.items() if key not in barred)
     if not setting.stops:
         return None
     stops = {stop for stop in setting.stops if (stop or 0) <= limit(name, values)} | {values[name]}

@@ -1,5 +1,7 @@
 """The explorer: it joins the controls, the computation and the canvas."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from time import monotonic
 from typing import Any
@@ -10,13 +12,15 @@ from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.controls import Controls, close_all, styled
 from explorer.app.presets import PRESETS
-from explorer.app.scene import PANELS, PIPELINE, Scene, suitable_panels
-from explorer.app.session import Session, identity
+from explorer.app.scene import Scene, suitable_panels
+from explorer.app.session import Session, explained, identity
 from explorer.app.settings import SETTINGS, changed, defaults
-from explorer.app.stages import STAGES
+from explorer.app.steps import STEPS
 from explorer.app.toolbar import TOOLS, Toolbar
 from explorer.checks import Function
+from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
+from explorer.questions import PIPELINE
 from explorer.result import Result
 from explorer.tester.options import dimension
 
@@ -25,7 +29,7 @@ _DWELL = 0.06  # seconds that a run lingers on a checkpoint, so that one can wat
 
 
 class Explorer(widgets.VBox):
-    """The live app. `docs/app.md` lists its settings, controls and panels.
+    """The live app. An unknown setting, control or panel is refused with a list of the known.
 
     Args:
         f: Your own function. Without one, the app offers the test functions.
@@ -35,6 +39,11 @@ class Explorer(widgets.VBox):
         link: A query string of settings. A bad one is reported in the app, and ignored.
         lecture: Large type that fills the window, for a projector.
         settings: Starting values, such as `function="slab"`, `noise=0.2` or `k=3`.
+
+    >>> app = explorer.Explorer(function="slab", n=10, queries=20_000)
+    >>> app.update(noise=0)
+    >>> round(app.result.correlation, 1)
+    1.0
     """
 
     def __init__(
@@ -49,7 +58,7 @@ class Explorer(widgets.VBox):
         **settings: Any,
     ) -> None:
         _known("control", controls, [*SETTINGS, *TOOLS])
-        _known("panel", panels, PANELS)
+        _known("panel", panels, list(PANELS))
         _known("preset", preset and [preset], list(PRESETS))
         self._own, self._chosen_panels = f, panels
         values = defaults(planted=f is None)
@@ -85,7 +94,7 @@ class Explorer(widgets.VBox):
 
         self._values = values
         self._pinned: Result | None = None
-        self._stage: int | None = None
+        self._step: int | None = None
         self._runs = 0
         self._controls.show(values)
         self._toolbar.describe(preset)
@@ -144,7 +153,7 @@ class Explorer(widgets.VBox):
         self._adopt(changed(self._values, {name: value}), skip=name)
 
     def _load_preset(self, name: str) -> None:
-        self._stage = None
+        self._step = None
         self._adopt(changed(defaults(), PRESETS[name].settings))
         self._toolbar.describe(name)
 
@@ -161,14 +170,14 @@ class Explorer(widgets.VBox):
             self._restart()
 
     def _press(self, name: str) -> None:
-        if name == "restart" or (name == "play" and self._session.done and self._stage is None):
-            self._stage = None
+        if name == "restart" or (name == "play" and self._session.done and self._step is None):
+            self._step = None
             self._restart()
         elif name == "play":
-            self._playing, self._stage = not self._playing or self._stage is not None, None
+            self._playing, self._step = not self._playing or self._step is not None, None
         elif name == "step":
-            following = 0 if self._stage is None else self._stage + 1
-            self._stage = following if following < len(STAGES[self._values["method"]]) else None
+            following = 0 if self._step is None else self._step + 1
+            self._step = following if following < len(STEPS[self._values["method"]]) else None
             self._playing = True
         elif name == "pin":
             self._pinned = None if self._pinned else self._scene().result
@@ -196,7 +205,7 @@ class Explorer(widgets.VBox):
         self._scheduler.wake(self, first=True)
 
     def _label(self) -> None:
-        self._toolbar.label(self._running, self._stage is not None, self._pinned is not None)
+        self._toolbar.label(self._running, self._step is not None, self._pinned is not None)
 
     @property
     def _running(self) -> bool:
@@ -225,9 +234,9 @@ class Explorer(widgets.VBox):
         names = self._chosen_panels
         if names is None:
             names = suitable_panels(self._values, self._own)
-            if self._stage is not None and not set(PIPELINE) <= set(names):
+            if self._step is not None and not set(PIPELINE) <= set(names):
                 names = PIPELINE
-        return Scene(self._session, self._values, names, self._pinned, self._stage, self._axes)
+        return Scene(self._session, self._values, names, self._pinned, self._step, self._axes)
 
     def _draw(self) -> None:
         self._dirty = False
@@ -239,13 +248,11 @@ class Explorer(widgets.VBox):
             words = scene.words() if scene.result or error is None else []
         except ValueError as problem:  # such as near above far
             error = problem
-        if error is not None and not isinstance(error, ValueError | TypeError):
-            error = RuntimeError(f"The function raised {type(error).__name__}: {error}")
         self._canvas.show(
             panels,
             self._session.progress,
             words=words,
-            error=str(error or self._complaint),
+            error=explained(error) if error else self._complaint,
             lit=scene.lit,
             run=self._runs,
             done=self._session.done,

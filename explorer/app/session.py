@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from explorer.app.settings import Values, knob_names
+from explorer.app.settings import Values, class_option, knob_names
 from explorer.checks import Function
 from explorer.functions.catalogue import CATALOGUE
-from explorer.plots.function import Plane, sample_plane
-from explorer.result import Result
+from explorer.plane import Plane, sample_plane
+from explorer.questions import QUESTIONS
+from explorer.result import Result, plane_of
 from explorer.run import Run
-from explorer.tester.goals import BEST, EACH_K, LOCAL_OPTIMA
-from explorer.tester.oracle import Oracle
+from explorer.tester.oracle import RAISED_BY_F, Algorithm, Oracle
 
-SCALING_SIZES = (10, 30, 100, 300, 1000, 3000, 10_000)
 SCALING_QUERIES = 50_000
-_GOALS = {"list": LOCAL_OPTIMA, "count": EACH_K}
 
 
 def function_keywords(values: Values) -> dict[str, Any]:
@@ -26,12 +24,8 @@ def function_keywords(values: Values) -> dict[str, Any]:
 def run_options(values: Values) -> dict[str, Any]:
     """The keywords of `explorer.estimate` that the settings stand for."""
     options = {name: values[name] for name in ("k", "t", "queries", "method")}
-    if values["among"] == "area":
-        options["surface_area"] = values["surface_area"]
-    elif values["among"] != "any":
-        options["among"] = values["among"]
-    elif values["s"] is not None:
-        options["s"] = values["s"]
+    if values[option := class_option(values)] is not None:
+        options[option] = values[option]
     if not values["polish"]:
         options["polish"] = False
     return options | {"rng": values["seed"]}
@@ -39,16 +33,25 @@ def run_options(values: Values) -> dict[str, Any]:
 
 def identity(values: Values) -> tuple[Any, ...]:
     """Settings with the same identity need the same computation, and differ only in display."""
-    question = "estimate" if values["question"] == "test" else values["question"]
+    question = QUESTIONS[values["question"]]
     function = [values[name] for name in ("function", "n", "noise", "noise_model")]
-    return question, function, function_keywords(values), run_options(values)
+    return question.goal, question.sizes, function, function_keywords(values), run_options(values)
+
+
+def explained(error: Exception) -> str:
+    """What to tell the user. Bad settings and bad values come with their own remedy."""
+    if isinstance(error, ValueError | TypeError):
+        return str(error)
+    theirs = RAISED_BY_F in getattr(error, "__notes__", ())
+    culprit = "The function raised" if theirs else "A fault in junta-explorer raised"
+    return f"{culprit} {type(error).__name__}: {error}"
 
 
 class Session:
     """`advance` works a little. A failure ends the session, and is kept in `error`."""
 
     def __init__(self, values: Values, own: Function | None, plane: bool) -> None:
-        self.values, self.f = values, own
+        self.values, self.f, self.sizes = values, own, QUESTIONS[values["question"]].sizes
         self.plane: Plane | None = None
         self.run: Run | None = None
         self.scaling: list[Result] = []
@@ -64,14 +67,14 @@ class Session:
     def progress(self) -> float:
         if self.done or self.run is None:
             return float(self.done)
-        if self.values["question"] == "scaling":
-            return len(self.scaling) / (2 * len(SCALING_SIZES))
+        if self.sizes:
+            return len(self.scaling) / (2 * len(self.sizes))
         return self.run.queries / self.run.options.queries
 
     def advance(self) -> bool:
         """Returns whether there is something new to show."""
         try:
-            return next(self._steps)
+            return bool(next(self._steps))
         except StopIteration:
             pass
         except Exception as error:  # a user's function can raise anything
@@ -85,29 +88,23 @@ class Session:
         return clean.with_noise(values["noise"], values["noise_model"])
 
     def _work(self, own: Function | None, plane: bool) -> Iterator[bool]:
-        values, question = self.values, self.values["question"]
+        values = self.values
         self.f = f = self._test_function(values["n"]) if own is None else own
-        goal, paced = _GOALS.get(question, BEST), own is not None
+        goal, paced = QUESTIONS[values["question"]].goal, own is not None
         self.run = run = Run(f, goal, n=values["n"], paced=paced, **run_options(values))
         if plane and own is None:
-            yield from self._draw_plane(f, None)
+            yield from self._sample_plane(Oracle(f), sample_plane(f, values["n"], values["t"]))
         while not run.done:
             yield run.step()
         if plane and own is not None:  # its plane is known only now
-            yield from self._draw_plane(f, run.results[0])
-        if question == "scaling":
-            yield from self._measure_scaling()
+            yield from self._sample_plane(Oracle(f, paced=True), plane_of(run.results[0]))
+        yield from self._measure_scaling()
 
-    def _draw_plane(self, f: Function, result: Result | None) -> Iterator[bool]:
-        oracle = Oracle(f, paced=result is not None)
-        steps = oracle.serve(self._keep_plane(f, result))
-        yield from (False for _ in steps)
-
-    def _keep_plane(self, f: Function, result: Result | None) -> Any:
-        self.plane = yield from sample_plane(f, self.values["n"], self.values["t"], result)
+    def _sample_plane(self, oracle: Oracle, sampling: Algorithm[Plane]) -> Iterator[Any]:
+        self.plane = yield from oracle.serve(sampling)
 
     def _measure_scaling(self) -> Iterator[bool]:
-        for n in SCALING_SIZES:
+        for n in self.sizes:
             for method in ("explicit", "implicit"):
                 options: Values = run_options(self.values) | {
                     "method": method,

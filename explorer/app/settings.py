@@ -8,22 +8,17 @@ from typing import Any, TypeAlias
 from explorer import checks
 from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.noise import NOISE_MODELS
+from explorer.questions import QUESTIONS
+from explorer.tester.classes import NAMED, Juntas
 from explorer.tester.options import DEFAULT_QUERIES, DEFAULT_T, MAX_K, T_RANGE
 
 Values: TypeAlias = Mapping[str, Any]
 
-QUESTIONS = {
-    "estimate": "Best correlation",
-    "test": "Near or far?",
-    "list": "List all structures",
-    "count": "How many directions?",
-    "scaling": "Accuracy against n",
-}
-_CLASSES = {
-    "any": "Any k-junta",
-    "halfspace": "Halfspaces",
-    "intersection": "Intersections",
-    "area": "Bounded surface area",
+# The menu of classes: each one's title, and the option of `estimate` that names it.
+CLASSES = {
+    "any": (Juntas.title, "s"),
+    **{name: (named.title, "among") for name, named in NAMED.items()},
+    "area": ("Bounded surface area", "surface_area"),
 }
 # The app's limits keep a run short. The library's own are much higher.
 _LIMITS = {
@@ -93,6 +88,11 @@ def _planted(values: Values) -> bool:
     return values["function"] is not None
 
 
+def class_option(values: Values) -> str:
+    """The option of `estimate` that names the chosen class."""
+    return CLASSES[values["among"]][1]
+
+
 def _when(name: str, value: str) -> dict[str, Any]:
     return {"applies": lambda values: values[name] == value, "basic": False}
 
@@ -140,7 +140,7 @@ SETTINGS: dict[str, Setting] = {
         0,
         100,
         stops=(0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, None),
-        applies=lambda values: values["among"] == "any",
+        applies=lambda values: class_option(values) == "s",
     ),
     "queries": Setting(
         "Budget",
@@ -152,23 +152,17 @@ SETTINGS: dict[str, Setting] = {
     ),
     "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
     "question": Setting(
-        "Question", "What to ask about the function.", "estimate", choices=QUESTIONS, basic=False
+        "Question",
+        "What to ask about the function.",
+        "estimate",
+        choices={name: question.title for name, question in QUESTIONS.items()},
+        basic=False,
     ),
-    "near": Setting(
-        "Near", "Accept within this distance.", 0.1, 0, 0.49, 0.01, **_when("question", "test")
-    ),
-    "far": Setting(
-        "Far", "Reject from this distance on.", 0.2, 0.01, 0.49, 0.01, **_when("question", "test")
-    ),
-    "rho": Setting(
-        "Level ρ", "List what reaches ρ − ε.", 0.5, 0, 1, 0.01, **_when("question", "list")
-    ),
-    "epsilon": Setting(
-        "Slack ε", "How far below ρ still counts.", 0.05, 0, 0.5, 0.01, **_when("question", "list")
-    ),
-    "target": Setting(
-        "Target", "The share of E|f| that is enough.", 0.9, 0, 1, 0.01, **_when("question", "count")
-    ),
+    **{
+        keyword: Setting(*parameter, step=0.01, **_when("question", name))
+        for name, question in QUESTIONS.items()
+        for keyword, parameter in question.parameters.items()
+    },
     "method": Setting(
         "Method",
         "Implicit: queries do not grow with n.",
@@ -179,7 +173,13 @@ SETTINGS: dict[str, Setting] = {
     "polish": Setting(
         "Polish", "Refine with queries near the boundary.", True, **_when("method", "explicit")
     ),
-    "among": Setting("Class", "What the witness must be.", "any", choices=_CLASSES, basic=False),
+    "among": Setting(
+        "Class",
+        "What the witness must be.",
+        "any",
+        choices={name: title for name, (title, _) in CLASSES.items()},
+        basic=False,
+    ),
     "surface_area": Setting(
         "Area Γ", "The most boundary that it may have.", 0.3, 0, 2, 0.05, **_when("among", "area")
     ),
@@ -215,13 +215,13 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
         raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
     changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
     new = {**values, **_suited(values, changes), **changes}
-    for bound, among in (("s", "any"), ("surface_area", "area")):
-        if changes.get(bound) is not None and new["among"] != among:
+    for bound in ("s", "surface_area"):
+        if changes.get(bound) is not None and class_option(new) != bound:
             raise ValueError(f"{bound} and among={new['among']!r} each name a class. Give one.")
     if not _planted(values):
         foreign = [name for name in changes if name in _OF_TEST_FUNCTIONS]
-        if foreign or new["question"] == "scaling":
-            raise ValueError(f"{[*foreign, 'scaling'][0]} applies only to the test functions.")
+        if foreign or QUESTIONS[new["question"]].sizes:
+            raise ValueError(f"{[*foreign, new['question']][0]} needs a test function.")
     for name in ("n", "queries"):
         if SETTINGS[name].applies(new) and new[name] > limit(name, new):
             raise ValueError(
@@ -247,8 +247,8 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
     if "method" in moved:
         suited["queries"] = DEFAULT_QUERIES[new["method"]]
         suited["n"] = min(new["n"], int(limit("n", new))) if entry else new["n"]
-    if "question" in moved and new["question"] == "count":
-        suited["k"] = 5
+    if "question" in moved:
+        suited |= QUESTIONS[new["question"]].suited
     if "k" in suited:
         suited["k"] = min(suited["k"], new["n"])
     if "surface_area" in changes:

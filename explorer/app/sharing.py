@@ -4,19 +4,14 @@ from html import escape
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from explorer.app.session import SCALING_QUERIES, SCALING_SIZES, function_keywords, run_options
+from explorer.app.session import SCALING_QUERIES, function_keywords, run_options
 from explorer.app.settings import SETTINGS, Values, changed, defaults
 from explorer.plots.style import Panel
+from explorer.questions import QUESTIONS
 
 _LONGEST_LINK = 1000
 _VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")
 _WORDS = {"true": True, "false": False, "none": None}
-_CALLS = {
-    "estimate": ("estimate", ()),
-    "test": ("tolerant_test", ("near", "far")),
-    "list": ("list_decode", ("rho", "epsilon")),
-    "count": ("count_directions", ("target",)),
-}
 
 
 def to_link(values: Values) -> str:
@@ -47,27 +42,25 @@ def _parsed(text: str) -> Any:
 
 def to_python(values: Values, n: int | None) -> str:
     """Code that reproduces the run. `n` is that of a user's function that lacks its own."""
-    options, question = run_options(values), values["question"]
+    options, question = run_options(values), QUESTIONS[values["question"]]
     if values["function"] is None:
         build = "# f is the function that you gave to Explorer."
         options = ({} if n is None else {"n": n}) | options
     else:
-        size = "n" if question == "scaling" else values["n"]
+        size = "n" if question.sizes else values["n"]
         build = _call(f"functions.{values['function']}", size, function_keywords(values))
         build = f"f = {build}.with_noise({values['noise']}, {values['noise_model']!r})"
-    if question == "scaling":
+    if question.sizes:
         options["queries"] = SCALING_QUERIES
         del options["method"]
         return (
-            f"import explorer\n\nfor n in {SCALING_SIZES}:\n    {build}\n"
+            f"import explorer\n\nfor n in {question.sizes}:\n    {build}\n"
             "    for method in ('explicit', 'implicit'):\n"
             f"        result = {_call('estimate', 'f, method=method', options)}\n"
             "        print(n, method, result.correlation)\n"
         )
-    if question == "count":
-        options["max_k"] = options.pop("k")
-    function, extra = _CALLS[question]
-    call = _call(function, "f", options | {name: values[name] for name in extra})
+    options[question.k_keyword] = options.pop("k")
+    call = _call(question.call, "f", options | {name: values[name] for name in question.parameters})
     return f"import explorer\n\n{build}\nresult = {call}\nprint(result)\n"
 
 

@@ -23,7 +23,11 @@ class Feedback:
 def check(exercise: str, answer: object) -> Feedback:
     """Check `answer` to an exercise such as "2.1". `None` and `...` count as unanswered.
 
-    The outcome is true if the answer is right, and prints as a confirmation or a hint.
+    Returns:
+        An outcome that is true if the answer is right, and prints as a confirmation or a hint.
+
+    >>> check("3.1", 0.82)
+    ✘ Not yet. That is how often they agree.
     """
     mark = EXERCISES.get(str(exercise))
     if mark is None:

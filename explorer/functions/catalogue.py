@@ -1,5 +1,7 @@
 """The test functions. Each `@listed` definition also appears in the app, with its knobs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -78,7 +80,14 @@ _FREQUENCY = {"frequency": Knob("Frequency", "Higher means thinner stripes.", 1,
 
 @listed("Halfspace", k=1, knobs=_THRESHOLD)
 def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted:
-    """+1 on one side of a hidden plane."""
+    """+1 on one side of a hidden plane.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.halfspace(n=10)
+    <Halfspace in 10 dimensions>
+    """
     threshold = checks.number("threshold", threshold, -10, 10)
 
     def known(k: int, among: Any) -> float | None:
@@ -94,6 +103,12 @@ def intersection(
     """+1 inside all of several halfspaces.
 
     Every two normals are `angle` degrees apart.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.intersection(n=10)
+    <Intersection of 2 in 10 dimensions>
     """
     count = _count(k)
     threshold = checks.number("threshold", threshold, -10, 10)
@@ -115,7 +130,14 @@ def intersection(
 
 @listed("Parity", k=2, knobs=_HALFSPACES)
 def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
-    """The product of the signs of several hidden coordinates."""
+    """The product of the signs of several hidden coordinates.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.parity(n=10)
+    <Parity of 2 in 10 dimensions>
+    """
     count = _count(k)
 
     def known(k: int, among: Any) -> float | None:
@@ -131,14 +153,28 @@ def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
 
 @listed("Majority", k=3, knobs=_HALFSPACES)
 def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
-    """+1 where more than half of several hidden coordinates are positive."""
+    """+1 where more than half of several hidden coordinates are positive.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.majority(n=10)
+    <Majority of 3 in 10 dimensions>
+    """
     count = _count(k)
     return Planted(f"Majority of {count}", lambda u: _sign((u > 0).mean(1) > 0.5), count, n, rng)
 
 
 @listed("Random truth table", k=3, knobs=_HALFSPACES)
 def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
-    """A random rule on the signs of several hidden coordinates, each of which matters."""
+    """A random rule on the signs of several hidden coordinates, each of which matters.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.truth_table(n=10)
+    <Truth table of 3 in 10 dimensions>
+    """
     count = _count(k)
     generator = np.random.default_rng([checks.seed(rng), count])
     table = np.ones((2,) * count)
@@ -156,6 +192,12 @@ def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     """+1 between two parallel hidden planes.
 
     They are `width` from the origin. The default holds half the mass.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.slab(n=10)
+    <Slab in 10 dimensions>
     """
     width = checks.number("width", width, 0, 10)
 
@@ -170,14 +212,28 @@ def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
 
 @listed("Stripes", k=1, t=0.02, knobs=_FREQUENCY)
 def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
-    """Parallel bands along one hidden direction: sign(sin(frequency · u))."""
+    """Parallel bands along one hidden direction: sign(sin(frequency · u)).
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.stripes(n=10)
+    <Stripes in 10 dimensions>
+    """
     frequency = checks.number("frequency", frequency, 0, 1000)
     return Planted("Stripes", lambda u: _sign(np.sin(frequency * u[:, 0]) > 0), 1, n, rng)
 
 
 @listed("Decoy", k=1, t=0.05)
 def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
-    """0.55·sign(u) + 0.45·sign(sin 3v): v has the steeper gradients, but u explains more."""
+    """0.55·sign(u) + 0.45·sign(sin 3v): v has the steeper gradients, but u explains more.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.decoy(n=10)
+    <Decoy in 10 dimensions>
+    """
 
     def link(u: Array) -> Array:
         return 0.55 * _sign(u[:, 0] > 0) + 0.45 * _sign(np.sin(3 * u[:, 1]) > 0)
@@ -190,7 +246,14 @@ def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
 
 @listed("Ball (no junta)", k=2)
 def ball(n: int = 100, *, rng: Seed = 0) -> Planted:
-    """+1 outside the sphere that holds half the mass. All n directions matter equally."""
+    """+1 outside the sphere that holds half the mass. All n directions matter equally.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.ball(n=10)
+    <Ball in 10 dimensions>
+    """
 
     def known(k: int, among: Any) -> float | None:
         if among is not None:
@@ -205,7 +268,14 @@ def ball(n: int = 100, *, rng: Seed = 0) -> Planted:
 
 @listed("Coin flips (no junta)", k=2)
 def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
-    """A fair coin at every point: there is nothing to find."""
+    """A fair coin at every point: there is nothing to find.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.coin_flips(n=10)
+    <Coin flips in 10 dimensions>
+    """
 
     def link(u: Array) -> Array:
         return _sign(hashed(u[:, 0], stream=100) < 0.5)

@@ -1,25 +1,21 @@
 """A test function: a known link on random hidden directions, with optional label noise."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import gammaincinv
 
 from explorer import checks
 from explorer.checks import Array, Link, Seed
-from explorer.functions.linear import LinearFirst
 from explorer.functions.noise import NOISE_MODELS, Flips
+from explorer.linear import LinearFirst
+from explorer.offers import Optimum
 
 # Keeps the hidden directions apart from the points that a run with the same seed draws.
 _SALT = 0x6A756E7461
-
-
-class Optimum(NamedTuple):
-    """The best correlation if `exact`, and otherwise a lower bound on it."""
-
-    value: float
-    exact: bool
 
 
 class Planted(LinearFirst):
@@ -61,6 +57,9 @@ class Planted(LinearFirst):
         """The clean function with a share `rate` of its labels flipped.
 
         `model` is "random", "boundary" or "adversarial".
+
+        >>> explorer.functions.slab().with_noise(0.1, "boundary")
+        <Slab in 100 dimensions, 10% boundary flips>
         """
         rate = checks.number("The noise rate", rate, 0, 0.5)
         if model not in NOISE_MODELS:

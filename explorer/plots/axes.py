@@ -1,30 +1,20 @@
-"""Axes that hold still from one frame to the next."""
+"""Axes that hold still from one checkpoint to the next."""
 
 import numpy as np
 
 from explorer.checks import Array
-from explorer.functions.planted import Planted
-from explorer.result import Result
+from explorer.offers import offers
+from explorer.result import Result, uphill
 from explorer.tester.frames import orthonormal
-
-
-def truth(result: Result) -> Array | None:
-    """The hidden directions, for a test function that has some."""
-    return result.function.directions if isinstance(result.function, Planted) else None
 
 
 def hidden_names(result: Result, directions: Array | None) -> list[str]:
     """For each direction, the hidden one that it lies along, where k forces a choice of them."""
-    hidden = truth(result)
+    hidden = offers(result.function).directions
     if hidden is None or directions is None or hidden.shape[1] != 2 or result.options.k > 1:
         return []
     cosines = abs(directions.T @ hidden)
     return ["uv"[row.argmax()] if row.max() > 0.95 else "" for row in cosines]
-
-
-def uphill(result: Result) -> Array:
-    """For each eigenvector, the sign that points it towards larger values of f."""
-    return np.where(result.gradient_coordinates.mean(axis=0) < 0, -1, 1)
 
 
 class SteadyAxes:
@@ -57,7 +47,7 @@ class SteadyAxes:
 
     def _turn(self, name: str, result: Result, basis: Array) -> Array:
         target = basis.copy()
-        hidden = None if result.subspace is None else truth(result)
+        hidden = None if result.subspace is None else offers(result.function).directions
         for known in (self._drawn.get(name), hidden):
             if known is not None:
                 count = min(known.shape[1], basis.shape[1])

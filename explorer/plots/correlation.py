@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from explorer.answers import DirectionCount
-from explorer.functions.planted import Optimum, Planted
+from explorer.offers import Optimum, offers
 from explorer.plots import style
+from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
 
@@ -15,10 +16,10 @@ _SCORE = "correlation %{y:.3f}<extra></extra>"
 
 
 def _optimum(result: Result) -> Optimum | None:
-    f, options = result.function, result.options
-    if not isinstance(f, Planted) or options.s is not None or options.surface_area is not None:
+    options = result.options
+    if options.restricted and options.among is None:  # no closed form is kept for a bound
         return None
-    return f.optimum(options.k, options.among)
+    return offers(result.function).optimum(options.k, options.among)
 
 
 def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
@@ -43,6 +44,7 @@ def _with_interval(x: Any, scores: Any, intervals: Any, name: str, **look: Any) 
     }
 
 
+@panel("correlation")
 def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
     queries, scores, low, high = np.array([point[:4] for point in result.history]).T
     ends = [0, 1.03 * max(result.options.queries, pinned.queries if pinned else 0)]
@@ -79,6 +81,7 @@ def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
     return Panel("Correlation on fresh points", "", traces, layout)
 
 
+@panel("count", columns=2)
 def count_panel(count: DirectionCount) -> Panel:
     first, ks = count.results[0], np.arange(len(count.results) + 1)
     scores = np.array([first.baseline, *count.correlations])
@@ -95,27 +98,28 @@ def count_panel(count: DirectionCount) -> Panel:
         "xaxis": style.axis("directions allowed, k (0 is the best constant)", range=ends, dtick=1),
         "yaxis": _score_axis(scores.min()),
     }
-    return Panel("How many directions?", "", traces, layout, columns=2)
+    return Panel("How many directions?", "", traces, layout)
 
 
-def scaling_panel(results: list[Result], sizes: Sequence[int]) -> Panel:
+@panel("scaling", columns=3)
+def scaling_panel(scaling: list[Result], sizes: Sequence[int]) -> Panel:
     """Runs of both methods on one kind of function, at one budget and several n."""
     ends = [sizes[0] / 1.3, sizes[-1] * 1.3]
     looks = {"explicit": {}, "implicit": {"colour": PINNED, "dash": "dot", "symbol": "square"}}
     traces = []
     for method, look in looks.items():
-        runs = [result for result in results if result.options.method == method]
+        runs = [result for result in scaling if result.options.method == method]
         scores = np.array([run.correlation for run in runs])
         intervals = [run.interval for run in runs]
         traces.append(
             _with_interval([run.options.n for run in runs], scores, intervals, method, **look)
         )
-    optima = {_optimum(result) for result in results}
+    optima = {_optimum(result) for result in scaling}
     traces += _truth(optima.pop() if len(optima) == 1 else None, ends)
     ticks = {"tickvals": list(sizes), "ticktext": [f"{size:,}" for size in sizes]}
     layout = {
         "xaxis": style.axis("dimension n", type="log", range=np.log10(ends).tolist(), **ticks),
         "yaxis": _score_axis(0),
     }
-    title = f"Accuracy against n, measured now at {results[0].options.queries:,} queries"
-    return Panel(title, "", traces, layout, columns=3)
+    title = f"Accuracy against n, measured now at {scaling[0].options.queries:,} queries"
+    return Panel(title, "", traces, layout)

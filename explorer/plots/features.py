@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from explorer.loadings import Loadings
+from explorer.models.loadings import Loadings
 from explorer.plots import style
+from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel, Spec
 
 _DIRECTIONS = 3  # that fit side by side
 
 
-def loadings_panel(loadings: Loadings, features: int = 10) -> Panel:
-    rows = loadings.strongest(features)
+@panel("loadings", columns=2)
+def loadings_panel(loadings: Loadings, bars: int = 10) -> Panel:
+    rows = loadings.strongest(bars)
     names = [style.literal(loadings.features[row]) for row in rows]
     places = np.arange(len(rows))
     count = min(loadings.weights.shape[1], _DIRECTIONS)
@@ -19,7 +21,7 @@ def loadings_panel(loadings: Loadings, features: int = 10) -> Panel:
     layout: Spec = {}
     for column, index in enumerate(style.subplot_indices(count)):
         first = {"showlegend": column == 0, "customdata": names}
-        bars = {
+        moves = {
             "type": "bar",
             "orientation": "h",
             "x": loadings.correlations[rows, column],
@@ -31,7 +33,7 @@ def loadings_panel(loadings: Loadings, features: int = 10) -> Panel:
         weights = style.markers(
             loadings.weights[rows, column], places, INK, "weight per SD", symbol="diamond"
         ) | {"hovertemplate": "%{customdata}: weight %{x:.2f}<extra></extra>"}
-        traces += style.on(index, [bars | first, weights | first])
+        traces += style.on(index, [moves | first, weights | first])
         layout[f"xaxis{index}"] = style.axis(
             f"direction {column + 1}", range=[-reach, reach], anchor=f"y{index}", zeroline=True
         )
@@ -46,17 +48,18 @@ def loadings_panel(loadings: Loadings, features: int = 10) -> Panel:
             showgrid=False,
         )
     style.side_by_side(layout, count, gap=0.06)
-    return Panel("The directions, by feature", "", traces, layout, columns=2)
+    return Panel("The directions, by feature", "", traces, layout)
 
 
-def image_panel(loadings: Loadings) -> Panel:
-    assert loadings.image_shape is not None
-    count = loadings.weights.shape[1]
+@panel("image", columns=2)
+def image_panel(pixels: Loadings) -> Panel:
+    assert pixels.image_shape is not None
+    count = pixels.weights.shape[1]
     traces: list[Spec] = []
     layout: Spec = {}
     bare = {"showticklabels": False, "ticks": "", "showgrid": False, "constrain": "domain"}
-    for weights, index in zip(loadings.weights.T, style.subplot_indices(count), strict=True):
-        image = weights.reshape(loadings.image_shape)
+    for weights, index in zip(pixels.weights.T, style.subplot_indices(count), strict=True):
+        image = weights.reshape(pixels.image_shape)
         picture = {
             "type": "heatmap",
             "z": image,
@@ -73,4 +76,4 @@ def image_panel(loadings: Loadings) -> Panel:
         )
     style.side_by_side(layout, count, gap=0.04)
     traces += style.sign_key("negative weight", "positive weight")
-    return Panel("The directions, as images", "", traces, layout, columns=2)
+    return Panel("The directions, as images", "", traces, layout)

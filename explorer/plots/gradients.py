@@ -2,15 +2,18 @@
 
 import numpy as np
 
+from explorer.offers import offers
 from explorer.plots import style
-from explorer.plots.axes import SteadyAxes, hidden_names, truth
+from explorer.plots.axes import SteadyAxes, hidden_names
+from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.operators import mixing
 
 
-def gradients_panel(result: Result, axes: SteadyAxes) -> Panel:
-    turn = axes.of_gradients(result)
+@panel("gradients")
+def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
+    turn = (axes or SteadyAxes()).of_gradients(result)
     tips = result.gradient_coordinates[:, : len(turn)] @ turn
     tips = np.c_[tips, np.zeros(len(tips))][:, :2]
     c, sigma = mixing(result.options.t)
@@ -22,7 +25,7 @@ def gradients_panel(result: Result, axes: SteadyAxes) -> Panel:
     ]
     if result.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
-    hidden = truth(result)
+    hidden = offers(result.function).directions
     if hidden is not None and result.eigenvectors is not None and len(turn) > 1:
         shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn
         ends = np.stack([-shadows, shadows, np.full_like(shadows, np.nan)], axis=1)
@@ -60,6 +63,7 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
     return Panel(title, "", [matrix, *keys, *style.on("2", rays)], layout, columns=2)
 
 
+@panel("spectrum")
 def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = True) -> Panel:
     values, floor = result.eigenvalues, result.noise_floor
     ranks = np.arange(1, len(values) + 1)

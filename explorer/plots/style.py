@@ -16,7 +16,7 @@ PINNED = "#CC79A7"
 INK = "#212121"
 MUTED = "#8A8A8A"
 SHADE = "rgba(138,138,138,0.25)"
-REACH = 3  # how far the pictures of a plane extend
+EXTENT = 3  # how far the pictures of a plane extend
 
 
 def signed_scale(opacity: float) -> list[list[Any]]:
@@ -35,7 +35,7 @@ def axis(title: str, **more: Any) -> Spec:
     return {"title": {"text": title, "standoff": 3}, "zeroline": False} | more
 
 
-def square_axes(x: str, y: str, reach: float = REACH, index: str = "") -> Spec:
+def square_axes(x: str, y: str, reach: float = EXTENT, index: str = "") -> Spec:
     """Equal scales on a fixed range, for the subplot numbered `index`."""
     fixed = {
         "range": [-reach, reach],
@@ -103,7 +103,7 @@ def _scatter(x: Any, y: Any, name: str) -> Spec:
 
 @dataclass(frozen=True)
 class Panel:
-    """A plot as plain data. `title` and `note` are text; `columns` is its width in the app."""
+    """A plot as plain data. `title` and `note` are text; `columns` can widen it in the app."""
 
     title: str
     note: str

@@ -2,31 +2,27 @@
 
 import numpy as np
 
-from explorer.checks import Array, Function
-from explorer.functions.models import Model
-from explorer.functions.planted import Planted
+from explorer.checks import Array
+from explorer.offers import offers
 from explorer.plots import style
-from explorer.plots.axes import SteadyAxes, hidden_names, truth
+from explorer.plots.axes import SteadyAxes, hidden_names
 from explorer.plots.function import heatmap
-from explorer.plots.style import INK, NEGATIVE, POSITIVE, REACH, Panel, Spec
+from explorer.plots.registry import panel
+from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
 from explorer.result import Result
 from explorer.tester.frames import sine
 
 _POINTS = 240
 
 
-def sides(f: Function) -> tuple[str, str]:
-    """What negative and positive values of `f` mean."""
-    return f.output.sides if isinstance(f, Model) else ("f < 0", "f > 0")
-
-
-def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Panel:
-    """On a line for k = 1, in space if `solid` and k ≥ 3, and otherwise on a plane."""
-    turn, k = axes.of_link(result), result.options.k
-    shown = 3 if solid and k >= 3 else min(k, 2)
+@panel("subspace")
+def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool = False) -> Panel:
+    """On a line for k = 1, in space if `three_d` and k ≥ 3, and otherwise on a plane."""
+    turn, k = (axes or SteadyAxes()).of_link(result), result.options.k
+    shown = 3 if three_d and k >= 3 else min(k, 2)
     clouds = [(result.points @ turn, result.labels)]
-    f = result.function
-    if isinstance(f, Model) and f.own is not None and result.subspace is not None:
+    f = offers(result.function)
+    if f.own is not None and result.subspace is not None:
         clouds.append((f.own[0] @ result.subspace @ turn, f.own[1]))
     if _depth(result):
         inside = (clouds[0][0][:, shown : result.used] > 0).all(axis=1)
@@ -35,18 +31,18 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
     for index, (points, labels) in enumerate(clouds):
         rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
         faint = len(clouds) > 1 and index == 0
-        traces += _cloud(points[rows, :shown], labels[rows], sides(f), own=index > 0, faint=faint)
+        traces += _cloud(points[rows, :shown], labels[rows], f.sides, own=index > 0, faint=faint)
 
     names = [f"direction {index + 1}" for index in range(shown)]
     if shown == 1:
-        ticks = np.linspace(-REACH, REACH, 400)
+        ticks = np.linspace(-EXTENT, EXTENT, 400)
         curve = result.link(ticks[:, None] @ turn.T)
         width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
         traces.append(style.line(ticks, curve, INK, "witness", width=width))
         along = "".join(hidden_names(result, result.subspace))
-        names[0] += f" ≈ hidden {along}" * bool(along)
+        names[0] += f" ≈ hidden {along}" if along else ""
         layout: Spec = {
-            "xaxis": style.axis(names[0], range=[-REACH - 0.2, REACH], showgrid=False),
+            "xaxis": style.axis(names[0], range=[-EXTENT - 0.2, EXTENT], showgrid=False),
             "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
         }
     elif shown == 2:
@@ -54,7 +50,7 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
         layout = style.square_axes(names[0], names[1])
     else:
         traces.append(_surface(result, turn))
-        walls = {"range": [-REACH, REACH], "showbackground": False, "showticklabels": False}
+        walls = {"range": [-EXTENT, EXTENT], "showbackground": False, "showticklabels": False}
         scene: Spec = {
             f"{a}axis": walls | {"title": {"text": n[-1]}}
             for a, n in zip("xyz", names, strict=True)
@@ -62,11 +58,13 @@ def subspace_panel(result: Result, axes: SteadyAxes, solid: bool = False) -> Pan
         scene |= {"aspectmode": "cube", "camera": {"eye": {"x": 1.85, "y": 1.1, "z": 0.8}}}
         layout = {"scene": scene, "uirevision": "solid"}
     cut = "Slice: other directions > 0." if _depth(result) else "Fit: other directions at 0."
-    notes = [cut] * (result.used > shown)
-    notes += ["Your rows are drawn at half height."] * (shown == 1 and len(clouds) > 1)
-    notes += ["Axes: directions 1 to 3."] * (shown == 3)
-    notes += ["The link is an averaged member."] * result.averaged
-    return Panel(_title(result), " ".join(notes), traces, layout)
+    notes = {
+        cut: result.used > shown,
+        "Your rows are drawn at half height.": shown == 1 and len(clouds) > 1,
+        "Axes: directions 1 to 3.": shown == 3,
+        "The link is an averaged member.": result.averaged,
+    }
+    return Panel(_title(result), " ".join(note for note in notes if notes[note]), traces, layout)
 
 
 def _depth(result: Result) -> float:
@@ -74,11 +72,11 @@ def _depth(result: Result) -> float:
 
     Test functions change sign at 0, so they are legible only in a slice to one side of it.
     """
-    return 0.8 if isinstance(result.function, Planted) else 0.0
+    return 0.0 if offers(result.function).plane is None else 0.8
 
 
 def _title(result: Result) -> str:
-    hidden = truth(result)
+    hidden = offers(result.function).directions
     if result.subspace is None:
         return "The link, implicitly"
     if hidden is None:
@@ -110,7 +108,7 @@ def _cloud(
 
 def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, Array]:
     """A mesh on the first `shown` drawn axes, and the same points in the link's coordinates."""
-    ticks = np.linspace(-REACH, REACH, count)
+    ticks = np.linspace(-EXTENT, EXTENT, count)
     mesh = np.stack(np.meshgrid(*[ticks] * shown), axis=-1).reshape(-1, shown)
     rest = np.full((len(mesh), result.options.k - shown), _depth(result))
     return mesh, np.c_[mesh, rest] @ turn.T
@@ -120,7 +118,7 @@ def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spe
     """The witness on the first two drawn axes, as a tint and a boundary."""
     count = 48
     points = _mesh(result, turn, 2, count)[1]
-    ticks = np.linspace(-REACH, REACH, count)
+    ticks = np.linspace(-EXTENT, EXTENT, count)
     tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
     edge = {
         "type": "contour",

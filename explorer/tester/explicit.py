@@ -7,15 +7,14 @@ from typing import Self
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.classes import sign_of
-from explorer.tester.finding import Finding, Stage
+from explorer.tester.classes.juntas import sign_of
+from explorer.tester.fitting.polish import Polish
+from explorer.tester.fitting.search import Evidence, Fit, MeanFit
 from explorer.tester.frames import carried
 from explorer.tester.goals import Goal
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm, blocks
-from explorer.tester.polish import Polish
-from explorer.tester.scoring import Score
-from explorer.tester.search import Evidence, Fit, MeanFit
+from explorer.tester.oracle import Algorithm, blocks, spent
+from explorer.tester.scoring import Report, Score, Stage
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
 _LEAST_ANCHORS = 12
@@ -56,7 +55,7 @@ class Schedule:
 
 
 class Explicit:
-    """One run. `steps` is an algorithm that reports a list of findings at each checkpoint."""
+    """One run. `steps` is an algorithm that yields a `Report` at each checkpoint."""
 
     spectrum: Spectrum
     span: Array  # the directions that fits take their coordinates along
@@ -68,8 +67,6 @@ class Explicit:
         self.refit = options.restricted or goal.many
         self.schedule = Schedule.of(options, self.refit)
         self.rng = np.random.default_rng(options.rng)
-        self.spent = 0
-        self.findings: list[Finding] = []
 
     def steps(self) -> Algorithm[None]:
         yield from self._gradients()
@@ -78,7 +75,7 @@ class Explicit:
         yield from self._score(fits, "search", self.schedule.glance)
         if self.schedule.rounds:
             fits = yield from self._polish(evidence, fits)
-        yield from self._score(fits, "score", self.options.queries - self.spent)
+        yield from self._score(fits, "score", self.options.queries - (yield from spent()))
 
     def _gradients(self) -> Algorithm[None]:
         options, schedule = self.options, self.schedule
@@ -112,7 +109,6 @@ class Explicit:
         offsets = self.schedule.offsets
         for half in halves:
             half[:] = yield from sample_gradients(anchors, offsets, self.options.t, self.rng)
-        self.spent += 4 * len(anchors) * offsets
 
     def _keep(self, estimates: Array) -> Spectrum:
         n, k = self.options.n, self.options.k
@@ -126,11 +122,10 @@ class Explicit:
         best = (yield from evidence.means(self.options.k))[0]
         points = evidence.coordinates @ best.frame
         polish = Polish(self.span @ best.frame, best.link, points, evidence.values)
-        left = self.options.queries - self.spent - plan.refitted - plan.scored
+        left = self.options.queries - (yield from spent()) - plan.refitted - plan.scored
         pairs = (left // plan.rounds - plan.glance) // 2
         for _ in range(plan.rounds):
             yield from polish.improve(pairs, self.rng)
-            self.spent += 2 * pairs
             self.span = carried(self.span, best.frame, polish.directions)
             best = MeanFit(best.frame, polish.mean, best.merit)
             fits = fits if self.refit else [sign_of(best)]
@@ -141,23 +136,16 @@ class Explicit:
         evidence.polished = best
         return (yield from self.goal.choose(evidence, self.options))
 
-    def _sample(self, count: int) -> Algorithm[tuple[Array, Array]]:
-        self.spent += count
-        return sample(self.span, count, self.rng)
-
     def _evidence(self, count: int, effort: int) -> Algorithm[Evidence]:
-        coordinates, values = yield from self._sample(count)
+        coordinates, values = yield from sample(self.span, count, self.rng)
         return Evidence(coordinates, values, self.kept, effort, self.rng)
 
     def _score(self, fits: list[Fit], stage: Stage, count: int) -> Algorithm[None]:
         score = Score(fits)
         for rows in blocks(count, 1):
-            coordinates, values = yield from self._sample(rows.stop - rows.start)
+            coordinates, values = yield from sample(self.span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
-        self.findings = score.findings(
-            self.options, self.spectrum, stage, self.spent, self.findings, self.span
-        )
-        yield self.findings
+        yield Report(stage, score, self.spectrum, self.span)
 
 
 def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tuple[Array, Array]]:

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from explorer.tester.classes import members
+from explorer.tester.fitting.search import Evidence, Fit, unlike
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit, unlike
 
 MOST_STRUCTURES = 8
 
@@ -16,25 +15,31 @@ class Goal:
     choose: Callable[[Evidence, Options], Algorithm[list[Fit]]]
     effort: int  # see `Evidence`
     many: bool
+    each_k: bool = False
+
+
+def _members(evidence: Evidence, options: Options, k: int) -> Algorithm[list[Fit]]:
+    fits = yield from options.witnesses.members(evidence, k)
+    return sorted(fits, key=lambda fit: -fit.merit)
 
 
 def _best(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
-    return (yield from members(evidence, options, options.k))[:1]
+    return (yield from _members(evidence, options, options.k))[:1]
 
 
 def _local_optima(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
-    fits = yield from members(evidence, options, options.k)
+    fits = yield from _members(evidence, options, options.k)
     return [fits[index] for index in unlike(fits, evidence.coordinates)[:MOST_STRUCTURES]]
 
 
 def _each_k(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
     chosen: list[Fit] = []
     for k in range(1, options.k + 1):
-        best = (yield from members(evidence, options, k))[0]
+        best = (yield from _members(evidence, options, k))[0]
         chosen.append(max([*chosen[-1:], best], key=lambda fit: fit.merit))
     return [replace(fit, k=k) for k, fit in enumerate(chosen, start=1)]
 
 
 BEST = Goal(_best, effort=3, many=False)
 LOCAL_OPTIMA = Goal(_local_optima, effort=2 * MOST_STRUCTURES, many=True)
-EACH_K = Goal(_each_k, effort=2, many=True)
+EACH_K = Goal(_each_k, effort=2, many=True, each_k=True)

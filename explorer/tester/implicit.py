@@ -6,13 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.finding import Finding, Stage
+from explorer.tester.fitting.search import Evidence
 from explorer.tester.goals import Goal
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm, Mixtures
-from explorer.tester.projection import GRAM_ETA, gram_pca, inner_products, projections
-from explorer.tester.scoring import Score
-from explorer.tester.search import Evidence
+from explorer.tester.projection import ImplicitProjection, projections
+from explorer.tester.scoring import Report, Score, Stage
 from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 
 _GROUPS = 3  # in each part of the budget: one to fit on, and the others to score on
@@ -48,12 +47,6 @@ class Schedule:
         """Balances Project-on-gradient's noise against its bias, which is of order η²."""
         return min(1.35 * (self.anchors * self.offsets) ** (-1 / 6), 0.5)
 
-    @property
-    def cost(self) -> int:
-        """The queries of one part."""
-        group = 4 * self.anchors * self.bases * self.offsets + self.mixtures
-        return 8 * self.anchors * self.pairs + _GROUPS * group
-
 
 class Group(NamedTuple):
     """Mixtures of a few base points. Coordinates are linear, so a mixture costs one query."""
@@ -64,7 +57,7 @@ class Group(NamedTuple):
 
 
 class Implicit:
-    """One run. `steps` is an algorithm that reports a list of findings at each checkpoint."""
+    """One run. `steps` is an algorithm that yields a `Report` at each checkpoint."""
 
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
@@ -76,28 +69,21 @@ class Implicit:
         self.offsets_seed = int(self.rng.integers(2**63))
         self.fitted: list[Group] = []
         self.scored: list[Group] = []
-        self.findings: list[Finding] = []
 
     def steps(self) -> Algorithm[None]:
         plan, n, t = self.schedule, self.options.n, self.options.t
-        anchors = self.rng.standard_normal((plan.anchors, n))
-        grams = []
+        size = spectrum_size(n, self.options.k)
+        projection = ImplicitProjection(n, plan.anchors, t, size, self.rng)
         for part in range(1, plan.parts + 1):
-            for _ in range(2):
-                grams.append(
-                    (yield from inner_products(anchors, t, plan.pairs, GRAM_ETA, self.rng))
-                )
-            spectrum = gram_pca(np.array(grams), spectrum_size(n, self.options.k))
-            yield from self._sample(anchors)
-            yield from self._test(spectrum, "gradients" if part < plan.parts else "score")
-            yield self.findings
+            spectrum = yield from projection.refine(batches=2, pairs=plan.pairs)
+            yield from self._sample(projection.anchors)
+            yield (yield from self._test(spectrum, "gradients" if part < plan.parts else "score"))
 
-    def hypothesis_test(self, anchors: Array, spectrum: Spectrum) -> Algorithm[Finding]:
+    def hypothesis_test(self, anchors: Array, spectrum: Spectrum) -> Algorithm[Report]:
         """Only the last stage (Theorem 4.3), given the output of Implicit projection."""
         for _ in range(self.schedule.parts):
             yield from self._sample(anchors)
-        yield from self._test(spectrum, "score")
-        return self.findings[0]
+        return (yield from self._test(spectrum, "score"))
 
     def _sample(self, anchors: Array) -> Algorithm[None]:
         plan, n, t = self.schedule, self.options.n, self.options.t
@@ -112,7 +98,7 @@ class Implicit:
             groups = self.scored if index else self.fitted
             groups.append(Group(estimates[:, members], weights, values))
 
-    def _test(self, spectrum: Spectrum, stage: Stage) -> Algorithm[None]:
+    def _test(self, spectrum: Spectrum, stage: Stage) -> Algorithm[Report]:
         """Fit on some groups, and score on the others. Only groups are independent."""
         options = self.options
         whitening = spectrum.vectors[:, : max(spectrum.kept, options.k)]
@@ -124,9 +110,7 @@ class Implicit:
         )
         score = Score((yield from self.goal.choose(evidence, options)))
         score.add(*_stacked(self.scored, whitening), groups=len(self.scored))
-        spectrum = replace(spectrum, blur=self._blur(spectrum))
-        spent = len(self.fitted) * self.schedule.cost
-        self.findings = score.findings(options, spectrum, stage, spent, self.findings)
+        return Report(stage, score, replace(spectrum, blur=self._blur(spectrum)))
 
     def _blur(self, spectrum: Spectrum) -> float:
         """The variance of the coordinates' errors, times their eigenvalue.

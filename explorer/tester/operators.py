@@ -24,7 +24,7 @@ def mixing(t: float) -> tuple[float, float]:
 def noise_operator(
     points: Array, t: float, samples: int, rng: np.random.Generator
 ) -> Algorithm[Array]:
-    """P_t f at each point (Definition 2.4)."""
+    """P_t f(x) = E f(cx + σy) at each point x (Definition 2.4)."""
     c, sigma = mixing(t)
     return (yield from _mean_over(c * points, sigma, samples, rng))
 
@@ -32,7 +32,7 @@ def noise_operator(
 def average(
     points: Array, frame: Array, samples: int, rng: np.random.Generator
 ) -> Algorithm[Array]:
-    """A_E f at each point (Definition 2.1), where `frame` spans E."""
+    """A_E f(x) = E f(Π_E x + Π_E⊥ y) at each point x (Definition 2.1), where `frame` spans E."""
     return (yield from _mean_over(points @ frame @ frame.T, 1, samples, rng, frame))
 
 
@@ -64,7 +64,7 @@ def _deviation(
         points = rng.standard_normal((rows.stop - rows.start, 1, n))
         steps = sigma * rng.standard_normal((len(points), offsets // 2, n))
         around = np.concatenate([points, c * points + steps, c * points - steps], axis=1)
-        values = (yield around.reshape(-1, n)).reshape(len(points), -1)
+        values = (yield around.reshape(-1, n)).reshape(len(points), -1)  # (x, [x, cx ± σy])
         gaps[rows] = abs(values[:, 0] - values[:, 1:].mean(axis=1)) / np.sqrt(t)
     return Measured(float(gaps.mean()), float(gaps.std() / np.sqrt(count)))
 

@@ -1,13 +1,15 @@
 """The options of a run, checked once."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from explorer import checks
-from explorer.checks import Array, Function, Seed
+from explorer.checks import Function, Seed
+from explorer.tester.classes import Among, Juntas, class_of
 
 MAX_K = 8
 MAX_QUERIES = 10**9
@@ -15,32 +17,6 @@ MIN_QUERIES = {"explicit": 100, "implicit": 1_000}
 DEFAULT_QUERIES = {"explicit": 200_000, "implicit": 4_000_000}
 DEFAULT_T = {"explicit": 0.15, "implicit": 0.2}
 T_RANGE = (0.0001, 5)
-NAMED_CLASSES = ("halfspace", "intersection")
-
-
-@dataclass(frozen=True)
-class Family:
-    """A parametric class of links, for `among=`.
-
-    `link(U, parameters)` maps (m, k) coordinates to m values in [-1, 1], and `bounds` holds a
-    (low, high) pair for each parameter.
-    """
-
-    link: Callable[[Array, Array], Any]
-    bounds: Sequence[tuple[float, float]]
-
-    def __post_init__(self) -> None:
-        if not callable(self.link):
-            raise TypeError(f"A Family's link must be callable, but it is {self.link!r}.")
-        box = np.asarray(self.bounds, dtype=float)
-        pairs = box.ndim == 2 and box.shape[1] == 2
-        if box.size and not (pairs and np.isfinite(box).all() and (box[:, 0] <= box[:, 1]).all()):
-            raise ValueError(
-                f"bounds is {self.bounds!r}. Give a finite (low, high) pair for each parameter."
-            )
-
-
-Among: TypeAlias = str | Family | Sequence[Function | Family] | None
 
 
 @dataclass(frozen=True)
@@ -84,34 +60,24 @@ class Options:
             raise ValueError(f"Unknown method {method!r}. Choose 'explicit' or 'implicit'.")
         if not isinstance(polish, bool | np.bool_):
             raise TypeError(f"polish must be True or False, but it is {polish!r}.")
-        classes = {"s": s, "surface_area": surface_area, "among": among}
-        if len(given := [name for name, value in classes.items() if value is not None]) > 1:
-            raise ValueError(f"{' and '.join(given)} each name a class. Give only one of them.")
-        if s is not None:
-            s = None if s == np.inf else checks.number("s", s, 0, np.inf)
-        if surface_area is not None:
-            surface_area = checks.number("surface_area", surface_area, 0, np.inf)
+        s = None if s == np.inf and surface_area is among is None else s
+        class_of(s, surface_area, among, n)
         t = checks.number("t", DEFAULT_T[method] if t is None else t, *T_RANGE)
         budget = DEFAULT_QUERIES[method] if queries is None else queries
         budget = checks.whole("queries", budget, MIN_QUERIES[method], MAX_QUERIES)
         polish = bool(polish) and method == "explicit"
-        return cls(
-            n,
-            k,
-            s,
-            surface_area,
-            _checked_class(among),
-            t,
-            budget,
-            method,
-            polish,
-            checks.seed(rng),
-        )
+        among = tuple(among) if isinstance(among, list) else among
+        return cls(n, k, s, surface_area, among, t, budget, method, polish, checks.seed(rng))
+
+    @property
+    def witnesses(self) -> Juntas:
+        """The class that the witness must come from."""
+        return class_of(self.s, self.surface_area, self.among, self.n)
 
     @property
     def restricted(self) -> bool:
         """Whether the witness must come from a class smaller than all k-juntas."""
-        return any(bound is not None for bound in (self.s, self.surface_area, self.among))
+        return self.witnesses != Juntas()
 
 
 def dimension(f: Function, n: int | None) -> int:
@@ -128,17 +94,3 @@ def dimension(f: Function, n: int | None) -> int:
     if own is not None and own != checked:
         raise ValueError(f"n = {n}, but f.n = {own}. Leave n out.")
     return checked
-
-
-def _checked_class(among: Among) -> Among:
-    if among is None or isinstance(among, Family):
-        return among
-    remedy = f"Choose from {NAMED_CLASSES}, or pass a list of links or an explorer.Family."
-    if isinstance(among, str):
-        if among not in NAMED_CLASSES:
-            raise ValueError(f"Unknown class among={among!r}. {remedy}")
-        return among
-    listed = isinstance(among, Sequence) and len(among) > 0
-    if not (listed and all(callable(link) or isinstance(link, Family) for link in among)):
-        raise TypeError(f"among={among!r} is no class. {remedy}")
-    return tuple(among)

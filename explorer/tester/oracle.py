@@ -2,10 +2,10 @@
 
 An algorithm is a generator that never holds `f`. It yields points and is sent their values:
 `values = yield points`. It gives those points away, so `f` may write into them. A bare `yield`
-lets the caller breathe, and anything else that it yields is passed on as a report.
+lets the caller breathe, `spent()` asks for the count, and anything else that it yields is a report.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor
 from math import prod
 from time import perf_counter
@@ -15,7 +15,7 @@ import numpy as np
 
 from explorer import checks
 from explorer.checks import Array, Function
-from explorer.functions.linear import LinearFirst
+from explorer.offers import offers
 
 T = TypeVar("T")
 Algorithm: TypeAlias = Generator[Any, Any, T]
@@ -23,6 +23,8 @@ Algorithm: TypeAlias = Generator[Any, Any, T]
 BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
 _TASKS = 32  # how many pieces of a request an executor gets
 _PACE = 0.1  # seconds that a paced call should take
+_SPENT = object()
+RAISED_BY_F = "The function under test raised this."  # a note on the exception
 
 
 class Sums:
@@ -39,6 +41,11 @@ class Mixtures(NamedTuple):
     bases: Array
 
 
+def spent() -> Algorithm[int]:
+    """The queries that have been answered so far. Only the oracle counts them."""
+    return (yield _SPENT)
+
+
 def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
     """Split `count` rows of `width` floats each into requests."""
     rows = min(max(BLOCK_FLOATS // width, least), 2**14)
@@ -53,7 +60,7 @@ class Oracle:
             raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
         self.queries = 0
         self._f, self._executor, self._paced = f, executor, paced
-        self._linear_first = f if executor is None and isinstance(f, LinearFirst) else None
+        self._shortcuts: Any = f if executor is None and offers(f).shortcuts else None
         self._rows = 8 if paced else BLOCK_FLOATS
         self._fastest = np.inf
         self._negative = False
@@ -66,7 +73,7 @@ class Oracle:
 
     def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
         """Run `algorithm`, yielding its reports, and None after each call to `f`."""
-        answer = None
+        answer: Any = None
         while True:
             try:
                 request = algorithm.send(answer)
@@ -78,6 +85,8 @@ class Oracle:
                 answer = yield from self._ask_mixtures(*request)
             elif isinstance(request, np.ndarray):
                 answer = yield from self._ask(request)
+            elif request is _SPENT:
+                answer = self.queries
             else:
                 answer = None
                 yield request
@@ -106,8 +115,8 @@ class Oracle:
 
     def _ask_sums(self, *lists: Array) -> Generator[None, None, Array]:
         shape = [len(points) for points in lists]
-        if self._linear_first is not None:
-            values = self._count(self._linear_first.all_sums(*lists), prod(shape))
+        if self._shortcuts is not None:
+            values = self._count(prod(shape), self._shortcuts.all_sums, *lists)
             yield
             return values.reshape(shape)
         *leading, last = lists
@@ -122,8 +131,8 @@ class Oracle:
         return values.reshape(shape)
 
     def _ask_mixtures(self, weights: Array, bases: Array) -> Generator[None, None, Array]:
-        if self._linear_first is not None:
-            values = self._count(self._linear_first.mixtures(weights, bases), len(weights))
+        if self._shortcuts is not None:
+            values = self._count(len(weights), self._shortcuts.mixtures, weights, bases)
             yield
             return values
         values = np.empty(len(weights))
@@ -133,19 +142,25 @@ class Oracle:
 
     def _call(self, points: Array) -> Array:
         if self._executor is None:
-            return self._count(self._f(points), len(points))
+            return self._count(len(points), self._f, points)
         pieces = np.array_split(points, min(_TASKS, len(points)))
         tasks = [self._executor.submit(self._f, piece) for piece in pieces]
         try:
             return np.concatenate(
-                [self._count(task.result(), len(p)) for task, p in zip(tasks, pieces, strict=True)]
+                [self._count(len(p), task.result) for task, p in zip(tasks, pieces, strict=True)]
             )
         except BaseException:
             for task in tasks:
                 task.cancel()
             raise
 
-    def _count(self, output: Any, count: int) -> Array:
+    def _count(self, count: int, call: Callable[..., Any], *arguments: Array) -> Array:
+        """The checked values of the `count` queries that `call` answers."""
+        try:
+            output = call(*arguments)
+        except Exception as error:
+            error.add_note(RAISED_BY_F)
+            raise
         self.queries += count
         values = checks.values(output, count)
         if not self._negative:

@@ -19,7 +19,9 @@ def inner_products(
 ) -> Algorithm[Array]:
     """Compute-inner-product (Lemma 2.17): the Gram matrix of the gradients at `anchors`.
 
-    All anchors share each pair of offsets, which costs 4 queries for each anchor.
+    ⟨∇P_t f(x), ∇P_t f(x′)⟩ ≈ (c/σ)²·E[o_x(y)·o_x′(y′)]/η, where y and y′ have correlation η,
+    and o_x(y) = (f(cx + σy) − f(cx − σy))/2. All anchors share each pair of offsets, which
+    costs 4 queries for each anchor.
     """
     c, sigma = mixing(t)
     count, n = anchors.shape
@@ -28,6 +30,7 @@ def inner_products(
         offsets = sigma * rng.standard_normal((2, rows.stop - rows.start, n))
         offsets[1] = eta * offsets[0] + np.sqrt(1 - eta**2) * offsets[1]
         values = yield Sums(centres, np.concatenate([*offsets, *-offsets]))
+        # (anchor, [y, y′, −y, −y′]) → o(y) and o(y′), each (anchor, pair)
         first, second = np.hsplit(np.subtract(*np.hsplit(values, 2)) / 2, 2)
         total += first @ second.T
     return (total + total.T) * ((c / sigma) ** 2 / (2 * eta * pairs))
@@ -38,8 +41,9 @@ def projections(
 ) -> Algorithm[Array]:
     """Project-on-gradient (Lemma 2.18): two estimates of ⟨∇P_t f(x), z⟩ for each z and anchor x.
 
-    Each averages central differences along z at `offsets` Gaussian neighbours of x. A
-    neighbour costs 2 queries for each point and anchor.
+    ⟨∇P_t f(x), z⟩ ≈ (c/σ)·E[f(w + σηz) − f(w − σηz)]/(2η), where w = cx + σ√(1 − η²)·y.
+    Each estimate takes `offsets` such w, at 2 queries for each point and anchor. The shape is
+    (estimate, point, anchor).
     """
     c, sigma = mixing(t)
     count, n = anchors.shape
@@ -50,19 +54,36 @@ def projections(
         spread *= sigma * np.sqrt(1 - eta**2)
         for rows in blocks(count, 4 * len(steps) * len(spread), least=1):
             values = yield Sums(c * anchors[rows], steps, spread)
+            # (anchor, ±z, y) → (anchor, sign, point, estimate, y)
             sums = values.reshape(-1, 2, len(points), 2, len(spread) // 2).sum(axis=-1)
             total[rows] += sums[:, 0] - sums[:, 1]
     return total.T * (c / (2 * sigma * eta * offsets))
 
 
+class ImplicitProjection:
+    """Implicit projection (Figure 1). Each `refine` adds to the estimate of the Gram matrix."""
+
+    def __init__(self, n: int, count: int, t: float, size: int, rng: np.random.Generator) -> None:
+        self.anchors = rng.standard_normal((count, n))  # (1) Sample M points.
+        self._t, self._size, self._rng = t, size, rng
+        self._grams: list[Array] = []
+
+    def refine(self, batches: int, pairs: int) -> Algorithm[Spectrum]:
+        for _ in range(batches):  # (2) Estimate Â, the inner products of their gradients.
+            gram = yield from inner_products(self.anchors, self._t, pairs, GRAM_ETA, self._rng)
+            self._grams.append(gram)
+        return gram_pca(np.array(self._grams), self._size)
+
+
 def gram_pca(batches: Array, size: int) -> Spectrum:
-    """Implicit projection (Figure 1), from independent estimates of the Gram matrix.
+    """Steps 3 to 5 of Figure 1, from independent estimates of the Gram matrix.
 
     `vectors` is Ŵᵀ: it turns a point's projections on the gradients into unit-variance
     coordinates. Signed sums of the batches hold noise alone, which sets the floor.
     """
     gram = batches.mean(axis=0)
     count = len(gram)
+    # (4) Decompose. Step 3 keeps the same eigenvectors, so it can follow.
     values, vectors = (part[..., ::-1][..., :size] for part in np.linalg.eigh(gram / count))
     deviations = (batches - gram) / (count * np.sqrt(len(batches) * (len(batches) - 1)))
     errors = np.sqrt((np.einsum("im,bij,jm->bm", vectors, deviations, vectors) ** 2).sum(axis=0))
@@ -71,10 +92,10 @@ def gram_pca(batches: Array, size: int) -> Spectrum:
     outside = np.eye(count) - strong @ strong.T
     signs = np.random.default_rng(0).permuted(np.resize([-1, 1], (4, len(batches))), axis=1)
     noise = np.linalg.eigvalsh(outside @ np.tensordot(signs, deviations, 1) @ outside)
-    values = values.clip(0)
+    values = values.clip(0)  # (3) Take N̂, the closest positive semidefinite matrix.
     # Cubic terms add false eigenvalues of order η² times the true ones.
     floor = 1.4 * abs(noise).max(axis=1).mean() + GRAM_ETA**2 / 4 * values[0]
-    lengths = np.sqrt(count * values)
+    lengths = np.sqrt(count * values)  # (5) Ŵ = D̂⁻¹V̂ᵀ, whose rows are cut at the floor.
     return Spectrum(
         values=values,
         errors=errors,

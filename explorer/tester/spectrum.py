@@ -13,7 +13,7 @@ _SHOWN = 256  # gradients that a result keeps
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The top of E[∇P_t f ∇P_t fᵀ]. `Finding` explains the fields."""
+    """The top of E[∇P_t f ∇P_t fᵀ]. `Result` explains the fields."""
 
     values: Array
     errors: Array
@@ -61,6 +61,7 @@ def sample_gradients(
             points = np.empty((2, *steps.shape))
             np.add(centres, steps, out=points[0])
             np.subtract(centres, steps, out=points[1])
+            # (sign · anchor · offset) → (sign, anchor, 1, offset)
             ahead, behind = (yield points.reshape(-1, n)).reshape(2, -1, 1, count)
             sums[rows] += ((ahead - behind) @ steps)[:, 0]
     return sums * (c / (2 * sigma**2 * offsets))
@@ -69,6 +70,7 @@ def sample_gradients(
 def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
     """The top `size` eigenpairs, from two independent estimates of the same gradients.
 
+    E[∇P_t f ∇P_t fᵀ] ≈ (G₁ᵀG₂ + G₂ᵀG₁)/2M, where each G has a row for each of M anchors.
     Multiplying one estimate by the other keeps their noise out of the matrix's mean. Their
     difference measures that noise, which gives the floor and what is left of the bias.
     """

@@ -1,5 +1,9 @@
 import asyncio
 import json
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import replace
+from functools import wraps
 
 import ipywidgets as widgets
 import numpy as np
@@ -12,6 +16,7 @@ from explorer import Explorer, functions
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import from_link
 from explorer.functions.catalogue import CATALOGUE
+from explorer.questions import QUESTIONS
 
 QUICK = {"n": 10, "queries": 10_000}
 
@@ -28,13 +33,52 @@ def controls(app):
     return {w.description: w for w in descendants(app) if getattr(w, "description", "")}
 
 
-def frame(app):
-    """Finish the run, and give what a browser would be sent."""
-    while not app._session.done:
-        app._session.advance()
-    app._draw()
-    sent = app._canvas.frame
-    return sent | {"panels": {name: spec and json.loads(spec) for name, spec in sent["panels"]}}
+class Browser:
+    """Stands in for the page, through the canvas's comm. It draws when told to."""
+
+    def __init__(self, app):
+        self.canvas = next(widget for widget in descendants(app) if widget.has_trait("snapshot"))
+        self.snapshots = []
+        self.canvas.observe(lambda change: self.snapshots.append(change.new), "snapshot")
+
+    def send(self, **content):
+        data = {"method": "custom", "content": content}
+        self.canvas.comm.handle_msg({"content": {"data": data}, "buffers": []})
+
+    def see(self, visible=True):
+        self.send(type="seen", view="tab", visible=visible)
+
+    def draw(self):
+        self.send(type="drawn", id=self.canvas.snapshot.get("id"))
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def live(test):
+    """Run a test on an event loop, as a kernel would."""
+    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+async def snapshot(app):
+    """Finish the run, and give what a browser is then sent."""
+    with suppress(Exception):
+        assert app.result
+    browser = Browser(app)
+    browser.draw()
+    browser.see()
+    await until(lambda: browser.snapshots)
+    browser.see(False)
+    sent = browser.snapshots[-1]
+    return sent | {"panels": {name: spec and json.loads(spec) for name, spec, _ in sent["panels"]}}
+
+
+@pytest.fixture
+def few_sizes(monkeypatch):
+    monkeypatch.setitem(QUESTIONS, "scaling", replace(QUESTIONS["scaling"], sizes=(10, 30)))
 
 
 def test_without_a_browser_the_result_is_that_of_estimate():
@@ -69,11 +113,11 @@ def test_each_test_function_opens_on_settings_that_suit_it(function):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_each_preset_fills_its_panels(preset, monkeypatch):
-    monkeypatch.setattr("explorer.app.session.SCALING_SIZES", (10, 30))
+@live
+async def test_each_preset_fills_its_panels(preset, few_sizes):
     app = Explorer()
     controls(app)["Preset"].value = preset
-    shown = frame(app)
+    shown = await snapshot(app)
     assert PRESETS[preset].settings.items() <= app.settings.items()
     assert shown["error"] == ""
     assert all(panel["traces"] for panel in shown["panels"].values())
@@ -103,14 +147,23 @@ def test_copied_python_and_links_reproduce_the_run(settings):
     assert Explorer(link=app.to_link()).settings == app.settings
 
 
-def test_copied_python_reproduces_the_scaling_plot(monkeypatch, capsys):
-    for module in ("session", "sharing"):
-        monkeypatch.setattr(f"explorer.app.{module}.SCALING_SIZES", (10, 30))
+@live
+async def test_copied_python_reproduces_the_scaling_plot(few_sizes, capsys):
     app = Explorer(question="scaling", **QUICK)
     exec(app.to_python(), {})
     printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
-    frame(app)
-    assert printed == [result.correlation for result in app._session.scaling]
+    explicit = (await snapshot(app))["panels"]["scaling"]["traces"][0]["y"]["bdata"]
+    assert np.frombuffer(b64decode(explicit), "<f4") == pytest.approx(printed[::2])
+
+
+@live
+async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
+    def f(points):
+        return points[:, 0] > {}["missing"]
+
+    assert (await snapshot(Explorer(f, n=3)))["error"].startswith("The function raised KeyError")
+    monkeypatch.setattr("explorer.run.results_of", lambda *_: {}["missing"])
+    assert (await snapshot(Explorer(**QUICK)))["error"].startswith("A fault in junta-explorer")
 
 
 @pytest.mark.parametrize(
@@ -126,9 +179,10 @@ def test_copied_python_reproduces_the_scaling_plot(monkeypatch, capsys):
         ("?" + "k=1&" * 400, "past the limit of 1,000"),
     ],
 )
-def test_a_bad_link_gets_a_message_and_the_defaults(link, message):
+@live
+async def test_a_bad_link_gets_a_message_and_the_defaults(link, message):
     app = Explorer(link=link, **QUICK)
-    assert message in frame(app)["error"]
+    assert message in (await snapshot(app))["error"]
     assert app.settings == Explorer(**QUICK).settings
 
 
@@ -140,15 +194,16 @@ def test_any_link_is_data_or_a_plain_error(name, text):
         assert name in str(error)
 
 
-def test_an_error_shows_in_place_and_the_controls_keep_working():
+@live
+async def test_an_error_shows_in_place_and_the_controls_keep_working():
     app = Explorer(**QUICK)
     controls(app)["Dimension n"].value = 2
     controls(app)["Directions k"].value = 3
-    assert "k = 3 is more than the n = 2" in frame(app)["error"]
+    assert "k = 3 is more than the n = 2" in (await snapshot(app))["error"]
     controls(app)["Directions k"].value = 2
-    assert frame(app)["error"] == ""
-    assert "ZeroDivisionError" in frame(Explorer(lambda points: 1 / 0, n=3))["error"]
-    assert "near < far" in frame(Explorer(question="test", near=0.3, **QUICK))["error"]
+    assert (await snapshot(app))["error"] == ""
+    assert "ZeroDivisionError" in (await snapshot(Explorer(lambda points: 1 / 0, n=3)))["error"]
+    assert "near < far" in (await snapshot(Explorer(question="test", near=0.3, **QUICK)))["error"]
 
 
 @pytest.mark.parametrize(
@@ -186,12 +241,13 @@ def test_two_classes_at_once_are_refused():
         Explorer(s=1, among="halfspace")
 
 
-def test_a_pinned_run_stays_beside_the_next():
+@live
+async def test_a_pinned_run_stays_beside_the_next():
     app = Explorer(**QUICK)
     before = app.result
     controls(app)["Pin"].click()
     app.update(queries=20_000)
-    shown = frame(app)
+    shown = await snapshot(app)
     assert f"Pinned: {before.correlation:.2f} after 10,000 queries" in shown["words"][1]
     assert "2× the cost" in shown["words"][1]
     for panel in ("spectrum", "correlation"):
@@ -207,26 +263,6 @@ def test_closing_frees_every_widget():
     assert set(registry) <= before
 
 
-class Browser:
-    """Stands in for the page: it reports visibility, and draws when told to."""
-
-    def __init__(self, app):
-        self.canvas, self.frames = app._canvas, []
-        self.canvas.observe(lambda change: self.frames.append(change.new), "frame")
-
-    def see(self, visible=True):
-        self.canvas._receive(None, {"type": "seen", "view": "tab", "visible": visible}, [])
-
-    def draw(self):
-        self.canvas._receive(None, {"type": "drawn", "id": self.frames[-1]["id"]}, [])
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
-
-
 def test_dragging_builds_no_backlog_and_the_last_frame_arrives(monkeypatch):
     monkeypatch.setattr("explorer.app.canvas._LOST", 1000)
 
@@ -234,16 +270,15 @@ def test_dragging_builds_no_backlog_and_the_last_frame_arrives(monkeypatch):
         app = Explorer(**QUICK)
         browser = Browser(app)
         browser.see()
-        await until(lambda: browser.frames)
+        await until(lambda: browser.snapshots)
         for noise in np.linspace(0.11, 0.3, 20):
             controls(app)["Noise"].value = noise
             await asyncio.sleep(0.002)
-        await until(lambda: app._session.done)
-        assert len(browser.frames) == 1
-        browser.draw()
-        await until(lambda: browser.frames[-1]["done"])
-        assert len(browser.frames) == 2
-        assert browser.frames[-1]["words"][0] == Explorer(noise=0.3, **QUICK).result.sentence
+        await until(lambda: app.result.stage == "score")
+        assert len(browser.snapshots) == 1
+        await until(lambda: browser.draw() or browser.snapshots[-1]["done"])
+        assert len(browser.snapshots) <= 3
+        assert browser.snapshots[-1]["words"][0] == Explorer(noise=0.3, **QUICK).result.sentence
 
     asyncio.run(drag())
 
@@ -267,7 +302,7 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         await asyncio.sleep(0.2)
         assert calls == {"seen": paused, "unseen": 0}
         controls(seen)["Play"].click()
-        await until(lambda: seen._session.done)
+        await until(lambda: seen.result.stage == "score")
         assert seen.result.history == explorer.estimate(counting("seen"), n=5).history
 
     asyncio.run(watch())

@@ -1,25 +1,41 @@
-"""The classes that a witness may come from. Each finds its locally best members."""
+"""The classes that a witness may come from, and the one place that reads the options for them."""
 
-from explorer.tester.classes import bounded, families, halfspaces
-from explorer.tester.classes.bounded import sign_of
-from explorer.tester.operators import AREA_PER_S
-from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit
+from collections.abc import Sequence
+from typing import TypeAlias
 
-__all__ = ["members", "sign_of"]
+import numpy as np
+
+from explorer import checks
+from explorer.checks import Function
+from explorer.tester.classes.bounded import SmallArea, Smooth
+from explorer.tester.classes.families import Family, Own
+from explorer.tester.classes.halfspaces import Halfspaces, Intersections
+from explorer.tester.classes.juntas import Juntas
+
+Among: TypeAlias = str | Family | Sequence[Function | Family] | None
+
+NAMED: dict[str, Juntas] = {"halfspace": Halfspaces(), "intersection": Intersections()}
 
 
-def members(evidence: Evidence, options: Options, k: int) -> Algorithm[list[Fit]]:
-    """Local optima of the class that `options` names, on at most k directions, best first."""
-    if isinstance(options.among, str):
-        fits = yield from halfspaces.members(evidence, 1 if options.among == "halfspace" else k)
-    elif options.among is not None:
-        fits = yield from families.members(evidence, options.among, k, options.n)
-    elif (s := options.s) is not None:
-        fits = yield from bounded.members(evidence, k, bounded.smooth, s, s * AREA_PER_S)
-    elif (area := options.surface_area) is not None:
-        fits = yield from bounded.members(evidence, k, bounded.level_set, area, area)
-    else:
-        fits = [sign_of(mean) for mean in (yield from evidence.means(k))]
-    return sorted(fits, key=lambda fit: -fit.merit)
+def class_of(s: float | None, surface_area: float | None, among: Among, n: int) -> Juntas:
+    """The class that at most one of the three options names, for a function of `n` inputs."""
+    options = {"s": s, "surface_area": surface_area, "among": among}
+    if len(given := [name for name, value in options.items() if value is not None]) > 1:
+        raise ValueError(f"{' and '.join(given)} each name a class. Give only one of them.")
+    if s is not None:
+        return Smooth(checks.number("s", s, 0, np.inf))
+    if surface_area is not None:
+        return SmallArea(checks.number("surface_area", surface_area, 0, np.inf))
+    if among is None:
+        return Juntas()
+    if isinstance(among, Family):
+        return Own((among,), False, n)
+    remedy = f"Choose from {tuple(NAMED)}, or pass a list of links or an explorer.Family."
+    if isinstance(among, str):
+        if among not in NAMED:
+            raise ValueError(f"Unknown class among={among!r}. {remedy}")
+        return NAMED[among]
+    listed = isinstance(among, Sequence) and len(among) > 0
+    if not (listed and all(callable(link) or isinstance(link, Family) for link in among)):
+        raise TypeError(f"among={among!r} is no class. {remedy}")
+    return Own(tuple(among), True, n)

@@ -11,12 +11,13 @@ import numpy as np
 
 from explorer.checks import Array, Link
 from explorer.tester import operators
-from explorer.tester.grid import REACH, Grid, gaussian_weights, smoothed
+from explorer.tester.classes.juntas import Juntas, Sign
+from explorer.tester.fitting.grid import REACH, Grid, gaussian_weights, smoothed
+from explorer.tester.fitting.search import Evidence, Fit
 from explorer.tester.oracle import Algorithm, Oracle
-from explorer.tester.search import Evidence, Fit
 
 _CELLS = {1: 384, 2: 96, 3: 36, 4: 16, 5: 10}
-_BLURS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+_SMOOTHINGS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _GAINS = (1, 1.3, 1.8, 3, 10, 100)
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
 _SLACK = 1.01  # for the supremum between two of those times
@@ -25,22 +26,29 @@ _BALANCED = 0.025  # with a smaller mean than this, neither constant is the bett
 Restriction = Callable[[Array, float], Algorithm[Link]]
 
 
-@dataclass(frozen=True, eq=False)
-class Sign:
-    """±1, as `of` is above or below zero."""
+@dataclass(frozen=True)
+class Smooth(Juntas):
+    s: float
 
-    of: Link
+    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+        return _restricted(evidence, k, smooth, self.s, self.s * operators.AREA_PER_S)
 
-    def __call__(self, points: Array) -> Array:
-        return np.where(self.of(points) < 0, -1.0, 1.0)
-
-
-def sign_of(mean: Fit) -> Fit:
-    """The best witness on a frame when nothing bounds it."""
-    return Fit(mean.frame, Sign(mean.link), mean.merit, mean=mean.link)
+    def describe(self, k: int, member: int | None) -> str:
+        return f"{super().describe(k, member)} that is {self.s:g}-smooth"
 
 
-def members(
+@dataclass(frozen=True)
+class SmallArea(Juntas):
+    area: float
+
+    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+        return _restricted(evidence, k, level_set, self.area, self.area)
+
+    def describe(self, k: int, member: int | None) -> str:
+        return f"{super().describe(k, member)} that is ±1, with surface area ≤ {self.area:g}"
+
+
+def _restricted(
     evidence: Evidence, k: int, restrict: Restriction, bound: float, free_area: float
 ) -> Algorithm[list[Fit]]:
     """The best link on each frame. A ±1 link of surface area up to `free_area` meets `bound`."""
@@ -77,8 +85,8 @@ def smooth(mean: Array, s: float) -> Algorithm[Link]:
     constant = 1 if _expectation(mean) >= 0 else -1
     best, top = np.full_like(mean, constant), _expectation(constant * mean)
     centre = constant if top > _BALANCED * _expectation(abs(mean)) else 0
-    for blur in _BLURS:
-        soft = smoothed(mean, blur)
+    for time in _SMOOTHINGS:
+        soft = smoothed(mean, time)
         soft /= abs(soft).max() + 1e-30
         for gain in _GAINS:
             shape = (gain * soft).clip(-1, 1)
@@ -126,8 +134,8 @@ def level_set(mean: Array, area: float) -> Algorithm[Link]:
     best = np.full_like(mean, 1 if _expectation(mean) >= 0 else -1)
     top = _expectation(best * mean)
     weights = gaussian_weights(len(mean), mean.ndim).ravel()
-    for blur in _BLURS:
-        soft = smoothed(mean, blur)
+    for time in _SMOOTHINGS:
+        soft = smoothed(mean, time)
         slopes = [np.gradient(soft, axis=axis) for axis in range(soft.ndim)]
         order = np.argsort(soft, axis=None)
         levels, below = soft.ravel()[order], np.cumsum((weights * mean.ravel())[order])

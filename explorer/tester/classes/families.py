@@ -4,7 +4,9 @@ The best member may read directions outside the kept ones. f hardly depends on t
 independent Gaussian coordinates stand in for them, and the link averages over them.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -15,14 +17,41 @@ from scipy.stats import qmc
 
 from explorer import checks
 from explorer.checks import Array, Function, Link
+from explorer.tester.classes.juntas import Juntas
+from explorer.tester.fitting.search import Evidence, Fit
 from explorer.tester.frames import orthonormal
-from explorer.tester.options import Family
 from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit
 
 _SCREENED, _CLIMBED = 2000, 10_000  # points
 _NODES = 128  # of the average
-_WORTH = 0.02  # the correlation that leaving the kept directions has to add
+_GAIN_OUTSIDE = 0.02  # the correlation that leaving the kept directions has to add
+
+
+@dataclass(frozen=True)
+class Family:
+    """A parametric class of links, for `among=`.
+
+    `link(U, parameters)` maps (m, k) coordinates to m values in [-1, 1], and `bounds` holds a
+    (low, high) pair for each parameter.
+
+    >>> slabs = explorer.Family(lambda U, p: abs(U[:, 0]) < p[0], bounds=[(0, 3)])
+    >>> f = explorer.functions.slab(n=5, width=1)
+    >>> explorer.estimate(f, k=1, among=slabs, queries=20_000).parameters.round(1)
+    array([1.])
+    """
+
+    link: Callable[[Array, Array], Any]
+    bounds: Sequence[tuple[float, float]]
+
+    def __post_init__(self) -> None:
+        if not callable(self.link):
+            raise TypeError(f"A Family's link must be callable, but it is {self.link!r}.")
+        box = np.asarray(self.bounds, dtype=float)
+        pairs = box.ndim == 2 and box.shape[1] == 2
+        if box.size and not (pairs and np.isfinite(box).all() and (box[:, 0] <= box[:, 1]).all()):
+            raise ValueError(
+                f"bounds is {self.bounds!r}. Give a finite (low, high) pair for each parameter."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,24 +85,34 @@ class Averaged:
         return np.mean([self.member(centres + z) for z in self.outside], axis=0)
 
 
-def members(
-    evidence: Evidence, among: Family | Sequence[Function | Family], k: int, n: int
-) -> Algorithm[list[Fit]]:
-    families = [_as_family(link) for link in ([among] if isinstance(among, Family) else among)]
-    kept = max(evidence.kept, 1)
-    fits: list[Fit] = []
-    for extra in sorted({0, min(k, n - kept)}):
-        if kept + extra < k:
-            continue
-        stand_ins = evidence.rng.standard_normal((len(evidence.values), extra))
-        points = np.c_[evidence.coordinates[:, :kept], stand_ins]
-        found = yield from _optima(families, points, k, evidence)
-        if extra:
-            least = max((fit.merit + _WORTH for fit in fits), default=-np.inf)
-            found = [_averaged(fit, kept) for fit in found if fit.merit > least]
-        fits += found
-    axes = np.eye(evidence.coordinates.shape[1], kept)
-    return [replace(fit, frame=axes @ fit.frame) for fit in fits]
+@dataclass(frozen=True)
+class Own(Juntas):
+    """A user's links and families, on any k of the `n` directions."""
+
+    links: tuple[Function | Family, ...]
+    listed: bool  # whether the user gave a list
+    n: int
+    fixed_axes = fixed_k = True
+
+    def describe(self, k: int, member: int | None) -> str:
+        return f"among[{member}]" if self.listed else "a member of your class"
+
+    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+        families = [_as_family(link) for link in self.links]
+        kept = max(evidence.kept, 1)
+        fits: list[Fit] = []
+        for extra in sorted({0, min(k, self.n - kept)}):
+            if kept + extra < k:
+                continue
+            stand_ins = evidence.rng.standard_normal((len(evidence.values), extra))
+            points = np.c_[evidence.coordinates[:, :kept], stand_ins]
+            found = yield from _optima(families, points, k, evidence)
+            if extra:
+                least = max((fit.merit + _GAIN_OUTSIDE for fit in fits), default=-np.inf)
+                found = [_averaged(fit, kept) for fit in found if fit.merit > least]
+            fits += found
+        axes = np.eye(evidence.coordinates.shape[1], kept)
+        return [replace(fit, frame=axes @ fit.frame) for fit in fits]
 
 
 def _as_family(link: Function | Family) -> Family:

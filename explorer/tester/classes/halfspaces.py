@@ -10,8 +10,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from explorer.checks import Array
+from explorer.tester.classes.juntas import Juntas
+from explorer.tester.fitting.search import Evidence, Fit, unlike
 from explorer.tester.oracle import Algorithm
-from explorer.tester.search import Evidence, Fit, unlike
 
 _ROUGH_POINTS = 4000
 
@@ -27,7 +28,27 @@ class Intersection:
         return np.where((points @ self.normals > self.thresholds).all(axis=1), 1.0, -1.0)
 
 
-def members(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
+class Halfspaces(Juntas):
+    title, fixed_axes = "Halfspaces", True
+
+    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+        return _intersections(evidence, 1)
+
+    def describe(self, k: int, member: int | None) -> str:
+        return "a halfspace"
+
+
+class Intersections(Juntas):
+    title, fixed_axes = "Intersections", True
+
+    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+        return _intersections(evidence, k)
+
+    def describe(self, k: int, member: int | None) -> str:
+        return f"an intersection of {k} halfspaces"
+
+
+def _intersections(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
     """Intersections of `count` halfspaces, by sharpening soft ones from random starts."""
     points, values = evidence.coordinates, evidence.values
     rough_points, rough_values = points[:_ROUGH_POINTS], values[:_ROUGH_POINTS]

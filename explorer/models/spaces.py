@@ -15,7 +15,7 @@ _TAIL = 1e-15
 
 
 def table(rows: Any, names: Sequence[Any] | None = None) -> Array:
-    """An array or a data frame as finite floats. A frame's columns are picked by `names`."""
+    """An array or a DataFrame as finite floats. A DataFrame's columns are picked by `names`."""
     if isinstance(rows, Mapping):
         raise TypeError("The rows are a mapping. Pass an array or a pandas DataFrame.")
     if hasattr(rows, "columns"):

@@ -6,9 +6,9 @@ from itertools import combinations, islice
 import numpy as np
 
 from explorer.checks import Array, Link
+from explorer.tester.fitting.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
 from explorer.tester.frames import orthonormal, sine
 from explorer.tester.oracle import Algorithm
-from explorer.tester.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
 
 _SCREENED = 4000  # points that rank the starting frames
 _SAME = 0.3  # frames with a smaller sine between them have found the same optimum

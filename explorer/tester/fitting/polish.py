@@ -11,9 +11,9 @@ These points are not Gaussian, and are never scored on.
 import numpy as np
 
 from explorer.checks import Array
+from explorer.tester.fitting.regression import Mean, nearness, regress
 from explorer.tester.frames import orthonormal
 from explorer.tester.oracle import Algorithm, blocks
-from explorer.tester.regression import Mean, nearness, regress
 
 _CANDIDATES = 10  # Gaussian draws for each point that is picked
 _EVERYWHERE = 0.2  # the share of points that ignore the link, and so can find what it lacks

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.grid import REACH, Grid, along_each_axis, cell_of, centres
-from explorer.tester.network import Network, train
+from explorer.tester.fitting.grid import REACH, Grid, along_each_axis, cell_of, centres
+from explorer.tester.fitting.network import Network, train
 from explorer.tester.oracle import Algorithm
 
 GRID_DIMENSIONS = 3  # more coordinates than this go to a small network

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.checks import Array
+from explorer.showing import figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -39,17 +40,13 @@ class Loadings:
 
     def figure(self) -> "Figure":
         """Bars for the strongest features."""
-        from explorer.plots.features import loadings_panel
-
-        return loadings_panel(self, features=15).figure()
+        return figure("loadings", loadings=self, bars=15)
 
     def image(self) -> "Figure":
         """Each direction's weights as a picture, for inputs that are pixels."""
-        from explorer.plots.features import image_panel
-
         if self.image_shape is None:
             raise ValueError("The features are not pixels. Pass image_shape= to from_model.")
-        return image_panel(self).figure()
+        return figure("image", pixels=self)
 
     def _columns(self) -> dict[str, Array]:
         columns = {}

@@ -1,20 +1,29 @@
 """Functions that begin with a linear map."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 
 from explorer import checks
 from explorer.checks import Array, Function
+from explorer.offers import Offers
 
 
-class LinearFirst:
+class LinearFirst(Offers):
     """The function x ↦ head(x @ matrix), such as a network with a dense first layer.
 
     The implicit method asks for f(a + b) over all pairs from two lists of points, and for
     mixtures of a few points. Here the matrix meets each of those points only once. Every sum
     and mixture still counts as a query.
+
+    >>> f = explorer.LinearFirst(np.ones((20, 1)), lambda mapped: mapped[:, 0] > 0)
+    >>> explorer.estimate(f, k=1, method="implicit", queries=200_000).kept
+    1
     """
+
+    shortcuts = True
 
     def __init__(self, matrix: Any, head: Function) -> None:
         self._matrix = np.asarray(matrix, dtype=float)

@@ -1,5 +1,7 @@
 """Users' models and simulators, as functions of Gaussian coordinates."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,28 +12,31 @@ from typing import Any
 import numpy as np
 
 from explorer import checks
-from explorer.checks import Array
-from explorer.functions import outputs
-from explorer.functions.outputs import Output
-from explorer.functions.spaces import Independent, Whitened, table
+from explorer.checks import Array, Function
+from explorer.models import outputs
+from explorer.models.loadings import Loadings
+from explorer.models.outputs import Output
+from explorer.models.spaces import Independent, Whitened, table
+from explorer.offers import Offers
 
 _OWN_ROWS = 10_000  # the most of a user's rows that the model is asked about
 _PROBED_ROWS = 300  # look for columns that the model treats as categories
 _SIMULATED_ROWS = 1000  # set the scale of a simulator's output
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Offers):
     """A user's model, as a function from Gaussian coordinates into [-1, 1]."""
 
-    name: str
-    features: list[Any]
-    image_shape: tuple[int, ...] | None
     space: Whitened | Independent
     output: Output
     ask: Callable[[Array], Array]
-    own: tuple[Array, Array] | None  # the Gaussian coordinates and values of the user's rows
     by_name: bool  # whether the model knows its features by these names
+    name: str
+    features: list[Any]
+    sides: tuple[str, str]
+    image_shape: tuple[int, ...] | None = None
+    own: tuple[Array, Array] | None = None
 
     @property
     def n(self) -> int:
@@ -50,8 +55,21 @@ class Model:
             table(rows if self.by_name else np.asarray(rows), self.features)
         )
 
+    def loadings(self, directions: Array) -> Loadings:
+        names = [str(feature) for feature in self.features]
+        correlations, weights = self.space.correlations, self.space.weights
+        return Loadings(names, correlations @ directions, weights @ directions, self.image_shape)
+
+    def stand_in(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
+        if sides_only and isinstance(self.output, outputs.Quantity):
+            raise ValueError(
+                "A witness from a class only picks a side, and predicts no amounts. "
+                "Leave out s, surface_area and among."
+            )
+        return self.output.decode(fitted(self.to_gaussian(rows)))
+
     def __repr__(self) -> str:
-        negative, positive = self.output.sides
+        negative, positive = self.sides
         return (
             f"<{self.name}: {positive} against {negative}, "
             f"on {len(self.features)} features that span {self.n} directions>"
@@ -83,6 +101,13 @@ def from_model(
         features: Names for the columns of an array.
         image_shape: (height, width), if the columns are pixels.
         name: What plots call the model.
+
+    Returns:
+        A function for `estimate` and `Explorer`. Its results have `.loadings` and `.predict`.
+
+    >>> X = np.random.default_rng(0).normal(size=(100, 3))
+    >>> explorer.from_model(lambda rows: rows[:, 0] > 0, X, name="First")
+    <First: True against False, on 3 features that span 3 directions>
     """
     if not (callable(model) or hasattr(model, "predict")):
         raise TypeError(f"The model is a {type(model).__name__}. Pass an estimator or a callable.")
@@ -119,6 +144,7 @@ def from_model(
     f = Model(
         name=str(name or getattr(model, "__name__", type(model).__name__)),
         features=names or [f"x{index}" for index in range(rows.shape[1])],
+        sides=coding.sides,
         image_shape=image_shape,
         space=space,
         output=coding,
@@ -168,6 +194,12 @@ def from_simulator(
 
     `inputs` maps each name to a (low, high) range or a `scipy.stats` distribution. The simulator
     gets one array for each, as keywords. The other options are those of `from_model`.
+
+    Returns:
+        A function for `estimate` and `Explorer`. Its results have `.loadings` and `.predict`.
+
+    >>> explorer.from_simulator(lambda a, b: a / b, {"a": (1, 5), "b": (2, 3)}).n
+    2
     """
     space = Independent(inputs)
     ask = partial(_ask, partial(_on_keywords, simulator, list(inputs)))
@@ -176,7 +208,15 @@ def from_simulator(
         output = "value"
     coding = _coding(raw, None, positive, negative, output, threshold)
     name = str(name or getattr(simulator, "__name__", "Simulator"))
-    return Model(name, list(inputs), None, space, coding, ask, own=None, by_name=True)
+    return Model(
+        space=space,
+        output=coding,
+        ask=ask,
+        by_name=True,
+        name=name,
+        features=[*inputs],
+        sides=coding.sides,
+    )
 
 
 def _method(model: Any, output: str | None, pair: bool) -> Callable[[Any], Any]:

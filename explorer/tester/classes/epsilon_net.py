@@ -55,7 +55,7 @@ class Parameters:
     """What the proof of Theorem 4.3 asks for, as base-10 logarithms. Unnamed constants are 1."""
 
     log_t: float
-    log_eta: float
+    log_eta: float  # the cut. Everywhere else, eta is the correlation of two offsets
     log_anchors: float  # M
     log_accuracy: float  # ε′
     log_log_net: float  # the logarithm of the logarithm of the net's size
@@ -74,10 +74,10 @@ def proof_parameters(k: int, s: float, epsilon: float) -> Parameters:
     """Figure 1's parameters at ν = ε²/(100s), and Proposition 5.15's net at m = M and ε/4."""
     nu = 2 * log10(epsilon) - log10(100 * s)
     lipschitz = log10(s) - nu
-    eta = 2 * nu - log10(100 * k)
-    anchors = 2 * (lipschitz - eta) + log10(log(10) * (lipschitz - eta + log10(20)))
-    accuracy = 5 * eta + 2 * nu - 8 * lipschitz - 6 * 6 - 6 * anchors  # C₀ = 10⁶
+    cut = 2 * nu - log10(100 * k)  # Figure 1's η
+    anchors = 2 * (lipschitz - cut) + log10(log(10) * (lipschitz - cut + log10(20)))
+    accuracy = 5 * cut + 2 * nu - 8 * lipschitz - 6 * 6 - 6 * anchors  # C₀ = 10⁶
     links = (4 * s / epsilon) ** 2 * log10(k)
     subspaces = anchors + log10(k * max(log(4 * k * s / epsilon), 1))
     net = np.logaddexp(links * log(10), subspaces * log(10)) / log(10) - log10(log(10))
-    return Parameters(-2 * lipschitz, eta, anchors, accuracy, float(net))
+    return Parameters(-2 * lipschitz, cut, anchors, accuracy, float(net))

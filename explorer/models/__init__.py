@@ -1,0 +1,1 @@
+"""Users' models: their tables, their inputs and outputs, and directions on their features."""

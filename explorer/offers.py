@@ -1,0 +1,50 @@
+"""What a function offers beyond its values. The tester reads none of it but `shortcuts`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from explorer.checks import Array, Function
+
+if TYPE_CHECKING:
+    from explorer.models.loadings import Loadings
+
+
+class Optimum(NamedTuple):
+    """The best correlation if `exact`, and otherwise a lower bound on it."""
+
+    value: float
+    exact: bool
+
+
+class Offers:
+    """A kind of function inherits this, and overrides what it has. A plain callable has nothing."""
+
+    sides = ("f < 0", "f > 0")  # what negative and positive values mean
+    shortcuts = False  # whether it has `LinearFirst`'s `all_sums` and `mixtures`
+
+    # The truth, which a test function knows. Such a function also has `with_noise`.
+    plane: Array | None = None  # two directions for pictures, the hidden ones first
+    directions: Array | None = None  # the hidden ones, if it is a junta
+
+    # A user's model.
+    features: list[Any] | None = None
+    image_shape: tuple[int, ...] | None = None
+    own: tuple[Array, Array] | None = None  # the Gaussian coordinates and values of the user's rows
+
+    def optimum(self, k: int, among: Any = None) -> Optimum | None:
+        """What is known of the best correlation with a k-junta, or with the class `among`."""
+        return None
+
+    def loadings(self, directions: Array) -> Loadings:
+        """`directions`, on the named features."""
+        raise AttributeError(".loadings needs a function from from_model or from_simulator.")
+
+    def stand_in(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
+        """The model's own labels or amounts for `rows`, as the `fitted` function gives them."""
+        raise AttributeError(".predict needs a function from from_model or from_simulator.")
+
+
+def offers(f: Function | None) -> Offers:
+    """What `f` offers."""
+    return f if isinstance(f, Offers) else Offers()

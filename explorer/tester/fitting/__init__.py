@@ -1,0 +1,1 @@
+"""Fitting a link, and searching for the subspace that it reads."""
