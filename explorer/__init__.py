@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from explorer import functions, paper
 from explorer.answers import DirectionCount
 from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
+from explorer.failures import Interrupted
 from explorer.linear import LinearFirst
 from explorer.models.models import from_model, from_simulator
 from explorer.result import Result
-from explorer.run import Interrupted
 from explorer.tester.classes.families import Family
 from explorer.verdict import Verdict
 

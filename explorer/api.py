@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Unpack
 
 from explorer import checks
@@ -22,7 +23,8 @@ def _start(name: str, f: Function, options: Keywords) -> Run:
 
 
 def _ask(name: str, f: Function, options: Keywords, progress: bool, **parameters: float) -> Any:
-    return QUESTIONS[name].answer(_start(name, f, options).finish(progress), **parameters)
+    answer = partial(QUESTIONS[name].answer, **parameters)
+    return answer(_start(name, f, options).finish(progress, answer))
 
 
 @with_options()

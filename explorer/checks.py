@@ -52,6 +52,11 @@ def points(rows: Any, columns: int) -> Array:
 
 def values(output: Any, count: int, source: str = "f") -> Array:
     """What `source` returned for `count` points, as floats in [-1, 1]. Booleans mean ±1."""
+    if np.ma.is_masked(output):
+        raise ValueError(
+            f"{source} returned masked values for {np.ma.count_masked(output)} of {count} points. "
+            "Return a number in [-1, 1] for every point."
+        )
     array = np.asarray(output)
     if array.dtype.kind not in "biuf":
         raise TypeError(

@@ -1,4 +1,6 @@
-"""What a function offers beyond its values. The tester reads none of it but `shortcuts`."""
+"""What a function offers beyond its values. The tester reads none of it but `shortcuts` and
+`for_workers`.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +36,10 @@ class Offers:
 
     def optimum(self, k: int, among: Any = None) -> Optimum | None:
         """What is known of the best correlation with a k-junta, or with the class `among`."""
+        return None
+
+    def for_workers(self) -> Function | None:
+        """A lighter copy that gives the same values, if there is one, for an executor to send."""
         return None
 
     def loadings(self, directions: Array) -> Loadings:

@@ -1,11 +1,13 @@
 """A run in progress. Scripts and the app step through the same one."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from explorer.checks import Function
+from explorer.failures import carrying
 from explorer.offers import offers
 from explorer.reports import results_of
 from explorer.result import Result
@@ -16,13 +18,8 @@ from explorer.tester.implicit import Implicit
 from explorer.tester.options import Options
 from explorer.tester.oracle import Oracle
 
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. `.result` is the last checkpoint, or None before the first."""
-
-    def __init__(self, result: Result | None) -> None:
-        super().__init__("The last result is in this exception's .result: sys.last_value.result")
-        self.result = result
+Answer: TypeAlias = Callable[[list[Result]], Any]
+_first = itemgetter(0)
 
 
 class Run:
@@ -63,7 +60,10 @@ class Run:
         )
 
     def step(self) -> bool:
-        """Call f at most once. Returns whether `results` changed."""
+        """Call f at most once. Returns whether `results` changed.
+
+        If f fails, this raises, and the next step repeats that call.
+        """
         report = next(self._steps)
         if report is None:
             return False
@@ -71,9 +71,19 @@ class Run:
         self.done = report.stage == "score"
         return True
 
-    def checkpoints(self, progress: bool) -> Iterator[list[Result]]:
-        """Run to the end, yielding `results` whenever it changes."""
-        with progress_bar(self.options.queries, "queries", progress) as bar:
+    def checkpoints(self, progress: bool, answer: Answer = _first) -> Iterator[list[Result]]:
+        """Run to the end, yielding `results` whenever it changes.
+
+        An exception carries the `answer` that is read off the results so far.
+        """
+
+        def so_far() -> dict[str, Any]:
+            results = self.results
+            if not results:
+                return {"result": None, "answer": None}
+            return {"result": results[0], "answer": answer(results)}
+
+        with carrying(so_far), progress_bar(self.options.queries, "queries", progress) as bar:
             while not self.done:
                 changed = self.step()
                 bar.update(self.queries - bar.n)
@@ -82,10 +92,7 @@ class Run:
         if self.warning:
             warnings.warn(self.warning, stacklevel=5)
 
-    def finish(self, progress: bool = True) -> list[Result]:
-        try:
-            for _ in self.checkpoints(progress):
-                pass
-        except KeyboardInterrupt as interrupt:
-            raise Interrupted(self.results[0] if self.results else None) from interrupt
+    def finish(self, progress: bool = True, answer: Answer = _first) -> list[Result]:
+        for _ in self.checkpoints(progress, answer):
+            pass
         return self.results

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from typing import Any
@@ -54,6 +54,9 @@ class Model(Offers):
         return self.space.to_gaussian(
             table(rows if self.by_name else np.asarray(rows), self.features)
         )
+
+    def for_workers(self) -> Function:
+        return replace(self, own=None)
 
     def loadings(self, directions: Array) -> Loadings:
         names = [str(feature) for feature in self.features]

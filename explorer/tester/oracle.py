@@ -6,7 +6,9 @@ lets the caller breathe, `spent()` asks for the count, and anything else that it
 """
 
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from copy import copy
+from functools import partial
 from math import prod
 from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -16,13 +18,12 @@ import numpy as np
 from explorer import checks
 from explorer.checks import Array, Function
 from explorer.offers import offers
+from explorer.tester.calling import TASKS, Failure, Pace, Resumable, checked_executor
 
 T = TypeVar("T")
 Algorithm: TypeAlias = Generator[Any, Any, T]
 
 BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
-_TASKS = 32  # how many pieces of a request an executor gets
-_PACE = 0.1  # seconds that a paced call should take
 _SPENT = object()
 RAISED_BY_F = "The function under test raised this."  # a note on the exception
 
@@ -56,13 +57,10 @@ class Oracle:
     """Answers an algorithm's requests. If `paced`, a slow `f` gets fewer rows per call."""
 
     def __init__(self, f: Function, executor: Executor | None = None, paced: bool = False) -> None:
-        if executor is not None and not hasattr(executor, "submit"):
-            raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
         self.queries = 0
-        self._f, self._executor, self._paced = f, executor, paced
+        self._f, self._executor, self._paced = f, checked_executor(executor), paced
         self._shortcuts: Any = f if executor is None and offers(f).shortcuts else None
-        self._rows = 8 if paced else BLOCK_FLOATS
-        self._fastest = np.inf
+        self._pace = Pace(BLOCK_FLOATS, paced)
         self._negative = False
         self._below_one = False
 
@@ -71,8 +69,14 @@ class Oracle:
         """Whether every value so far lay in [0, 1], and not all were 1."""
         return self._below_one and not self._negative
 
-    def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
-        """Run `algorithm`, yielding its reports, and None after each call to `f`."""
+    def serve(self, algorithm: Algorithm[T]) -> Any:
+        """An iterator that runs `algorithm`: it yields its reports, and None after a call to `f`.
+
+        A call that fails is raised and not counted. The next step repeats it.
+        """
+        return Resumable(self._served(algorithm))
+
+    def _served(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
         answer: Any = None
         while True:
             try:
@@ -100,24 +104,21 @@ class Oracle:
         except StopIteration as stop:
             return stop.value
 
-    def _ask(self, points: Array) -> Generator[None, None, Array]:
+    def _ask(self, points: Array) -> Generator[Any, None, Array]:
         values = np.empty(len(points))
         done = 0
         while done < len(points):
-            batch = points[done : done + self._rows]
-            start = perf_counter()
-            values[done : done + len(batch)] = self._call(batch)
-            if self._paced:
-                self._pace(len(batch), perf_counter() - start)
+            batch = points[done : done + self._pace.rows]
+            values[done : done + len(batch)] = yield from self._insist(partial(self._call, batch))
             done += len(batch)
-            yield
         return values
 
-    def _ask_sums(self, *lists: Array) -> Generator[None, None, Array]:
+    def _ask_sums(self, *lists: Array) -> Generator[Any, None, Array]:
         shape = [len(points) for points in lists]
         if self._shortcuts is not None:
-            values = self._count(prod(shape), self._shortcuts.all_sums, *lists)
-            yield
+            values = yield from self._insist(
+                lambda: _values(prod(shape), self._shortcuts.all_sums, *lists)
+            )
             return values.reshape(shape)
         *leading, last = lists
         values = np.empty((prod(shape[:-1]), len(last)))
@@ -130,47 +131,67 @@ class Oracle:
                 values[rows, columns] = answer.reshape(sums.shape[:2])
         return values.reshape(shape)
 
-    def _ask_mixtures(self, weights: Array, bases: Array) -> Generator[None, None, Array]:
+    def _ask_mixtures(self, weights: Array, bases: Array) -> Generator[Any, None, Array]:
         if self._shortcuts is not None:
-            values = self._count(len(weights), self._shortcuts.mixtures, weights, bases)
-            yield
+            values = yield from self._insist(
+                lambda: _values(len(weights), self._shortcuts.mixtures, weights, bases)
+            )
             return values
         values = np.empty(len(weights))
         for rows in blocks(len(weights), bases.shape[1]):
             values[rows] = yield from self._ask(weights[rows] @ bases)
         return values
 
+    def _insist(self, call: Callable[[], Array]) -> Generator[Any, None, Array]:
+        """Repeat `call` until it gives values, and count them."""
+        while True:
+            try:
+                values = call()
+                break
+            except Exception as error:
+                yield Failure(error)
+        self.queries += len(values)
+        if not self._negative:
+            self._negative = bool(values.min() < 0)
+            self._below_one |= bool(values.min() < 1)
+        yield
+        return values
+
     def _call(self, points: Array) -> Array:
-        if self._executor is None:
-            return self._count(len(points), self._f, points)
-        pieces = np.array_split(points, min(_TASKS, len(points)))
-        tasks = [self._executor.submit(self._f, piece) for piece in pieces]
+        start = perf_counter()
+        if self._executor is not None:
+            values = self._spread(points, self._executor)
+        else:  # a paced call may be repeated, so f must not write into its points
+            values = _values(len(points), self._f, points.copy() if self._paced else points)
+        self._pace.note(len(points), perf_counter() - start)
+        return values
+
+    def _spread(self, points: Array, executor: Executor) -> Array:
+        f = offers(self._f).for_workers() or self._f
+        if isinstance(executor, ThreadPoolExecutor):  # its next task may reuse f's output buffer
+            f = partial(_copied, f)
+        pieces = np.array_split(points, min(TASKS, len(points)))
+        tasks = [executor.submit(f, piece) for piece in pieces]
         try:
             return np.concatenate(
-                [self._count(len(p), task.result) for task, p in zip(tasks, pieces, strict=True)]
+                [_values(len(p), task.result) for task, p in zip(tasks, pieces, strict=True)]
             )
         except BaseException:
             for task in tasks:
                 task.cancel()
             raise
 
-    def _count(self, count: int, call: Callable[..., Any], *arguments: Array) -> Array:
-        """The checked values of the `count` queries that `call` answers."""
-        try:
-            output = call(*arguments)
-        except Exception as error:
-            error.add_note(RAISED_BY_F)
-            raise
-        self.queries += count
-        values = checks.values(output, count)
-        if not self._negative:
-            self._negative = bool(values.min() < 0)
-            self._below_one |= bool(values.min() < 1)
-        return values
 
-    def _pace(self, rows: int, seconds: float) -> None:
-        # A fixed cost per call does not shrink with the batch, so allow for it.
-        self._fastest = min(self._fastest, seconds)
-        fitting = int(rows * max(_PACE, 2 * self._fastest) / max(seconds, 1e-9))
-        if rows == self._rows or fitting < rows:
-            self._rows = max(min(fitting, 8 * rows), 1)
+def _values(count: int, call: Callable[..., Any], *arguments: Array) -> Array:
+    """The checked values of the `count` queries that `call` answers."""
+    try:
+        output = call(*arguments)
+    except Exception as error:
+        if RAISED_BY_F not in getattr(error, "__notes__", ()):
+            error.add_note(RAISED_BY_F)
+        raise
+    return checks.values(output, count)
+
+
+def _copied(f: Function, points: Array) -> Any:
+    return copy(f(points))
