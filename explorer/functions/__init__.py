@@ -4,6 +4,7 @@ from explorer.functions.catalogue import (
     ball,
     coin_flips,
     decoy,
+    drawn,
     halfspace,
     intersection,
     majority,
@@ -12,11 +13,14 @@ from explorer.functions.catalogue import (
     stripes,
     truth_table,
 )
+from explorer.functions.own import from_link
 
 __all__ = [
     "ball",
     "coin_flips",
     "decoy",
+    "drawn",
+    "from_link",
     "halfspace",
     "intersection",
     "majority",

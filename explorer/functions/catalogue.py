@@ -12,8 +12,9 @@ from scipy.stats import chi2
 
 from explorer import checks
 from explorer.checks import Array, Seed
+from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import hashed
-from explorer.functions.planted import Planted, Radial
+from explorer.functions.planted import MOST_HIDDEN, Planted, Radial
 
 Builder = TypeVar("Builder", bound=Callable[..., Planted])
 
@@ -68,7 +69,7 @@ def _sign(inside: Any) -> Array:
 
 
 def _count(k: int) -> int:
-    return checks.whole("k", k, 1, 16)
+    return checks.whole("k", k, 1, MOST_HIDDEN)
 
 
 _THRESHOLD = {"threshold": Knob("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
@@ -281,3 +282,18 @@ def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
         return _sign(hashed(u[:, 0], stream=100) < 0.5)
 
     return Planted("Coin flips", link, 1, n, rng, lambda k, among: 0.0, junta=False)
+
+
+@listed("Draw your own", k=2, t=0.05)
+def drawn(n: int = 100, *, drawing: str = BLANK, rng: Seed = 0) -> Planted:
+    """A picture that you paint, on two hidden directions.
+
+    `drawing` is the text that the app writes for it, in a link and in copied Python.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.drawn(n=10)
+    <Your drawing in 10 dimensions>
+    """
+    return Planted("Your drawing", Drawing.from_text(drawing), 2, n, rng)

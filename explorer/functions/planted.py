@@ -14,6 +14,8 @@ from explorer.functions.noise import NOISE_MODELS, Flips
 from explorer.linear import LinearFirst
 from explorer.offers import Optimum
 
+MOST_HIDDEN = 16  # directions
+
 # Keeps the hidden directions apart from the points that a run with the same seed draws.
 _SALT = 0x6A756E7461
 

@@ -38,7 +38,7 @@ def test_a_test_function_survives_pickling(name, model):
 
 
 @pytest.mark.parametrize("model", NOISE_MODELS)
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", sorted(set(CATALOGUE) - {"drawn"}))  # a blank has no boundary
 def test_noise_flips_the_stated_share(name, model):
     clean = CATALOGUE[name].build(8)
     flipped = clean(POINTS) != clean.with_noise(0.15, model)(POINTS)
