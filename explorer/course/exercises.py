@@ -226,7 +226,10 @@ def halfspace_for_slab(answer: Any) -> str:
 
 
 def diagonal_link(answer: Any) -> str:
-    given = numbers([call(answer, w) for w in _QUANTILES], (None,), "one number for each w")
+    outputs = [call(answer, w) for w in _QUANTILES]
+    # As everywhere in the library, a boolean stands for ±1.
+    signed = [2 * int(y) - 1 if isinstance(y, bool | np.bool_) else y for y in outputs]
+    given = numbers(signed, (None,), "one number for each w")
     if abs(given).max() > 1 + 1e-9:
         raise Hint("A link has to stay within [−1, 1].")
     mean = 4 * ndtr(abs(_QUANTILES)) - 3  # E[f | w]

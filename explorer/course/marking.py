@@ -1,6 +1,8 @@
 """Ways to read an answer and compare it. Each raises a `Hint` at the first thing wrong."""
 
 from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ def numbers(answer: Any, shape: tuple[int | None, ...], wanted: str) -> Array:
     """`answer` as finite, real numbers. A None in `shape` allows any length."""
     try:
         values = np.real_if_close(np.asarray(answer))
+        if values.dtype == object and all(isinstance(v, Real | Decimal) for v in values.flat):
+            values = values.astype(float)  # such as fractions
     except Exception:  # a ragged list, or an object whose own conversion fails
         raise Hint(f"The answer should be {wanted}.") from None
     if values.dtype.kind not in "iuf":
@@ -53,15 +57,15 @@ def compare(
 ) -> None:
     """Require `given` to be within a share `within` of `exact`.
 
-    `slips` pairs the outcome of each likely mistake with its hint.
+    `slips` pairs the outcome of each likely mistake with its hint. The nearest one is given.
     """
 
-    def matches(value: Any) -> bool:
-        return bool(abs(given - value).max() <= within * np.abs(value).max() + 1e-9)
+    def miss(value: Any) -> float:
+        return float(abs(np.asarray(given) - value).max() / (np.abs(value).max() + 1e-7))
 
-    given = np.asarray(given)
-    if not matches(exact):
-        raise Hint(next((hint for value, hint in slips if matches(value)), otherwise))
+    if miss(exact) > within:
+        value, hint = min(slips, key=lambda slip: miss(slip[0]))
+        raise Hint(hint if miss(value) <= within else otherwise)
 
 
 def align(given: Array, exact: Any, slips: Iterable[tuple[Any, str]], otherwise: str) -> None:

@@ -1,6 +1,8 @@
 """The notebooks' own solutions pass, and wrong answers get the hint that fits them."""
 
 import re
+from decimal import Decimal
+from fractions import Fraction
 
 import nbformat
 import numpy as np
@@ -32,6 +34,7 @@ WRONG = [
     ("2.3", [0, 0], "symmetry"),
     ("3.1", 0.36, "costs 2"),
     ("3.1", 0.82, "agree"),
+    ("3.2", 3457, "values 0 and 1"),
     ("3.2", 3600, "1.96"),
     ("3.2", 38_416, "variance of 1"),
     ("3.3", 0.76, "every t"),
@@ -63,6 +66,10 @@ ALSO_RIGHT = [
     ("2.1", lambda g: -3 * np.linalg.svd(g, full_matrices=False)[2][0]),
     ("2.2", 0.25),
     ("2.3", (-0.71, -0.71)),
+    ("3.1", Fraction(9, 50)),
+    ("3.1", Decimal("0.18")),
+    ("6.3", (Fraction(7, 25), 1)),
+    ("5.2", lambda w: abs(w) > 0.6745),
     ("3.2", 14_400),
     ("3.3", 0.9),
     ("4.1", lambda gram: list(np.linalg.eigvals(gram / len(gram)).astype(complex))),
