@@ -68,6 +68,7 @@ def results_of(
             subspace=None if span is None else span @ frame,
             eigenvectors=None if span is None else spectrum.vectors,
             gradients=spectrum.gradients,
+            anchors=spectrum.anchors,
             gram=spectrum.gram,
             link_axes=frame if span is None else None,
         )

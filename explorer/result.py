@@ -59,6 +59,7 @@ class Result(Summarised):
         gradient_coordinates: Some sampled gradients, along the eigenvectors.
         subspace, eigenvectors: n × k, and n × len(eigenvalues). None under the implicit method.
         gradients: The rows of `gradient_coordinates`, in R^n. None under the implicit method.
+        anchors: The points at which those gradients were taken. None under the implicit method.
         gram: The gradients' inner products. None under the explicit method.
         link_axes: The link's axes along the eigenvectors. None under the explicit method.
 
@@ -94,6 +95,7 @@ class Result(Summarised):
     subspace: Array | None
     eigenvectors: Array | None
     gradients: Array | None
+    anchors: Array | None
     gram: Array | None
     link_axes: Array | None
 

@@ -1,6 +1,6 @@
 """The explicit method: gradients as vectors, then PCA, search, polish and score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -83,7 +83,9 @@ class Explicit:
         estimates = np.empty((2, *anchors.shape))
         for done, count in pairwise((0, *schedule.anchors)):
             yield from self._estimate(anchors[done:count], estimates[:, done:count])
-            self.spectrum = self._keep(estimates[:, :count])
+            spectrum = self._keep(estimates[:, :count])
+            shown = anchors[: len(spectrum.gradient_coordinates)].copy()
+            self.spectrum = replace(spectrum, anchors=shown)
             evidence = yield from self._evidence(2 * schedule.glance, effort=1)
             fits = yield from self.goal.choose(evidence, options)
             yield from self._score(fits, "gradients", schedule.glance)

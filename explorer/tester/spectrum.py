@@ -22,6 +22,7 @@ class Spectrum:
     vectors: Array
     gradient_coordinates: Array
     gradients: Array | None = None
+    anchors: Array | None = None
     gram: Array | None = None
 
     @property

@@ -1,5 +1,6 @@
 """Section 5.3 taken literally: an ε-net to enumerate, and the sizes that the proof asks for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import ceil, log, log10, pi, sqrt
@@ -32,16 +33,22 @@ def refuse_if_large(size: int) -> None:
         )
 
 
-def best_in_halfspace_net(points: Array, values: Array, epsilon: float) -> Intersection:
-    """Score every halfspace of an ε-net: normals through a grid on a cube, even steps of mass."""
-    dimension = points.shape[1]
-    ticks, levels = _divisions(dimension, epsilon)
-    thresholds = ndtri(np.linspace(0, 1, levels + 1))
+def net_normals(dimension: int, epsilon: float) -> Iterator[Array]:
+    """The directions of an ε-net: unit vectors through a grid on each face of a cube."""
+    ticks = _divisions(dimension, epsilon)[0]
     faces = product((2 * np.arange(ticks) + 1) / ticks - 1, repeat=dimension - 1)
-    best, top = None, -np.inf
     for face, axis, side in product(faces, range(dimension), (-1, 1)):
         normal = np.insert(np.array(face, dtype=float), axis, side)
-        normal /= np.linalg.norm(normal)
+        yield normal / np.linalg.norm(normal)
+
+
+def best_in_halfspace_net(points: Array, values: Array, epsilon: float) -> Intersection:
+    """Score every halfspace of an ε-net: each of its normals, at even steps of mass."""
+    dimension = points.shape[1]
+    levels = _divisions(dimension, epsilon)[1]
+    thresholds = ndtri(np.linspace(0, 1, levels + 1))
+    best, top = None, -np.inf
+    for normal in net_normals(dimension, epsilon):
         below = np.bincount(thresholds.searchsorted(points @ normal), values, levels + 1).cumsum()
         scores = values.sum() - 2 * below
         if scores.max() > top:
