@@ -9,6 +9,8 @@ from explorer.failures import Interrupted
 from explorer.linear import LinearFirst
 from explorer.models.models import from_model, from_simulator
 from explorer.result import Result
+from explorer.sweeps.running import sweep
+from explorer.sweeps.table import Sweep
 from explorer.tester.classes.families import Family
 from explorer.verdict import Verdict
 
@@ -23,6 +25,7 @@ __all__ = [
     "Interrupted",
     "LinearFirst",
     "Result",
+    "Sweep",
     "Verdict",
     "count_directions",
     "estimate",
@@ -32,6 +35,7 @@ __all__ = [
     "iterate",
     "list_decode",
     "paper",
+    "sweep",
     "tolerant_test",
 ]
 

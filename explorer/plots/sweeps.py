@@ -1,0 +1,126 @@
+"""A sweep: curves against one keyword, or a map of two."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.plots import style
+from explorer.plots.registry import panel
+from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, TRUTH, Panel, Spec
+from explorer.sweeps.table import Sweep
+
+_LOGARITHMIC = 30  # positive values that span this ratio get a logarithmic axis
+_LOOKS = [(INK, "circle"), (PINNED, "square"), (NEGATIVE, "diamond"), (POSITIVE, "x")]
+_MOST_TICKS = 14
+_MOST_LABELLED = 100  # cells of a map
+
+
+@panel("sweep", columns=3)
+def sweep_panel(table: Sweep, measure: str = "correlation", by: str | None = None) -> Panel:
+    varied = [name for name, values in table.keywords.items() if len(values) > 1 and name != by]
+    varied = varied or [name for name in table.keywords if name != by][:1]
+    if not 1 <= len(varied) <= (1 if by else 2):
+        raise ValueError(f"A figure shows one or two keywords, not {varied}. Use to_pandas().")
+    shown = [*varied, by] if by else varied
+    axes = [list(table.keywords).index(name) for name in shown]
+
+    def measured(name: str) -> np.ma.MaskedArray:
+        """(first keyword, second keyword or 1, seed)"""
+        values = table.measured(name)
+        rest = [axis for axis in range(values.ndim) if axis not in axes]
+        return values.transpose(*axes, *rest).reshape(values.shape[axes[0]], -1, len(table.seeds))
+
+    if len(varied) == 2:
+        return _map(table, varied, measure, _mean(measured(measure)))
+    return _curves(table, varied[0], by, measure, measured)
+
+
+def placed(values: list[Any]) -> tuple[Array, Spec]:
+    """Where `values` lie on an axis, and that axis. What is not a number gets even spacing."""
+    numeric = all(isinstance(v, Real) and not isinstance(v, bool) and v < np.inf for v in values)
+    places = np.array(values if numeric else range(len(values)), dtype=float)
+    ticks = {"tickvals": places, "ticktext": [_label(value) for value in values]}
+    axis: Spec = {} if numeric and len(values) > _MOST_TICKS else ticks
+    logarithmic = 0 < _LOGARITHMIC * places.min() <= places.max()
+    ends = np.log10([places.min(), places.max()]) if logarithmic else [places.min(), places.max()]
+    margin = 0.04 * (ends[1] - ends[0]) or 1
+    axis["range"] = [float(ends[0] - margin), float(ends[1] + margin)]
+    return places, axis | {"type": "log" if logarithmic else "linear"}
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return f"{float(value):,.0f}" if abs(float(value)) >= 1000 else f"{float(value):.4g}"
+    return style.literal(getattr(value, "__name__", value))
+
+
+def _mean(values: np.ma.MaskedArray) -> Array:
+    return values.mean(axis=-1).filled(np.nan)
+
+
+def _curves(
+    table: Sweep, keyword: str, by: str | None, measure: str, measured: Callable[[str], Any]
+) -> Panel:
+    places, across = placed(table.keywords[keyword])
+    order, scores = places.argsort(), measure == "correlation"
+    x, means = places[order], _mean(measured(measure))[order]
+    lows = measured("low" if scores else measure).min(axis=-1).filled(np.nan)[order]
+    highs = measured("high" if scores else measure).max(axis=-1).filled(np.nan)[order]
+    uppers, exact = (_mean(measured(name))[order] for name in ("upper", "exact"))
+    traces = []
+    for index, name in enumerate(map(_label, table.keywords[by]) if by else [measure]):
+        colour, symbol = _LOOKS[index % len(_LOOKS)]
+        done = np.isfinite(means[:, index])
+        outline = np.r_[x[done], x[done][::-1]], np.r_[lows[done, index], highs[done, index][::-1]]
+        band = {"fill": "toself", "fillcolor": MUTED if colour == INK else colour, "opacity": 0.25}
+        curve = {
+            "mode": "lines+markers",
+            "line": {"color": colour},
+            "hovertemplate": f"{measure} %{{y:.4~g}}<extra></extra>",
+        }
+        traces.append(style.line(*outline, MUTED, width=0) | band)
+        traces.append(
+            style.markers(x, means[:, index], colour, name, symbol=symbol, size=7) | curve
+        )
+        if scores and np.isfinite(uppers[:, index]).any():
+            traces.append(style.line(x, uppers[:, index], colour, "upper bound", "dot", 1.5))
+        repeated = index > 0 and np.allclose(exact[:, index], exact[:, 0], equal_nan=True)
+        if scores and np.isfinite(exact[:, index]).any() and not repeated:
+            known = style.line(x, exact[:, index], TRUTH, "exact", "dash")
+            traces.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
+    if measure == "queries":
+        up: Spec = {"type": "log"}
+    else:
+        up = {"range": [np.nanmin([0, *lows.ravel()]) - 0.04, 1.04], "dtick": 0.25}
+    layout = {
+        "xaxis": style.axis(style.literal(keyword), **across),
+        "yaxis": style.axis(measure, **up),
+    }
+    spans = "95% intervals" if scores else "values"
+    note = f"The band spans the {spans} of {len(table.seeds)} seeds."
+    return Panel(
+        f"{measure.capitalize()} against {keyword}", note if table.seeds[1:] else "", traces, layout
+    )
+
+
+def _map(table: Sweep, keywords: list[str], measure: str, means: Array) -> Panel:
+    cells = {
+        "type": "heatmap",
+        "z": means.T,
+        "colorscale": "Viridis",
+        "colorbar": {"title": {"text": measure}},
+        "texttemplate": "%{z:.2~s}" if measure == "queries" else "%{z:.2f}",
+        "hovertemplate": f"{measure} %{{z:.4~g}}<extra></extra>",
+    }
+    if means.size > _MOST_LABELLED:
+        del cells["texttemplate"]
+    layout = {}
+    for axis, keyword in zip(("xaxis", "yaxis"), keywords, strict=True):
+        labels = [_label(value) for value in table.keywords[keyword]]
+        ticks = {"tickvals": np.arange(len(labels)), "ticktext": labels, "showgrid": False}
+        layout[axis] = style.axis(style.literal(keyword), **ticks)
+    title = f"{measure.capitalize()} against {' and '.join(keywords)}"
+    return Panel(title, "Each cell is the mean over the seeds.", [cells], layout)

@@ -1,0 +1,1 @@
+"""Sweeps: one experiment, repeated over a grid of settings and seeds."""

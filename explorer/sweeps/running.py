@@ -1,0 +1,117 @@
+"""Run an experiment for each combination of some keywords and each seed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import Executor, as_completed
+from contextlib import closing
+from inspect import signature
+from itertools import islice
+from typing import Any
+
+from explorer import checks
+from explorer.failures import Interrupted
+from explorer.result import Result
+from explorer.showing import progress_bar
+from explorer.sweeps.table import Outcome, Sweep, Trial
+from explorer.verdict import Verdict
+
+MAX_RUNS = 100_000
+Experiment = Callable[..., "Result | Verdict"]
+
+
+def sweep(
+    experiment: Experiment,
+    /,
+    *,
+    seeds: int | Iterable[int] = 1,
+    executor: Executor | None = None,
+    progress: bool = True,
+    **keywords: Iterable[Any],
+) -> Sweep:
+    """Call `experiment` for each combination of the `keywords`' values, and each seed.
+
+    A run that fails is recorded, and the rest go on. Ctrl-C raises `Interrupted`, whose `.result`
+    is the sweep so far.
+
+    Args:
+        experiment: Takes each keyword and `rng`, and returns a `Result` or a `Verdict`.
+        seeds: How many seeds to pass as `rng`, from 0 up, or a list of them.
+        executor: Spreads whole runs over workers. A process pool needs a top-level function.
+        progress: Whether a long sweep shows a progress bar.
+        keywords: The values to try for each keyword.
+
+    Returns:
+        A `Sweep`, with `.to_pandas()` and `.figure()`.
+
+    >>> def experiment(noise, rng):
+    ...     f = explorer.functions.halfspace(n=10, rng=rng).with_noise(noise)
+    ...     return explorer.estimate(f, k=1, queries=10_000, rng=rng)
+    >>> explorer.sweep(experiment, noise=[0, 0.1], seeds=2).to_pandas()["exact"].tolist()
+    [1.0, 1.0, 0.8, 0.8]
+    """
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
+    if "rng" in keywords:
+        raise TypeError("sweep passes rng itself. Give the seeds as seeds=.")
+    if not isinstance(seeds, Iterable):
+        seeds = range(checks.whole("seeds", seeds, 1, MAX_RUNS))
+    numbers = [checks.seed(seed) for seed in _listed("seeds", seeds)]
+    table = Sweep({name: _listed(name, values) for name, values in keywords.items()}, numbers)
+    if table.size > MAX_RUNS:
+        raise ValueError(f"That is {table.size:,} runs, past the limit of {MAX_RUNS:,}.")
+    try:
+        signature(experiment).bind(**keywords, rng=0)
+    except TypeError as error:
+        raise TypeError(f"The experiment must take {[*keywords, 'rng']}: {error}.") from None
+
+    try:
+        with (
+            progress_bar(table.size, "runs", progress) as bar,
+            closing(_outcomes(experiment, table, executor)) as outcomes,
+        ):
+            for trial, outcome in outcomes:
+                table.outcomes[trial] = outcome
+                bar.update()
+    except KeyboardInterrupt as interrupt:
+        raise Interrupted(table) from interrupt
+    return table
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} is {values!r}. List the values to try: {name}=[{values!r}].")
+    listed = list(islice(values, MAX_RUNS + 1))
+    if not listed:
+        raise ValueError(f"{name} is empty. List at least one value.")
+    return listed
+
+
+def _outcomes(
+    experiment: Experiment, table: Sweep, executor: Executor | None
+) -> Generator[tuple[Trial, Outcome], None, None]:
+    """Each run as it ends. Only its few numbers come back from a worker."""
+    if executor is None:
+        for trial in table.trials():
+            yield trial, _attempt(experiment, table.arguments(trial))
+        return
+    tasks = {}
+    try:
+        for trial in table.trials():
+            tasks[executor.submit(_attempt, experiment, table.arguments(trial))] = trial
+        for task in as_completed(tasks):
+            error = task.exception()  # of the worker, or of the way there
+            yield (
+                tasks[task],
+                Outcome.failed(error) if isinstance(error, Exception) else task.result(),
+            )
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+def _attempt(experiment: Experiment, arguments: dict[str, Any]) -> Outcome:
+    try:
+        return Outcome.of(experiment(**arguments))
+    except Exception as error:  # a user's experiment can raise anything
+        return Outcome.failed(error)
