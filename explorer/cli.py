@@ -2,27 +2,20 @@
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-# A wheel carries the notebooks inside the package. A checkout has them beside it.
-_INSTALLED, _CHECKOUT = _PACKAGE / "notebooks", _PACKAGE.parent / "notebooks"
-NOTEBOOKS = _INSTALLED if _INSTALLED.is_dir() else _CHECKOUT
+from explorer import copies
+from explorer.copies import NOTEBOOKS
+
+_EXTENSIONS = Path(__file__).parent / "app" / "labextensions"
+# A closing tab cannot stop its own kernel (voila-dashboards/voila#1458). So the server stops
+# those that have had no page for this many seconds, which is enough for a slow page to load.
+_CULLING = {"MappingKernelManager.cull_idle_timeout": 30, "MappingKernelManager.cull_interval": 5}
 
 
-def copy_notebooks(folder: Path) -> None:
-    """Add the notebooks that `folder` lacks. One that is there may hold a student's work."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for notebook in NOTEBOOKS.glob("*.ipynb"):
-        if not os.path.lexists(folder / notebook.name):
-            shutil.copyfile(notebook, folder / notebook.name)
-
-
-def command(arguments: list[str]) -> list[str]:
-    """The server's command line. Its token and address are left at Jupyter's own defaults."""
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="junta-explorer",
         description="Open the explorer and its course in JupyterLab.",
@@ -32,24 +25,62 @@ def command(arguments: list[str]) -> list[str]:
     parser.add_argument("--app", action="store_true", help="lecture mode: serve the explorer alone")
     parser.add_argument(
         "--dir",
-        type=Path,
-        default=Path("junta-notebooks"),
+        "--notebook-dir",
+        "--ServerApp.root_dir",
+        type=lambda text: Path(os.path.expanduser(text)),
+        default="junta-notebooks",
         help="where your copies of the notebooks live (default: ./%(default)s)",
     )
+    parser.add_argument(
+        "--ip", help="the address to listen on (default: localhost). Lecture mode has no login"
+    )
+    return parser
+
+
+def command(arguments: list[str]) -> list[str]:
+    """The server's command line. Its token and address are left at Jupyter's own defaults."""
+    parser = _parser()
     options, rest = parser.parse_known_args(arguments)
+    settings: dict[str, object]
     if options.app:
-        return [sys.executable, "-m", "voila", str(NOTEBOOKS / "lecture.ipynb"), *rest]
-    try:
-        copy_notebooks(options.dir)
-    except OSError as error:
-        parser.error(f"cannot put the notebooks in {options.dir}: {error}. Choose another --dir.")
-    return [
-        *(sys.executable, "-m", "jupyterlab"),
-        f"--ServerApp.root_dir={options.dir}",
-        "--LabApp.default_url=/lab/tree/explorer.ipynb",
-        f"--LabApp.extra_labextensions_path={_PACKAGE / 'app' / 'labextensions'}",
-        *rest,
+        server = ["voila", str(NOTEBOOKS / "lecture.ipynb")]
+        settings = {**_CULLING, "Voila.ip": options.ip}
+        if options.ip is not None:
+            _say(
+                f"Lecture mode has no login: anyone who can reach {options.ip} can open it, "
+                "and each open tab runs a kernel on this machine."
+            )
+    else:
+        try:
+            edited = copies.update(options.dir)
+        except OSError as error:
+            parser.error(
+                f"cannot put the notebooks in {options.dir}: {error}. Choose another --dir."
+            )
+        if edited:
+            _say(
+                f"Left alone, because you edited them: {', '.join(edited)}. "
+                "Rename a copy to get the current notebook beside it."
+            )
+        server = ["jupyterlab"]
+        settings = {
+            "ServerApp.root_dir": options.dir,
+            "ServerApp.ip": options.ip,
+            "LabApp.default_url": "/lab/tree/explorer.ipynb",
+            "LabApp.extra_labextensions_path": _EXTENSIONS,
+        }
+    # A setting given twice is an error, so the user's own takes the place of ours.
+    given = {argument.partition("=")[0] for argument in rest}
+    ours = [
+        f"--{name}={value}"
+        for name, value in settings.items()
+        if value is not None and f"--{name}" not in given
     ]
+    return [sys.executable, "-m", *server, *ours, *rest]
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def main() -> None:

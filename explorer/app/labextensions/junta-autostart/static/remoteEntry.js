@@ -1,34 +1,121 @@
-// A JupyterLab extension for the junta-explorer command and Binder. It runs the cell that shows
-// the app, and no other code: a cell that someone has edited is left alone.
+// A JupyterLab extension for the junta-explorer command and Binder. It wakes explorers whose kernel
+// has gone, and opens links. Unasked, it runs only the shipped cells that app/waking.py picks.
 (() => {
-  const CELL = "import explorer\n\nexplorer.Explorer()";
-  const seen = new WeakSet();
+  const APP = "explorer.ipynb";
+  const VIEW = "application/vnd.jupyter.widget-view+json";
+  const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
+  const NARROW = 1200; // in a window under this many pixels, the file browser makes way for the app
 
-  async function start(app) {
-    const panel = app.shell.currentWidget;
-    if (!panel?.context?.path.endsWith("explorer.ipynb") || !panel.sessionContext || seen.has(panel)) return;
-    seen.add(panel);
-    await Promise.all([panel.context.ready, panel.sessionContext.ready]);
-    const cell = panel.content.widgets[0]?.model;
-    const kernel = panel.sessionContext.session?.kernel?.id;
-    // After a reload, a saved output still belongs to the running kernel.
-    const live = cell?.outputs?.length && localStorage.getItem("junta-autostart") === kernel;
-    if (live || cell?.sharedModel.getSource() !== CELL || app.shell.currentWidget !== panel) return;
-    localStorage.setItem("junta-autostart", kernel);
-    panel.content.activeCellIndex = 0;
-    await app.commands.execute("notebook:run-cell");
+  // JupyterLab soon rewrites the address, so read it now. The app takes the link from here.
+  const shared = (window.juntaExplorer ??= {});
+  const query = new URLSearchParams(location.search);
+  JUPYTERS_KEYS.forEach((key) => query.delete(key));
+  const linked = query.size > 0 && (location.pathname.endsWith(APP) || !/\/tree\/./.test(location.pathname));
+  if (linked) shared.link = `?${query}`;
+
+  const isApp = (panel) => panel.context.path.split("/").at(-1) === APP;
+  const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type === "code");
+  const source = (cell) => cell.model.sharedModel.getSource();
+
+  // The cells that should show an explorer, and have none that the kernel knows.
+  async function sleepers(panel, kernel) {
+    const explorers = codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
+    if (!explorers.length) return [];
+    const { comms } = (await kernel.requestCommInfo({ target_name: "jupyter.widget" })).content;
+    return explorers.filter(({ model }) => {
+      const views = model.outputs.toJSON().flatMap((output) => output.data?.[VIEW]?.model_id ?? []);
+      if (model.executionState === "running") return false;
+      return views.length ? !views.some((id) => id in comms) : isApp(panel) && !model.outputs.length;
+    });
   }
 
-  const plugin = {
-    id: "junta-autostart:plugin",
-    autoStart: true,
-    activate(app) {
-      app.restored.then(() => {
-        app.shell.currentChanged?.connect(() => start(app));
-        start(app);
-      });
-    },
-  };
+  async function askForPlan(kernel, cells, asleep) {
+    const request = JSON.stringify({ sources: cells.map(source), asleep: asleep.map((cell) => cells.indexOf(cell)) });
+    const code = `__import__("importlib").import_module("explorer.app.waking").plan(${JSON.stringify(request)})`;
+    const future = kernel.requestExecute({ code, store_history: false, stop_on_error: false });
+    let answer = "";
+    future.onIOPub = ({ content }) => (answer += content.name === "stdout" ? content.text : "");
+    await future.done;
+    const { run, left } = JSON.parse(answer || '{"run": [], "left": []}'); // the kernel may lack the package
+    return { run: run.map((index) => cells[index]), left: left.map((index) => cells[index]) };
+  }
+
+  async function run(panel, cells, sources = cells.map(source)) {
+    for (const [index, cell] of cells.entries()) {
+      if (source(cell) !== sources[index]) return; // someone has typed in it since
+      await cell.constructor.execute(cell, panel.sessionContext);
+    }
+  }
+
+  function offer(panel, sleeper) {
+    const notice = document.createElement("div");
+    notice.className = "junta-asleep";
+    notice.style.cssText = "margin: 6px 0 6px 72px; font: var(--jp-ui-font-size1) var(--jp-ui-font-family)";
+    const button = notice.appendChild(document.createElement("button"));
+    button.className = "jp-mod-styled jp-mod-accept";
+    button.textContent = "Wake it";
+    notice.append(" This explorer is asleep, and needs code that you wrote or changed. Waking runs every cell down to here.");
+    const withdraw = () => notice.remove();
+    button.onclick = () => {
+      const cells = codeCells(panel);
+      run(panel, cells.slice(0, cells.indexOf(sleeper) + 1));
+    };
+    sleeper.model.outputs.changed.connect(withdraw);
+    sleeper.ready.then(() => {
+      sleeper.node.querySelector(".junta-asleep")?.remove();
+      sleeper.node.append(notice);
+    });
+  }
+
+  async function wake(panel) {
+    const kernel = panel.sessionContext.session?.kernel;
+    if (!kernel) return;
+    await kernel.info;
+    const asleep = await sleepers(panel, kernel);
+    if (!asleep.length) return;
+    const cells = codeCells(panel);
+    const planned = new Map(cells.map((cell) => [cell, source(cell)]));
+    const plan = await askForPlan(kernel, cells, asleep);
+    if (!(await sleepers(panel, kernel)).length) return; // as after "Restart and Run All"
+    plan.left.forEach((cell) => offer(panel, cell));
+    await run(panel, plan.run, plan.run.map((cell) => planned.get(cell)));
+  }
+
+  async function watch(panel) {
+    await Promise.all([panel.context.ready, panel.sessionContext.ready]);
+    let waking = Promise.resolve();
+    const wakeInTurn = () => (waking = waking.then(() => wake(panel)).catch(console.warn));
+    let restarting = false; // a kernel keeps its id across a restart
+    panel.sessionContext.statusChanged.connect((_, status) => {
+      if (status.endsWith("restarting")) restarting = true;
+      else if (restarting && status === "idle") {
+        restarting = false;
+        wakeInTurn();
+      }
+    });
+    panel.sessionContext.kernelChanged.connect(wakeInTurn);
+    wakeInTurn();
+  }
+
+  async function activate(app) {
+    await app.restored;
+    const watched = new WeakSet();
+    const visit = () => {
+      const panel = app.shell.currentWidget;
+      if (!panel?.sessionContext || !panel.content?.widgets || watched.has(panel)) return;
+      watched.add(panel);
+      if (isApp(panel) && innerWidth < NARROW) app.shell.collapseLeft?.();
+      watch(panel);
+    };
+    app.shell.currentChanged?.connect(visit);
+    visit();
+    const { contents, serverSettings } = app.serviceManager;
+    await contents.get(APP, { content: false }); // without this notebook, links have nowhere to go
+    shared.address = new URL(`lab/tree/${APP}`, serverSettings.baseUrl).href;
+    if (linked) app.commands.execute("docmanager:open", { path: APP });
+  }
+
+  const plugin = { id: "junta-autostart:plugin", autoStart: true, activate: (app) => void activate(app).catch(console.warn) };
 
   // The interface of a prebuilt extension, written out because there is nothing to build.
   (window._JUPYTERLAB ??= {})["junta-autostart"] = {
