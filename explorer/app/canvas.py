@@ -1,6 +1,7 @@
 """The widget that draws the words and all the panels, one snapshot at a time."""
 
 import json
+import re
 from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
@@ -8,10 +9,12 @@ from time import monotonic
 from typing import Any
 
 import anywidget
+import ipywidgets as widgets
 import numpy as np
 import traitlets
 from plotly.offline import get_plotlyjs
 
+from explorer.app.gestures import Gesture
 from explorer.plots import PANELS
 from explorer.plots.style import Panel
 
@@ -19,17 +22,38 @@ _REPORT_EVERY = 0.4  # seconds
 _LOST = 2.0  # seconds after which a snapshot counts as drawn, even without the browser's word
 
 
-class Canvas(anywidget.AnyWidget):
-    """The snapshot is a synced trait, so that it survives a reload."""
+def _joined(pattern: str) -> str:
+    files = sorted(Path(__file__).with_name("web").glob(pattern))
+    return "\n".join(path.read_text(encoding="utf-8") for path in files)
 
-    _esm = Path(__file__).with_name("canvas.js")
-    _css = Path(__file__).with_name("canvas.css")
+
+class _Script(anywidget.AnyWidget):
+    """Runs `web/` in the page. anywidget takes one module, so the files are joined into one."""
+
+    _esm = re.sub(r"^import .*$", "", _joined("*.js"), flags=re.MULTILINE)
+    _css = _joined("*.css")
+    canvas_id = traitlets.Unicode().tag(sync=True)
+
+
+class Canvas(widgets.Box):
+    """The snapshot is a synced trait, so that it survives a reload.
+
+    All state and messages belong to this plain widget. anywidget's own model drops every
+    message for good if the page stalls for 2 s while it loads.
+    """
+
     snapshot = traitlets.Dict().tag(sync=True)
     progress = traitlets.Float().tag(sync=True)
 
-    def __init__(self, on_news: Callable[[], None]) -> None:
-        super().__init__()
-        self._on_news = on_news
+    def __init__(
+        self,
+        on_news: Callable[[], None],
+        on_link: Callable[[str], None],
+        on_gesture: Callable[[Gesture], None],
+    ) -> None:
+        super().__init__(_dom_classes=["junta-holder"])
+        self.children = [_Script(canvas_id=self.model_id)]
+        self._on_news, self._on_link, self._on_gesture = on_news, on_link, on_gesture
         self._watchers: set[str] = set()
         self._sent_at = self._reported_at = -np.inf
         self.on_msg(self._receive)
@@ -68,12 +92,18 @@ class Canvas(anywidget.AnyWidget):
                 (self._watchers.add if visible else self._watchers.discard)(view)
             case {"type": "drawn", "id": drawn} if drawn == self.snapshot.get("id"):
                 self._sent_at = -np.inf
+            case {"type": "open", "link": str(link)}:
+                self._on_link(link)
+            case {"type": "gestures", "gestures": gestures}:
+                for gesture in gestures:
+                    self._on_gesture(Gesture(**gesture))
+                self.send({"type": "heard"})
         self._on_news()
 
 
 def _plain(value: np.ndarray | np.generic) -> Any:
-    """NumPy data as JSON. Arrays take plotly.js's own binary form."""
-    if value.ndim == 0 or value.size == 0:
+    """NumPy data as JSON. Arrays go as 32-bit floats, which web/plot.js unpacks."""
+    if value.ndim == 0 or value.size == 0 or value.dtype.kind not in "biuf":
         return value.tolist()
     data = b64encode(value.astype("<f4").tobytes()).decode()
-    return {"dtype": "f4", "bdata": data, "shape": ",".join(map(str, value.shape))}
+    return {"bdata": data, "shape": value.shape}

@@ -1,5 +1,6 @@
 """One ipywidgets control for each setting, with the line that explains it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import ipywidgets as widgets
 from explorer.app.settings import SETTINGS, Values, about, limit
 from explorer.questions import QUESTIONS
 
-_FEW = 3  # this many controls fit in a row above the panels
+_GROUP_STARTS = ("question", "method")  # a rule sets these off from the controls above
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
 
 
@@ -28,12 +29,26 @@ def button(label: str, tooltip: str, action: Callable[[], None]) -> widgets.Butt
     return widget
 
 
-def _short(value: float) -> str:
-    if value == _NO_BOUND:
+def _short(value: Any) -> str:
+    """A number in few characters and with no rounding, or a word such as "none"."""
+    if value is None or value == _NO_BOUND:
         return "none"
-    if value >= 10**6:
+    if isinstance(value, str):
+        return value
+    if value >= 10**6 and value % 10**4 == 0:
         return f"{value / 10**6:g}M"
-    return f"{value / 1000:g}k" if value >= 10**4 else f"{value:g}"
+    return f"{value / 1000:g}k" if value >= 10**4 and value % 100 == 0 else f"{value:.10g}"
+
+
+def _typed(text: str) -> Any:
+    """What `_short` wrote, or a person did: "5,000", "20k", "1e5". Other text stays text."""
+    text = text.strip().lower()
+    digits = text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else text
+    try:
+        number = float(digits.replace("k", "e3").replace("m", "e6"))
+    except ValueError:
+        return None if text == "none" else text
+    return int(number) if number.is_integer() else number
 
 
 def _held(value: Any) -> Any:
@@ -48,25 +63,26 @@ def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
         return tuple((title, key) for key, title in setting.choices.items() if key not in barred)
     if not setting.stops:
         return None
-    stops = {stop for stop in setting.stops if (stop or 0) <= limit(name, values)} | {values[name]}
-    return tuple((_short(stop), stop) for stop in sorted(map(_held, stops)))
+    stops = {_held(stop) for stop in (*setting.stops, values[name])}
+    words = sorted(stop for stop in stops if isinstance(stop, str))
+    allowed = [s for s in stops - set(words) if s <= limit(name, values) or s == _NO_BOUND]
+    return tuple((_short(stop), stop) for stop in (*words, *sorted(allowed)))
 
 
 def _control(name: str, values: Values) -> widgets.ValueWidget:
     setting = SETTINGS[name]
     common: dict[str, Any] = {"description": setting.title, "value": _held(values[name])}
-    if options := _options(name, values):
-        kind = widgets.SelectionSlider if setting.stops else widgets.Dropdown
-        return kind(options=options, **common)
+    if setting.stops:
+        return widgets.SelectionSlider(options=_options(name, values), readout=False, **common)
+    if setting.choices is not None:
+        return widgets.Dropdown(options=_options(name, values), **common)
     if isinstance(setting.default, bool):
         return widgets.Checkbox(indent=False, **common)
     common |= {"min": setting.low, "max": setting.high}
     if setting.step is None:
         return widgets.BoundedIntText(**common)
-    if isinstance(setting.default, int):
-        return widgets.IntSlider(**common)
-    digits = ".0f" if setting.step >= 1 else ".2f"
-    return widgets.FloatSlider(step=setting.step, readout_format=digits, **common)
+    slider = widgets.IntSlider if isinstance(setting.default, int) else widgets.FloatSlider
+    return slider(step=setting.step, readout=False, **common)
 
 
 def close_all(widget: widgets.Widget) -> None:
@@ -77,56 +93,63 @@ def close_all(widget: widgets.Widget) -> None:
     widgets.Widget.close(widget)
 
 
+class Row(widgets.Box):
+    """A setting's control and its line of help. A slider also has a box to type in."""
+
+    def __init__(self, name: str, on_change: Callable[[str, Any, bool], None]) -> None:
+        self._name, self._on_change, self._writing = name, on_change, False
+        self._holder = styled(widgets.Box(), "input")
+        self._about = styled(widgets.Label(), "about")
+        self._readouts = []
+        if SETTINGS[name].stops or SETTINGS[name].step is not None:
+            readout = widgets.Text(continuous_update=False, tooltip=SETTINGS[name].title)
+            readout.observe(lambda change: self._changed(_typed(change.new)), "value")
+            self._readouts.append(styled(readout, "readout"))
+        super().__init__([self._holder, *self._readouts, self._about])
+        styled(self, "control", *(["group"] if name in _GROUP_STARTS else []))
+
+    def show(self, values: Values, dragged: bool) -> None:
+        """Match `values`. A `dragged` control may already have moved further, and is left alone."""
+        name, self._writing = self._name, True
+        self._about.value = about(name, values)
+        for readout in self._readouts:
+            readout.value = _short(values[name])
+        old = self._holder.children
+        if not old or not (dragged or getattr(old[0], "options", None) == _options(name, values)):
+            # New stops get a new slider: the browser answers a change of stops with a stray value.
+            control = _control(name, values)
+            control.observe(lambda change: self._moved(change.new), "value")
+            self._holder.children = [control]
+            for gone in old:
+                close_all(gone)
+        elif not dragged:
+            old[0].value = _held(values[name])
+        self._writing = False
+
+    def _moved(self, value: Any) -> None:
+        self._changed(None if value == _NO_BOUND else value, dragged=True)
+
+    def _changed(self, value: Any, dragged: bool = False) -> None:
+        if not self._writing:
+            self._on_change(self._name, value, dragged)
+
+
 class Controls(widgets.VBox):
-    """Shows the controls that apply. With all of them, the less usual ones are a page away."""
+    """Shows those of the named controls that apply. `on_change` is told if one was dragged."""
 
-    def __init__(self, names: Sequence[str] | None, on_change: Callable[[str, Any], None]) -> None:
-        self._names = list(SETTINGS) if names is None else names
-        self._paged, self._on_change = names is None, on_change
-        self._basic = True
-        self._writing: str | None = None
-        self._rows: dict[str, widgets.VBox] = {}
-        self._more = styled(button("", "Other questions, methods and classes", self._turn), "more")
-        super().__init__()
-        styled(self, "controls", *["few"] * (len(self._names) <= _FEW))
+    def __init__(self, names: Sequence[str], on_change: Callable[[str, Any, bool], None]) -> None:
+        self._names, self._on_change = names, on_change
+        self._rows: dict[str, Row] = {}
+        self._list = styled(widgets.VBox(), "rows")
+        super().__init__([self._list])
+        styled(self, "controls")
 
-    def show(self, values: Values, skip: str | None = None) -> None:
-        """Match `values`. The control named `skip` may already have been dragged further."""
-        self._values = values
+    def show(self, values: Values, dragged: str | None = None) -> None:
         for name in self._names:
-            applies = SETTINGS[name].applies(values)
-            if applies and name != skip:
-                self._write(name, values)
+            if applies := SETTINGS[name].applies(values):
+                if name not in self._rows:
+                    self._rows[name] = Row(name, self._on_change)
+                self._rows[name].show(values, dragged=name == dragged)
             if name in self._rows:
-                self._rows[name].children[1].value = about(name, values)
-                on_page = not self._paged or SETTINGS[name].basic == self._basic
-                reveal(self._rows[name], applies and on_page)
-        reveal(self._more, self._paged)
-        self._more.description = "More: question, method, class ›" if self._basic else "‹ Back"
-        self.children = [*(self._rows[n] for n in self._names if n in self._rows), self._more]
-
-    def _write(self, name: str, values: Values) -> None:
-        row = self._rows.get(name)
-        if row and getattr(row.children[0], "options", None) == _options(name, values):
-            self._writing = name
-            row.children[0].value = _held(values[name])
-            self._writing = None
-            return
-        # New stops get a new slider: the browser answers a change of stops with a stray value.
-        control = _control(name, values)
-        control.observe(lambda change: self._moved(name, change.new), "value")
-        if row is None:
-            line = styled(widgets.Label(), "about")
-            self._rows[name] = styled(widgets.VBox([control, line]), "control")
-        else:
-            old, line = row.children
-            row.children = [control, line]
-            close_all(old)
-
-    def _moved(self, name: str, value: Any) -> None:
-        if name != self._writing:
-            self._on_change(name, None if value == _NO_BOUND else value)
-
-    def _turn(self) -> None:
-        self._basic = not self._basic
-        self.show(self._values)
+                reveal(self._rows[name], applies)
+        self._list.children = [self._rows[name] for name in self._names if name in self._rows]

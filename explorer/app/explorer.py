@@ -11,21 +11,24 @@ import ipywidgets as widgets
 from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.controls import Controls, close_all, styled
-from explorer.app.presets import PRESETS
+from explorer.app.gestures import Gesture
+from explorer.app.playback import Playback
+from explorer.app.presets import PRESETS, preset_values
 from explorer.app.scene import Scene, suitable_panels
 from explorer.app.session import Session, explained, identity
 from explorer.app.settings import SETTINGS, changed, defaults
 from explorer.app.steps import STEPS
-from explorer.app.toolbar import TOOLS, Toolbar
+from explorer.app.toolbar import SHARING, TOOLS, Toolbar
 from explorer.checks import Function
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
+from explorer.plots.style import Panel
 from explorer.questions import PIPELINE
 from explorer.result import Result
 from explorer.tester.options import dimension
 
-_SLICE = 0.025  # seconds of work between looks at the browser's messages
-_DWELL = 0.06  # seconds that a run lingers on a checkpoint, so that one can watch it refine
+_FEW = 3  # this many controls fit in a row above the panels
+_REACTION = 0.8  # seconds after Pause turns into Replay in which a press was still meant for Pause
 
 
 class Explorer(widgets.VBox):
@@ -68,36 +71,40 @@ class Explorer(widgets.VBox):
             n = dimension(f, settings.pop("n", None))
             values |= {"n": n, "k": min(values["k"], n)}
         values = changed(values, (PRESETS[preset].settings if preset else {}) | settings)
-        self._complaint = ""
-        try:
-            values = changed(values, sharing.from_link(link))
-        except (TypeError, ValueError) as error:
-            self._complaint = f"The link's settings were ignored. {error}"
+        self._opening = values  # what a link changes
+        self._values, self._complaint = self._linked(link)
 
         self._scheduler = scheduler.shared()
         soon = self._scheduler.soon
-        tools = set(TOOLS if controls is None else controls)
+        shown = [*TOOLS, *SETTINGS] if controls is None else controls
         self._toolbar = Toolbar(
-            tools if f is None else tools - {"preset", "link"},
+            set(shown) if f is None else set(shown) - {"preset", "link"},
             on_press=lambda name: soon(self._press, name),
             on_preset=lambda name: soon(self._load_preset, name),
         )
-        self._controls = Controls(
-            controls and [name for name in controls if name in SETTINGS],
-            on_change=lambda name, value: soon(self._move, name, value),
+        names = [name for name in shown if name in SETTINGS and SETTINGS[name].has_control]
+        self._controls = Controls(names, on_change=lambda *move: soon(self._move, *move))
+        self._canvas = Canvas(
+            on_news=lambda: soon(self._scheduler.wake, self),
+            on_link=lambda link: soon(self._open, link),
+            on_gesture=lambda gesture: soon(self._touch, gesture),
         )
-        self._canvas = Canvas(on_news=lambda: soon(self._scheduler.wake, self))
         body = styled(widgets.HBox([self._controls, self._canvas]), "body")
         super().__init__([self._toolbar, body])
         self.add_class("junta")
-        styled(self, *["lecture"] * lecture)
+        looks = {
+            "lecture": lecture,
+            "fills": lecture or controls is None,
+            "few": len(names) <= _FEW,
+        }
+        styled(self, *(look for look in looks if looks[look]))
 
-        self._values = values
+        self._lecture, self._preset = lecture, preset
         self._pinned: Result | None = None
         self._step: int | None = None
-        self._runs = 0
-        self._controls.show(values)
-        self._toolbar.describe(preset)
+        self._runs, self._pause_shown_at = 0, -_REACTION
+        self._playback = Playback(own=f is not None)
+        self._show_settings()
         self._restart()
 
     @property
@@ -108,12 +115,11 @@ class Explorer(widgets.VBox):
     @property
     def result(self) -> Result:
         """The result on show. If no browser is driving the run, this finishes it first."""
-        session = self._session
-        while not session.done and not (session.results and self._canvas.watched):
-            session.advance()
+        playback = self._playback
+        if playback.advance(to_the_end=not self._canvas.watched):
             self._refresh()
-        if session.error is not None:
-            raise session.error
+        if playback.session.error is not None:
+            raise playback.session.error
         result = self._scene().result
         assert result is not None
         return result
@@ -128,76 +134,118 @@ class Explorer(widgets.VBox):
         return sharing.to_python(self._values, n)
 
     def to_link(self) -> str:
-        """The query string that opens these settings in lecture mode."""
+        """The query string of these settings, for `link=` or the end of the app's address."""
         if self._own is not None:
             raise ValueError("A link cannot carry your own function. Use to_python.")
         return sharing.to_link(self._values)
 
     def to_html(self) -> str:
         """The panels, as one page that opens offline."""
-        name = getattr(self.result.function, "name", "junta-explorer")
-        scene = self._scene()
-        panels = [panel for panel in scene.panels().values() if panel]
-        return sharing.to_html(str(name), scene.words(), panels, self.to_python())
+        assert self.result  # a script's run finishes first, or raises
+        return self._page()
 
     def close(self) -> None:
         """Stop the run, and free every widget inside."""
-        self._playing = self._dirty = False
         if getattr(self, "comm", None) is not None:
+            self._playback.close()
+            self._dirty = False
             close_all(self)
 
     # What the user does
 
-    def _move(self, name: str, value: Any) -> None:
-        self._toolbar.presets.value = ""
-        self._adopt(changed(self._values, {name: value}), skip=name)
+    def _move(self, name: str, value: Any, dragged: bool) -> None:
+        try:
+            self._adopt(changed(self._values, {name: value}), name if dragged else None)
+        except (TypeError, ValueError) as error:
+            self._adopt(self._values, complaint=f"{SETTINGS[name].title} stays as it was. {error}")
+
+    def _linked(self, link: str) -> tuple[dict[str, Any], str]:
+        try:
+            return changed(self._opening, sharing.from_link(link)), ""
+        except (TypeError, ValueError) as error:
+            return self._opening, f"The link's settings were ignored. {error}"
+
+    def _open(self, link: str) -> None:
+        values, complaint = self._linked(link)
+        self._adopt(values, complaint=complaint)
 
     def _load_preset(self, name: str) -> None:
-        self._step = None
-        self._adopt(changed(defaults(), PRESETS[name].settings))
-        self._toolbar.describe(name)
+        if name != self._preset:
+            self._step, self._preset = None, name
+            self._adopt(preset_values(name))
 
-    def _adopt(self, values: dict[str, Any], skip: str | None = None) -> None:
-        if values["function"] != self._values["function"]:
-            self._toolbar.describe(None)
+    def _adopt(
+        self, values: dict[str, Any], dragged: str | None = None, complaint: str = ""
+    ) -> None:
         same_run = identity(values) == identity(self._values)
-        self._values, self._complaint = values, ""
-        self._controls.show(values, skip)
-        self._toolbar.share("")
+        self._values, self._complaint = values, complaint
+        self._show_settings(dragged)
         if same_run:
             self._refresh()
         else:
             self._restart()
 
+    def _show_settings(self, dragged: str | None = None) -> None:
+        if self._preset and not self.settings.items() <= preset_values(self._preset).items():
+            self._preset = None
+        self._toolbar.describe(self._preset)
+        self._controls.show(self._values, dragged)
+
+    def _touch(self, gesture: Gesture) -> None:
+        """Act on a gesture that a panel listens for."""
+
     def _press(self, name: str) -> None:
-        if name == "restart" or (name == "play" and self._session.done and self._step is None):
+        if name in SHARING:
+            self._share(name)
+        elif name == "restart":
             self._step = None
+            self._playback.abandon_call()
             self._restart()
         elif name == "play":
-            self._playing, self._step = not self._playing or self._step is not None, None
+            self._play()
         elif name == "step":
             following = 0 if self._step is None else self._step + 1
             self._step = following if following < len(STEPS[self._values["method"]]) else None
-            self._playing = True
+            self._playback.play()
         elif name == "pin":
             self._pinned = None if self._pinned else self._scene().result
-        elif name in ("python", "link"):
-            text = self.to_python() if name == "python" else self.to_link()
-            self._toolbar.share(text)
-            self._canvas.send({"type": "copy", "text": text})
-        elif name == "download" and self._session.results and not self._session.error:
-            self._canvas.send({"type": "download"}, [self.to_html().encode()])
         self._label()
         self._refresh()
 
+    def _play(self) -> None:
+        """Do what the button said when the user chose to press it."""
+        label = self._toolbar.buttons["play"].description
+        if label == "Pause":
+            self._playback.pause()
+        elif label == "Replay":
+            if monotonic() - self._pause_shown_at > _REACTION:
+                self._restart(slow=True)
+        elif self._session.done and self._session.error:
+            self._restart()
+        else:
+            self._step = None
+            self._playback.play()
+
+    def _share(self, name: str) -> None:
+        if name == "python":
+            self._canvas.send({"type": "copy", "text": self.to_python()})
+        elif name == "link":
+            self._canvas.send({"type": "link", "query": self.to_link(), "binder": sharing.binder()})
+        else:
+            message = {"type": "download", "name": sharing.file_name(self._title)}
+            self._canvas.send(message, [self._page().encode()])
+
     # The run
 
-    def _restart(self) -> None:
+    @property
+    def _session(self) -> Session:
+        return self._playback.session
+
+    def _restart(self, slow: bool = False) -> None:
         plane = self._chosen_panels is None or "function" in self._chosen_panels
-        self._session = Session(self._values, self._own, plane)
+        self._playback.start(Session(self._values, self._own, plane), slow)
         self._axes = SteadyAxes()
         self._runs += 1
-        self._playing, self._resume_at, self._started_at = True, 0.0, monotonic()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -205,30 +253,27 @@ class Explorer(widgets.VBox):
         self._scheduler.wake(self, first=True)
 
     def _label(self) -> None:
-        self._toolbar.label(self._running, self._step is not None, self._pinned is not None)
-
-    @property
-    def _running(self) -> bool:
-        return self._playing and not self._session.done
+        stepping, session = self._step is not None, self._session
+        play = "Pause" if self._playback.running and not stepping else "Play"
+        if session.done and session.error is None and not stepping:
+            play = "Replay"
+        if self._toolbar.buttons["play"].description == "Pause" and self._canvas.watched:
+            self._pause_shown_at = monotonic()
+        self._toolbar.label(play, stepping, self._pinned is not None)
 
     def _has_work(self) -> bool:
-        return self._canvas.watched and (self._running or self._dirty)
+        return self._canvas.watched and (self._playback.busy or self._dirty)
 
     def _work(self) -> bool:
-        session, start = self._session, monotonic()
-        working = self._running and start >= self._resume_at
-        while working and monotonic() - start < _SLICE:
-            if session.advance():
-                self._dirty, self._resume_at = True, monotonic() + _DWELL
-                break
-        # The old panels stay up for a moment, since blank ones between two runs would flicker.
-        if self._running and not session.results and monotonic() - self._started_at < 0.5:
-            return working
-        if self._dirty and self._canvas.ready:
+        playback = self._playback
+        worked, news = playback.work(caught_up=self._canvas.ready)
+        self._dirty |= news
+        if self._dirty and self._canvas.ready and not playback.starting:
             self._draw()
-        elif working:
-            self._canvas.report(session.progress)
-        return working
+            playback.shown()
+        elif worked:
+            self._canvas.report(self._session.progress)
+        return worked
 
     def _scene(self) -> Scene:
         names = self._chosen_panels
@@ -238,26 +283,47 @@ class Explorer(widgets.VBox):
                 names = PIPELINE
         return Scene(self._session, self._values, names, self._pinned, self._step, self._axes)
 
-    def _draw(self) -> None:
-        self._dirty = False
+    def _contents(self) -> tuple[dict[str, Panel | None], list[str], str]:
+        """The panels, the words, and any error."""
         scene, error = self._scene(), self._session.error
         words: list[str] = []
         panels = dict.fromkeys(scene.names)
         try:
             panels = scene.panels()
             words = scene.words() if scene.result or error is None else []
-        except ValueError as problem:  # such as near above far
+        except Exception as problem:  # such as near above far
             error = problem
+        return panels, words, explained(error) if error else self._complaint
+
+    def _draw(self) -> None:
+        self._dirty = False
+        status, stopped = self._playback.status, self._playback.stopped
+        panels, words, error = self._contents()
+        follows = self._lecture and self._own is None and not self._complaint
         self._canvas.show(
             panels,
             self._session.progress,
             words=words,
-            error=explained(error) if error else self._complaint,
-            lit=scene.lit,
+            error=error,
+            status=status,
+            link=self.to_link() if follows else "",
+            lit=self._scene().lit,
             run=self._runs,
-            done=self._session.done,
+            done=stopped,
         )
         self._label()
+
+    @property
+    def _title(self) -> str:
+        return str(getattr(self._session.f, "name", "junta-explorer"))
+
+    def _page(self) -> str:
+        """What is on show now, even if the run is not over."""
+        unfinished = self._playback.unfinished
+        panels, words, error = self._contents()
+        lines = [line for line in (error, unfinished, *words) if line]
+        shown = [panel for panel in panels.values() if panel]
+        return sharing.to_html(self._title, lines, shown, self.to_python())
 
 
 def _known(kind: str, names: Any, known: Sequence[str]) -> None:

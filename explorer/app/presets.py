@@ -1,6 +1,11 @@
-"""Settings worth looking at, each with a line on what to look for."""
+"""Settings worth looking at, each with a line on where to look.
+
+A line never says what will be seen, because a class votes on that first.
+"""
 
 from typing import Any, NamedTuple
+
+from explorer.app.settings import changed, defaults
 
 
 class Preset(NamedTuple):
@@ -12,67 +17,72 @@ class Preset(NamedTuple):
 PRESETS = {
     "parity": Preset(
         "Two hidden directions",
-        "Two eigenvalues rise above the floor, and the chequerboard reappears from 100 inputs.",
+        "Count the eigenvalues above the floor, and compare the subspace panel with f.",
         {},
     ),
     "halfspace": Preset(
         "One hidden direction",
-        "Every gradient points the same way, so only one eigenvalue rises.",
+        "Watch which way the gradients point, and count the eigenvalues above the floor.",
         {"function": "halfspace"},
     ),
     "solid": Preset(
         "Three, in 3D",
-        "Three eigenvalues rise. Drag the subspace panel to see eight alternating corners.",
+        "Count the eigenvalues above the floor. Drag the subspace panel to turn it.",
         {"halfspaces": 3, "three_d": True},
     ),
     "decoy": Preset(
         "The decoy",
-        "The largest eigenvalue belongs to the stripes along v, yet the search picks u.",
+        "Which direction has the largest eigenvalue, u or v? Which does the search pick?",
         {"function": "decoy", "noise": 0.0},
     ),
     "blurred": Preset(
         "Too much smoothing",
-        "Pₜf is blank, and no eigenvalue rises. Lower t to 0.02 to find the stripes.",
+        "Compare f with Pₜf, and look at the spectrum. Then lower t.",
         {"function": "stripes", "t": 0.3, "noise": 0.0},
     ),
     "starved": Preset(
         "Too few queries",
-        "The noise floor swallows the signal, so the low score proves nothing. Raise the budget.",
+        "Compare the eigenvalues with the noise floor. Then raise the budget.",
         {"n": 500, "queries": 5000},
     ),
     "ball": Preset(
         "No junta",
-        "The spectrum is flat, and two directions explain almost nothing.",
+        "Does any eigenvalue stand out? How much do two directions explain?",
         {"function": "ball", "n": 50, "noise": 0.0},
     ),
     "smooth": Preset(
         "A smooth witness",
-        "The bound s turns the witness's step into a ramp, and costs correlation.",
+        "Watch the witness's shape and its correlation as you move s.",
         {"function": "halfspace", "s": 0.45, "noise": 0.0},
     ),
     "verdict": Preset(
         "Near or far?",
-        "Raise the noise from 0.10 to 0.20, and the verdict turns from accept to reject.",
+        "Raise the noise slowly, and watch the verdict.",
         {"function": "halfspace", "question": "test"},
     ),
     "implicit": Preset(
         "The paper's tester",
-        "Raise n to 10,000: the same queries give the same correlation.",
+        "Raise n, and watch the correlation and the number of queries.",
         {"function": "halfspace", "method": "implicit", "n": 1000},
     ),
     "scaling": Preset(
         "Accuracy against n",
-        "The explicit method wins at small n, then falls through the implicit method's flat line.",
+        "Follow both methods as n grows, at one budget.",
         {"function": "halfspace", "question": "scaling"},
     ),
     "list": Preset(
         "Two equal answers",
-        "With one direction allowed, the two diagonals each explain half of a parity.",
+        "With one direction allowed, which ones explain a parity, and how well?",
         {"k": 1, "noise": 0.0, "question": "list"},
     ),
     "count": Preset(
         "How many directions?",
-        "The correlation climbs until k = 3, and more directions add nothing.",
+        "At which k does the correlation stop climbing?",
         {"function": "majority", "noise": 0.0, "question": "count"},
     ),
 }
+
+
+def preset_values(name: str) -> dict[str, Any]:
+    """Every setting, as the preset leaves it."""
+    return changed(defaults(), PRESETS[name].settings)

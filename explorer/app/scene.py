@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.steps import STEPS
@@ -24,6 +26,22 @@ def suitable_panels(values: Values, own: Function | None) -> Sequence[str]:
         return question.panels
     features = "image" if model.image_shape else "loadings"
     return [features if name == "loadings" else name for name in question.model_panels]
+
+
+def _compared(result: Result, pinned: Result) -> str:
+    lead = round(result.correlation, 2) - round(pinned.correlation, 2)
+    cost, old, new = map(
+        _figures, (result.queries / pinned.queries, pinned.noise_floor, result.noise_floor)
+    )
+    return (
+        f"Pinned: {pinned.correlation:.2f} after {pinned.queries:,} queries, noise floor {old}; "
+        f"this run is {lead:+.2f} at {cost}× the cost, noise floor {new}."
+    )
+
+
+def _figures(number: float) -> str:
+    """Two significant figures, never with an exponent."""
+    return np.format_float_positional(number, 2, fractional=False, trim="-")
 
 
 @dataclass
@@ -70,12 +88,7 @@ class Scene:
             facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
         facts.append(question.remark(self.answer, result))
         if self.pinned is not None:
-            lead = round(result.correlation, 2) - round(self.pinned.correlation, 2)
-            facts.append(
-                f"Pinned: {self.pinned.correlation:.2f} after {self.pinned.queries:,} queries; "
-                f"this run is {lead:+.2f} "
-                f"at {result.queries / self.pinned.queries:.2g}× the cost."
-            )
+            facts.append(_compared(result, self.pinned))
         warnings = [run.warning] if self.session.done and run and run.warning else []
         return [headline, " ".join(filter(None, facts)), *warnings]
 

@@ -1,6 +1,6 @@
 """One task on the kernel's event loop does the work of all explorers, one at a time.
 
-Threads are no option: widget updates from a thread fail on some ipykernel versions, and
+Widgets stay on that loop: updates from a thread fail on some ipykernel versions, and
 callbacks may arrive on a subshell's thread. `soon` brings those back to the loop.
 """
 

@@ -1,6 +1,6 @@
 """The computation behind one set of settings, cut into short steps. It has no widgets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +48,7 @@ def explained(error: Exception) -> str:
 
 
 class Session:
-    """`advance` works a little. A failure ends the session, and is kept in `error`."""
+    """`advance` works a little. A failure is kept in `error`, and the next `advance` retries."""
 
     def __init__(self, values: Values, own: Function | None, plane: bool) -> None:
         self.values, self.f, self.sizes = values, own, QUESTIONS[values["question"]].sizes
@@ -65,22 +65,34 @@ class Session:
 
     @property
     def progress(self) -> float:
-        if self.done or self.run is None:
-            return float(self.done)
+        finished = self.done and self.error is None
+        if finished or self.run is None:
+            return float(finished)
         if self.sizes:
             return len(self.scaling) / (2 * len(self.sizes))
         return self.run.queries / self.run.options.queries
 
     def advance(self) -> bool:
         """Returns whether there is something new to show."""
+        self.error = None
         try:
             return bool(next(self._steps))
         except StopIteration:
             pass
-        except Exception as error:  # a user's function can raise anything
+        except Exception as error:  # one that no retry can mend, such as a bad setting
             self.error = error
         self.done = True
         return True
+
+    def _attempt(self, step: Callable[[], bool]) -> bool:
+        """A call to f that fails leaves the session where it was."""
+        try:
+            return step()
+        except Exception as error:
+            if RAISED_BY_F not in getattr(error, "__notes__", ()):
+                raise
+            self.error = error
+            return True
 
     def _test_function(self, n: int) -> Function:
         values = self.values
@@ -95,7 +107,7 @@ class Session:
         if plane and own is None:
             yield from self._sample_plane(Oracle(f), sample_plane(f, values["n"], values["t"]))
         while not run.done:
-            yield run.step()
+            yield self._attempt(run.step)
         if plane and own is not None:  # its plane is known only now
             yield from self._sample_plane(Oracle(f, paced=True), plane_of(run.results[0]))
         yield from self._measure_scaling()

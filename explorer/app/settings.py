@@ -43,7 +43,7 @@ class Setting:
     stops: tuple[Any, ...] = ()
     choices: Mapping[str, str] | None = None
     applies: Callable[[Values], bool] = lambda values: True
-    basic: bool = True  # shown in the opening view
+    has_control: bool = True
 
     def checked(self, name: str, value: Any) -> Any:
         if self.choices is not None:
@@ -94,7 +94,7 @@ def class_option(values: Values) -> str:
 
 
 def _when(name: str, value: str) -> dict[str, Any]:
-    return {"applies": lambda values: values[name] == value, "basic": False}
+    return {"applies": lambda values: values[name] == value}
 
 
 SETTINGS: dict[str, Setting] = {
@@ -125,13 +125,23 @@ SETTINGS: dict[str, Setting] = {
         stops=(2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000),
         applies=_planted,
     ),
+    "question": Setting(
+        "Question",
+        "What to ask about the function.",
+        "estimate",
+        choices={name: question.title for name, question in QUESTIONS.items()},
+    ),
+    **{
+        keyword: Setting(*parameter, step=0.01, **_when("question", name))
+        for name, question in QUESTIONS.items()
+        for keyword, parameter in question.parameters.items()
+    },
     "k": Setting("Directions k", "The most directions that a witness may use.", 2, 1, MAX_K, 1),
-    "t": Setting(
-        "Smoothing t",
-        "More blur: calmer gradients, but less detail.",
-        DEFAULT_T["explicit"],
-        *T_RANGE,
-        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0),
+    "among": Setting(
+        "Class",
+        "What the witness must be.",
+        "any",
+        choices={name: title for name, (title, _) in CLASSES.items()},
     ),
     "s": Setting(
         "Smoothness s",
@@ -142,6 +152,22 @@ SETTINGS: dict[str, Setting] = {
         stops=(0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, None),
         applies=lambda values: class_option(values) == "s",
     ),
+    "surface_area": Setting(
+        "Area Γ", "The most boundary that it may have.", 0.3, 0, 2, 0.05, **_when("among", "area")
+    ),
+    "method": Setting(
+        "Method",
+        "Implicit: queries do not grow with n.",
+        "explicit",
+        choices={"explicit": "Explicit", "implicit": "Implicit (the paper's)"},
+    ),
+    "t": Setting(
+        "Smoothing t",
+        "More blur: calmer gradients, but less detail.",
+        DEFAULT_T["explicit"],
+        *T_RANGE,
+        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0),
+    ),
     "queries": Setting(
         "Budget",
         "How often the function may be queried.",
@@ -150,39 +176,10 @@ SETTINGS: dict[str, Setting] = {
         20_000_000,
         stops=tuple(m * 10**e for e in range(3, 8) for m in (1, 2, 5))[:-1],
     ),
-    "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
-    "question": Setting(
-        "Question",
-        "What to ask about the function.",
-        "estimate",
-        choices={name: question.title for name, question in QUESTIONS.items()},
-        basic=False,
-    ),
-    **{
-        keyword: Setting(*parameter, step=0.01, **_when("question", name))
-        for name, question in QUESTIONS.items()
-        for keyword, parameter in question.parameters.items()
-    },
-    "method": Setting(
-        "Method",
-        "Implicit: queries do not grow with n.",
-        "explicit",
-        choices={"explicit": "Explicit", "implicit": "Implicit (the paper's)"},
-        basic=False,
-    ),
     "polish": Setting(
         "Polish", "Refine with queries near the boundary.", True, **_when("method", "explicit")
     ),
-    "among": Setting(
-        "Class",
-        "What the witness must be.",
-        "any",
-        choices={name: title for name, (title, _) in CLASSES.items()},
-        basic=False,
-    ),
-    "surface_area": Setting(
-        "Area Γ", "The most boundary that it may have.", 0.3, 0, 2, 0.05, **_when("among", "area")
-    ),
+    "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
     "three_d": Setting(
         "Show in 3D",
         "Drag the subspace panel to turn it.",
@@ -214,7 +211,7 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
     if unknown := [name for name in changes if name not in SETTINGS]:
         raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
     changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
-    new = {**values, **_suited(values, changes), **changes}
+    new = _with_the_questions_own(values, changes) | changes
     for bound in ("s", "surface_area"):
         if changes.get(bound) is not None and class_option(new) != bound:
             raise ValueError(f"{bound} and among={new['among']!r} each name a class. Give one.")
@@ -231,8 +228,24 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
     return new
 
 
+def _with_the_questions_own(values: Values, changes: Values) -> dict[str, Any]:
+    """A question's own settings, such as the largest k to try, last only while it is asked.
+
+    Meanwhile the values that the other questions share are kept under "set_aside".
+    """
+    question = changes.get("question", values["question"])
+    own = QUESTIONS[question].suited
+    if question == values["question"]:
+        own = {name: values[name] for name in own}
+    shared = {**values, **values.get("set_aside", {}), **_suited(values, changes)}
+    new = {**shared, **own, "set_aside": {name: shared[name] for name in own}}
+    if new["k"] != values["k"]:
+        new["k"] = min(new["k"], changes.get("n", new["n"]))
+    return new
+
+
 def _suited(values: Values, changes: Values) -> dict[str, Any]:
-    """The settings that suit a new function, method or question."""
+    """The settings that suit a new function or method."""
     moved = {name for name, value in changes.items() if value != values[name]}
     new = {**values, **changes}
     entry = CATALOGUE.get(new["function"])
@@ -247,10 +260,6 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
     if "method" in moved:
         suited["queries"] = DEFAULT_QUERIES[new["method"]]
         suited["n"] = min(new["n"], int(limit("n", new))) if entry else new["n"]
-    if "question" in moved:
-        suited |= QUESTIONS[new["question"]].suited
-    if "k" in suited:
-        suited["k"] = min(suited["k"], new["n"])
     if "surface_area" in changes:
         suited["among"] = "area"
     return suited

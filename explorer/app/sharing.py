@@ -1,5 +1,8 @@
 """Take a run elsewhere: as a link, as Python, or as a page."""
 
+import os
+import re
+from datetime import datetime
 from html import escape
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -29,6 +32,12 @@ def from_link(link: str) -> dict[str, Any]:
     changes = {name: _parsed(text) for name, text in pairs if name not in _VOILA_KEYS}
     changed(defaults(), changes)
     return changes
+
+
+def binder() -> str | None:
+    """On Binder, the address that starts another server like this one, whose own is private."""
+    host, request = os.getenv("BINDER_LAUNCH_HOST"), os.getenv("BINDER_PERSISTENT_REQUEST")
+    return f"{host.rstrip('/')}/{request.lstrip('/')}" if host and request else None
 
 
 def _parsed(text: str) -> Any:
@@ -67,6 +76,12 @@ def to_python(values: Values, n: int | None) -> str:
 def _call(function: str, first: Any, keywords: Values) -> str:
     rest = ", ".join(f"{name}={value!r}" for name, value in keywords.items())
     return f"explorer.{function}({first}, {rest})"
+
+
+def file_name(title: str) -> str:
+    """For a download: the function's name, and the time."""
+    words = re.findall(r"[a-z0-9]+", title.lower().removeprefix("junta-")[:40])
+    return "-".join(["junta", *words, f"{datetime.now():%Y%m%d-%H%M%S}.html"])
 
 
 def to_html(heading: str, lines: list[str], panels: list[Panel], code: str) -> str:

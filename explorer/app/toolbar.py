@@ -8,14 +8,15 @@ from explorer.app.controls import button, reveal, styled
 from explorer.app.presets import PRESETS
 
 BUTTONS = {
-    "play": ("Pause", "Pause or continue the run"),
+    "play": ("Pause", "Pause or continue the run, or replay a finished one slowly"),
     "restart": ("Restart", "Run again from the first query"),
     "step": ("Step", "Walk through the method, one stage at a time"),
     "pin": ("Pin", "Keep this run in the plots, to compare the next one with it"),
     "python": ("Copy as Python", "Code that reproduces these numbers"),
-    "link": ("Copy link", "A query string that opens this run in lecture mode"),
+    "link": ("Copy link", "An address that opens this run"),
     "download": ("Download", "The panels, as one page that opens offline"),
 }
+SHARING = ("python", "link", "download")
 TOOLS = ("preset", *BUTTONS)
 
 
@@ -36,27 +37,22 @@ class Toolbar(widgets.VBox):
         self.presets = widgets.Dropdown(description="Preset", options=options)
         self.presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
         self._look = styled(widgets.Label(), "look")
-        self._shared = styled(widgets.Textarea(), "shared")
         tools = {"preset": self.presets} | self.buttons
         for name, tool in tools.items():
             reveal(tool, name in names)
+        for name in SHARING:
+            styled(self.buttons[name], "shares")
         bar = styled(widgets.HBox(list(tools.values())), "bar")
-        super().__init__([bar, self._look, self._shared])
-        self.share("")
-        self.describe(None)
+        super().__init__([bar, self._look])
+        styled(self, "toolbar")
 
     def describe(self, preset: str | None) -> None:
-        """Say what to look for in `preset`."""
-        self._look.value = f"Look for: {PRESETS[preset].look}" if preset else ""
+        """Name the preset that the settings are at, and say where to look."""
+        self.presets.value = preset or ""
+        self._look.value = PRESETS[preset].look if preset else ""
         reveal(self._look, preset is not None)
 
-    def share(self, text: str) -> None:
-        """Show copied text, because a browser may refuse the clipboard. Again hides it."""
-        text = "" if text == self._shared.value else text
-        self._shared.value, self._shared.rows = text, text.count("\n") + 2
-        reveal(self._shared, bool(text))
-
-    def label(self, running: bool, stepping: bool, pinned: bool) -> None:
-        self.buttons["play"].description = "Pause" if running and not stepping else "Play"
+    def label(self, play: str, stepping: bool, pinned: bool) -> None:
+        self.buttons["play"].description = play
         self.buttons["step"].description = "Next stage" if stepping else "Step"
         self.buttons["pin"].description = "Unpin" if pinned else "Pin"

@@ -10,6 +10,8 @@ from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.operators import mixing
 
+_RANGE_STEP = 1.25  # the spectrum's axis moves by this factor or not at all, so that it holds still
+
 
 @panel("gradients")
 def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
@@ -18,7 +20,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     tips = np.c_[tips, np.zeros(len(tips))][:, :2]
     c, sigma = mixing(result.options.t)
     reach = 1.1 * np.sqrt(2 / np.pi) * c / sigma  # a little past the longest possible gradient
-    rays = np.stack([np.zeros_like(tips), tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 2)
+    rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
         style.markers(tips[:, 0], tips[:, 1], INK, "∇Pₜf", size=4) | {"hoverinfo": "x+y"},
@@ -72,7 +74,9 @@ def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = Tru
     highs = values + np.minimum(2 * result.eigenvalue_errors, abs(values))
     top = max(highs.max(), 1.5 * floor, 1e-3)
     if pinned is not None:
-        top = max(top, pinned.eigenvalues[0])
+        top = max(top, pinned.eigenvalues[0], 1.5 * pinned.noise_floor)
+    top = _RANGE_STEP ** np.ceil(np.log(top) / np.log(_RANGE_STEP))
+    bottom = -top * (0.04 + np.ceil(10 * max(-values.min() / top - 0.03, 0)) / 10)
     traces = [
         style.line(edges, [floor, floor], MUTED, "noise floor", width=1)
         | {"fill": "tozeroy", "fillcolor": SHADE},
@@ -96,9 +100,10 @@ def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = Tru
     if pinned is not None:
         places = np.arange(len(pinned.eigenvalues)) + 1.25
         traces.append(style.markers(places, pinned.eigenvalues, PINNED, "pinned", symbol="diamond"))
+        traces.append(style.line(edges, [pinned.noise_floor] * 2, PINNED, "its floor", "dash", 1.5))
     layout = {
         "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
-        "yaxis": style.axis("eigenvalue", range=[min(values.min(), 0) - 0.04 * top, 1.1 * top]),
+        "yaxis": style.axis("eigenvalue", range=[bottom, 1.1 * top]),
     }
     title = f"Spectrum: {result.kept} kept" if cut else "Spectrum"
     return Panel(title + ("" if result.resolved else ", unresolved"), "", traces, layout)

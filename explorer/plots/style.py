@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import plotly.graph_objects as go
 
@@ -101,15 +101,32 @@ def _scatter(x: Any, y: Any, name: str) -> Spec:
     return {"type": "scatter", "x": x, "y": y, "name": name, "showlegend": bool(name)}
 
 
+class Tool(NamedTuple):
+    """A small button beside a panel's title. With `pressed`, it is a switch."""
+
+    name: str
+    label: str
+    hint: str
+    pressed: bool | None = None
+
+
 @dataclass(frozen=True)
 class Panel:
-    """A plot as plain data. `title` and `note` are text; `columns` can widen it in the app."""
+    """A plot as plain data. `title` and `note` are text; `columns` can widen it in the app.
+
+    There it also shows its `tools`, and reports the gestures that it `listens` for: any of
+    "click", "drag", "hover", "keys" and "arrows". With `ink`, a colour and a width in data
+    units, the browser shows a drag as a stroke at once.
+    """
 
     title: str
     note: str
     traces: list[Spec]
     layout: Spec
     columns: int = 1
+    listens: tuple[str, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    ink: tuple[str, float] | None = None
 
     def figure(self) -> go.Figure:
         title = {"text": literal(self.title), "subtitle": {"text": literal(self.note)}}

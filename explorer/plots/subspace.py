@@ -1,6 +1,7 @@
 """Labelled points and the fitted link, in the recovered coordinates."""
 
 import numpy as np
+from contourpy import contour_generator
 
 from explorer.checks import Array
 from explorer.offers import offers
@@ -120,17 +121,10 @@ def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spe
     points = _mesh(result, turn, 2, count)[1]
     ticks = np.linspace(-EXTENT, EXTENT, count)
     tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
-    edge = {
-        "type": "contour",
-        "z": result.regression(points).reshape(count, count),
-        "x": ticks,
-        "y": ticks,
-        "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
-        "line": {"color": INK, "width": 1.8},
-        "showscale": False,
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
+    heights = result.regression(points).reshape(count, count)
+    (line,) = contour_generator(ticks, ticks, heights, line_type="ChunkCombinedNan").lines(0)[0]
+    across, up = np.empty((2, 0)) if line is None else np.transpose(line)
+    edge = style.line(across, up, INK, width=1.8)
     return [tint | {"zsmooth": "fast"}, edge]
 
 

@@ -95,8 +95,8 @@ def test_a_slider_starts_a_new_run():
 
 def test_only_the_controls_that_apply_show():
     app = Explorer(function="stripes")
-    assert {"Frequency", "Smoothness s"} <= set(controls(app))
-    assert not {"Threshold", "Method", "Show in 3D"} & set(controls(app))
+    assert {"Frequency", "Smoothness s", "Question", "Method", "Class"} <= set(controls(app))
+    assert not {"Threshold", "Near", "Show in 3D"} & set(controls(app))
     controls(app)["Function"].value = "majority"
     assert {"Halfspaces", "Show in 3D"} <= set(controls(app))
     assert (app.settings["k"], app.settings["t"]) == (3, 0.15)

@@ -123,15 +123,42 @@ class App:
     def nudge(self, title, key="ArrowRight"):
         self.control(title).locator(".noUi-handle").press(key)
 
+    def type(self, title, text):
+        box = self.control(title).locator("input")
+        box.click()
+        for keys in ("Control+a", "Delete"):
+            box.press(keys)
+        box.press_sequentially(text)
+        box.press("Enter")
+
     def choose(self, title, label):
         self.control(title).locator("select").select_option(label=label)
 
     def press(self, label):
         self.root.get_by_role("button", name=label).first.press("Enter")
 
+    def panel(self, name):
+        return self.root.locator(f"[data-panel={name}]")
+
+    def pixel(self, name, x, y, subplot=0):
+        """Where a point of a panel's plot is in the window, for the mouse."""
+        return self.panel(name).locator(".junta-plot").evaluate(_PIXEL, [x, y, subplot])
+
     def data(self):
-        """What plotly holds for each panel that shows something."""
-        return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(
-            """panels => Object.fromEntries(panels.map(panel =>
-                [panel.dataset.panel, JSON.stringify(panel.querySelector('.junta-plot').data)]))"""
-        )
+        """The shapes, pictures and text that are drawn in each panel that shows something."""
+        return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(_DRAWN)
+
+
+_PIXEL = """(plot, [x, y, subplot]) => {
+    const suffix = subplot ? subplot + 1 : '', box = plot.getBoundingClientRect();
+    const [across, up] = ['xaxis', 'yaxis'].map(name => plot._fullLayout[name + suffix]);
+    return [box.left + across._offset + across.d2p(x), box.top + up._offset + up.d2p(y)];
+}"""
+_DRAWN = """panels => Object.fromEntries(panels.map(panel => [
+    panel.dataset.panel,
+    [...panel.querySelectorAll('.main-svg :is(path, image, text)')]
+        .filter(mark => mark.getAttribute('d') !== 'M0,0Z' && mark.getAttribute('d') !== '')
+        .map(mark => ['d', 'transform', 'x', 'y', 'href'].map(name => mark.getAttribute(name))
+            .join() + mark.textContent)
+        .sort(),
+]))"""

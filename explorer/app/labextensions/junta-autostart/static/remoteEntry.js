@@ -2,16 +2,16 @@
 // has gone, and opens links. Unasked, it runs only the shipped cells that app/waking.py picks.
 (() => {
   const APP = "explorer.ipynb";
+  const PLACES = [APP, `notebooks/${APP}`]; // under the command, and on Binder
   const VIEW = "application/vnd.jupyter.widget-view+json";
   const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
   const NARROW = 1200; // in a window under this many pixels, the file browser makes way for the app
 
-  // JupyterLab soon rewrites the address, so read it now. The app takes the link from here.
-  const shared = (window.juntaExplorer ??= {});
+  // JupyterLab soon rewrites the address, so read it now.
   const query = new URLSearchParams(location.search);
   JUPYTERS_KEYS.forEach((key) => query.delete(key));
-  const linked = query.size > 0 && (location.pathname.endsWith(APP) || !/\/tree\/./.test(location.pathname));
-  if (linked) shared.link = `?${query}`;
+  const namesApp = location.pathname.endsWith(`/${APP}`);
+  let link = query.size ? `?${query}` : undefined;
 
   const isApp = (panel) => panel.context.path.split("/").at(-1) === APP;
   const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type === "code");
@@ -97,6 +97,14 @@
     wakeInTurn();
   }
 
+  // The first explorer in the notebook takes the link, now or when it appears.
+  function deliverLink(panel) {
+    if (!link) return;
+    panel.node.dataset.juntaLink = link;
+    link = undefined;
+    panel.node.querySelector(".junta-canvas")?.dispatchEvent(new Event("junta-link"));
+  }
+
   async function activate(app) {
     await app.restored;
     const watched = new WeakSet();
@@ -104,15 +112,20 @@
       const panel = app.shell.currentWidget;
       if (!panel?.sessionContext || !panel.content?.widgets || watched.has(panel)) return;
       watched.add(panel);
+      if (isApp(panel)) deliverLink(panel);
       if (isApp(panel) && innerWidth < NARROW) app.shell.collapseLeft?.();
       watch(panel);
     };
     app.shell.currentChanged?.connect(visit);
     visit();
     const { contents, serverSettings } = app.serviceManager;
-    await contents.get(APP, { content: false }); // without this notebook, links have nowhere to go
-    shared.address = new URL(`lab/tree/${APP}`, serverSettings.baseUrl).href;
-    if (linked) app.commands.execute("docmanager:open", { path: APP });
+    for (const path of PLACES) {
+      if (!(await contents.get(path, { content: false }).catch(() => null))) continue;
+      const address = new URL(`lab/tree/${path}`, serverSettings.baseUrl).href;
+      (window.juntaExplorer ??= {}).app = { path, address }; // for Copy link
+      if (link && !namesApp && query.has("function")) app.commands.execute("docmanager:open", { path });
+      return;
+    }
   }
 
   const plugin = { id: "junta-autostart:plugin", autoStart: true, activate: (app) => void activate(app).catch(console.warn) };

@@ -1,0 +1,96 @@
+// A panel's plotly layout, in the page's theme and at the size that it gets.
+
+import { clamp } from "./dom.js";
+
+const LEAST_AREA = 122; // pixels, each way, of a plot area
+const CHARACTER = 0.64; // a digit's width, in units of the type size
+const GRID = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
+
+// "", "2", "3"…: what plotly appends to the names of each subplot's axes.
+export const subplotSuffixes = (layout) =>
+  Object.keys(layout)
+    .flatMap((name) => name.match(/^xaxis(\d*)$/)?.[1] ?? [])
+    .sort((a, b) => a - b);
+
+// How many characters the longest label on an axis may have.
+function labelLength({ ticktext, range = [0, 1], type }) {
+  if (ticktext) return Math.max(...ticktext.map((text) => String(text).replace(/&#?\w+;/g, "x").length));
+  if (type === "log") return 4;
+  const decimals = clamp(-Math.floor(Math.log10(Math.abs(range[1] - range[0]) / 5)), 0, 4);
+  return Math.max(4, decimals + 2 + (Math.min(...range) < 0 && decimals > 2));
+}
+
+function margins({ scene, xaxis = {}, yaxis = {} }, size) {
+  if (scene) return { l: 0, r: 0, t: 0, b: 0 };
+  const labels = yaxis.showticklabels === false ? 0 : labelLength(yaxis) * CHARACTER;
+  const left = labels + (yaxis.title?.text ? 1.7 : 0.8);
+  const top = xaxis.side === "top";
+  return { l: Math.ceil(left * size), r: size, t: top ? 2 * size : 5, b: Math.ceil((top ? 0.5 : 3.1) * size) };
+}
+
+// How subplots that stand side by side share `width`. Too many for one row go on to the next.
+function subplotRows(layout, size, width) {
+  const margin = margins(layout, size);
+  const suffixes = subplotSuffixes(layout);
+  const inRow = layout.xaxis2?.domain && !layout.yaxis?.domain;
+  const count = inRow ? suffixes.length : 1;
+  const gap = !inRow ? 0 : layout.yaxis2?.title?.text ? margin.l + size : 1.5 * size;
+  const inner = width - margin.l - margin.r;
+  const rows = Math.ceil(count / clamp(Math.floor((inner + gap) / (LEAST_AREA + gap)), 1, count));
+  return { margin, suffixes: inRow ? suffixes : [], count, gap, inner, rows, across: Math.ceil(count / rows) };
+}
+
+// The least width and height of a plot that may be up to `width` wide.
+export function leastSize(layout, size, width) {
+  const { margin, gap, rows, across } = subplotRows(layout, size, width);
+  const labels = (layout.yaxis?.ticktext?.length ?? 0) * 1.2 * size;
+  return [
+    margin.l + margin.r + across * (LEAST_AREA + gap) - gap,
+    rows * (margin.t + margin.b + Math.max(LEAST_AREA, labels)),
+  ];
+}
+
+// Drop listed ticks until their labels have room.
+function thinned(axis, length, size) {
+  if (!axis.tickvals?.length) return axis;
+  const labels = Array.from(axis.ticktext ?? axis.tickvals, String);
+  const widest = (Math.max(...labels.map((label) => label.length)) * CHARACTER + 0.3) * size;
+  const every = Math.ceil((widest * labels.length) / length);
+  const kept = (list) => list && Array.from(list).filter((_, index) => index % every === 0);
+  return { ...axis, tickvals: kept(axis.tickvals), ticktext: kept(axis.ticktext) };
+}
+
+export function fittedLayout(original, look, [width, height]) {
+  const layout = structuredClone(original);
+  const { margin, suffixes, gap, inner, rows, across } = subplotRows(layout, look.size, width);
+  const length = (inner + gap) / across - gap;
+  const [pitch, tall] = [height / rows, height - margin.t - margin.b];
+  suffixes.forEach((suffix, index) => {
+    const [left, top] = [(index % across) * (length + gap), Math.floor(index / across) * pitch];
+    const share = (pixels, whole) => clamp(pixels / whole, 0, 1);
+    layout[`xaxis${suffix}`].domain = [share(left, inner), share(left + length, inner)];
+    const yaxis = (layout[`yaxis${suffix}`] ??= {});
+    yaxis.domain = [share(height - top - pitch, tall), share(tall - top, tall)];
+    if (!left) yaxis.showticklabels = layout.yaxis.showticklabels;
+  });
+  const font = { size: look.size };
+  const plain = { fixedrange: true, tickangle: 0, ...GRID };
+  for (const holder of [layout, layout.scene ?? {}]) {
+    for (const [name, axis] of Object.entries(holder)) {
+      if (!/^[xyz]axis/.test(name)) continue;
+      const ticked = name[0] === "x" ? thinned(axis, length, look.size) : axis;
+      holder[name] = { ...plain, ...ticked, automargin: false, title: { ...axis.title, font } };
+    }
+  }
+  return {
+    ...layout,
+    width,
+    height,
+    showlegend: false,
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    margin: { autoexpand: false, ...margin },
+    font: { ...font, color: look.ink, family: look.family },
+    dragmode: layout.scene ? "turntable" : false,
+  };
+}

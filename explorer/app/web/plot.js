@@ -1,0 +1,76 @@
+// One plotly plot. Most of plotly's time goes on axes, so where they stay, only the data is redrawn.
+
+import { fittedLayout } from "./axes.js";
+import { isPicture, pictureOf } from "./pictures.js";
+
+const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
+
+// A JSON reviver for the arrays that canvas.py packs.
+export function unpacked(key, value) {
+  if (!value?.bdata) return value;
+  const text = atob(value.bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  const numbers = new Float32Array(bytes.buffer);
+  const [rows, columns] = value.shape;
+  if (!columns) return numbers;
+  return Array.from({ length: rows }, (_, row) => numbers.subarray(row * columns, (row + 1) * columns));
+}
+
+// A trace without its data: two of the same form differ only in what `animate` redraws.
+const formOf = (trace) => JSON.stringify(trace, (key, value) => (isList(value) ? [] : key === "name" ? "" : value));
+
+// The traces in the places of drawn ones of the same form, with the other places empty. Or null.
+function slotted(traces, forms) {
+  let next = 0;
+  const wanted = traces.map(formOf);
+  const slots = forms.map((form) => (form === wanted[next] ? traces[next++] : JSON.parse(form)));
+  return next === traces.length ? slots : null;
+}
+
+// plotly never shows a label again once it has been empty, so an empty one is a space.
+const labelled = (trace) => (isList(trace.text) ? { ...trace, text: trace.text.map((text) => text || " ") } : trace);
+
+export class Plot {
+  constructor(div) {
+    this.div = div;
+  }
+
+  async draw(Plotly, spec, look, size) {
+    const shown = spec.traces.filter((trace) => trace.x?.[0] !== null); // not the key's own
+    this.heatmaps = shown.filter((trace) => isPicture(trace, spec.layout));
+    const blank = ({ xaxis, yaxis }) => ({ type: "scatter", x: [], y: [], xaxis, yaxis }); // keeps its subplot
+    const traces = shown.map((trace) => (this.heatmaps.includes(trace) ? blank(trace) : labelled(trace)));
+    const pictures = this.heatmaps.map(pictureOf);
+    const layout = fittedLayout(spec.layout, look, size);
+    const backdrop = JSON.stringify([layout, pictures.map((picture) => ({ ...picture, source: "" }))]);
+    const ranged = Object.keys(layout).every((name) => !/^[xy]axis/.test(name) || layout[name].range);
+    const quick = backdrop === this.backdrop && ranged && traces.every((trace) => trace.type === "scatter");
+    const slots = quick && slotted(traces, this.forms);
+    if (slots) {
+      const swaps = pictures.map(({ source }, index) => [`images[${index}].source`, source]);
+      const changed = swaps.filter(([, source], index) => source !== this.div.layout.images[index].source);
+      if (changed.length) await Plotly.relayout(this.div, Object.fromEntries(changed));
+      await Plotly.animate(this.div, { data: slots }, AT_ONCE);
+    } else {
+      [this.backdrop, this.forms] = [backdrop, traces.map(formOf)];
+      const images = [...pictures, ...(layout.images ?? [])];
+      await Plotly.react(this.div, traces, { ...layout, images }, { displayModeBar: false });
+    }
+    this.sharpen(pictures);
+  }
+
+  sharpen(pictures) {
+    for (const image of this.div.querySelectorAll(".imagelayer image")) {
+      const index = pictures.findIndex(({ source }) => source === image.href.baseVal);
+      image.style.imageRendering = this.heatmaps[index]?.zsmooth ? "auto" : "pixelated";
+    }
+  }
+
+  // Each subplot's pair of axes as drawn, which convert between pixels and data.
+  get axes() {
+    const drawn = Object.values(this.div._fullLayout?._plots ?? {}).filter((subplot) => subplot.xaxis);
+    return drawn.map(({ xaxis, yaxis }) => [xaxis, yaxis]).sort(([a], [b]) => a._id.slice(1) - b._id.slice(1));
+  }
+}

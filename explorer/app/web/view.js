@@ -1,0 +1,142 @@
+// The widget's entry point: it draws the snapshots that canvas.py sends, and reports back.
+
+import { element, holdHeights, releaseHeights } from "./dom.js";
+import { Outbox } from "./gestures.js";
+import { Grid } from "./grid.js";
+import { loadPlotly, receivePlotly } from "./plotly.js";
+import { Notice, followInAddress } from "./sharing.js";
+import { fitControls, fitWindow, scrollerOf, watchShell } from "./shell.js";
+
+class CanvasView {
+  constructor(el, channel) {
+    Object.assign(this, { el, channel, asked: 0, id: Math.random().toString(36), life: new AbortController() });
+    el.classList.add("junta-canvas", "tex2jax_ignore", "mathjax_ignore");
+    this.words = element(el, "div", "junta-words");
+    this.words.setAttribute("role", "status");
+    this.bar = element(el, "progress", "junta-progress");
+    this.bar.setAttribute("aria-label", "Share of the budget spent");
+    this.outbox = new Outbox(channel);
+    this.grid = new Grid(el, (gesture) => this.outbox.add(gesture), (enlarged) => this.showEnlarged(enlarged));
+    this.notice = new Notice(el);
+
+    this.sizes = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
+    const sight = new IntersectionObserver((entries) => this.report(entries.at(-1).isIntersecting));
+    const theme = new MutationObserver(() => [0, 500].forEach((delay) => setTimeout(() => this.draw(), delay)));
+    this.observers = [this.sizes, sight, theme];
+    this.sizes.observe(this.grid.box);
+    sight.observe(el);
+    theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+    el.addEventListener("junta-link", () => this.takeLink());
+    channel.on("change:snapshot", () => this.draw(), this);
+    channel.on("change:progress", () => (this.bar.value = channel.get("progress")), this);
+    channel.on("msg:custom", (message, buffers) => this.receive(message, buffers[0]), this);
+    this.bar.value = channel.get("progress");
+    this.draw();
+    loadPlotly(channel).then((Plotly) => {
+      this.Plotly = Plotly;
+      this.draw();
+    });
+  }
+
+  // The app around the canvas can be found only once the canvas is in the page.
+  attach() {
+    if (this.root || !this.el.isConnected) return;
+    this.root = this.el.closest(".junta");
+    if (!this.root) return;
+    const { signal } = this.life;
+    watchShell(this.root, this.grid, signal);
+    this.root.addEventListener("keydown", (event) => event.key === "Escape" && this.notice.hide(), { signal });
+    // Every page with this explorer hears the kernel's reply to a button. The one that asked acts.
+    this.root.addEventListener("click", (event) => (this.asked += event.target.matches(".junta-shares")), { signal });
+    addEventListener("resize", () => this.resize(), { signal });
+    for (const box of [scrollerOf(this.root), this.root.querySelector(".junta-rows")]) if (box) this.sizes.observe(box);
+  }
+
+  resize() {
+    this.attach();
+    if (!this.root?.clientWidth) return;
+    if (this.width !== this.el.clientWidth) releaseHeights([this.words]);
+    fitWindow(this.root);
+    this.width = this.el.clientWidth;
+    this.draw();
+  }
+
+  showEnlarged(enlarged) {
+    this.root.classList.toggle("junta-enlarged", enlarged);
+    fitControls(this.root);
+    if (enlarged) this.root.scrollIntoView({ block: "nearest" });
+    requestAnimationFrame(() => this.draw());
+  }
+
+  report(visible) {
+    if (visible) this.takeLink();
+    this.channel.send({ type: "seen", view: this.id, visible });
+  }
+
+  // The JupyterLab extension leaves the link that opened the page on the notebook.
+  takeLink() {
+    const notebook = this.el.closest("[data-junta-link]");
+    if (!notebook) return;
+    this.channel.send({ type: "open", link: notebook.dataset.juntaLink });
+    delete notebook.dataset.juntaLink;
+  }
+
+  receive(message, bytes) {
+    if (message.type === "plotly") receivePlotly(bytes);
+    else if (message.type === "heard") this.outbox.flush();
+    else if (this.asked > 0) {
+      this.asked -= 1;
+      this.notice.share(message, bytes);
+    }
+  }
+
+  write({ words = ["Starting…"], error, status }) {
+    if (error !== this.error) releaseHeights([this.words]);
+    this.error = error;
+    this.words.replaceChildren();
+    if (error) element(this.words, "div", "junta-error", `⚠ ${error}`);
+    words.forEach((line, index) => element(this.words, "div", index ? "junta-facts" : "junta-headline", line));
+    if (status) element(this.words, "div", "junta-status", status);
+  }
+
+  async drawSnapshot(snapshot) {
+    this.write(snapshot);
+    if (!this.Plotly || !snapshot.panels) return;
+    if (this.el.dataset.run !== String(snapshot.run)) this.notice.hide();
+    if (snapshot.link) followInAddress(snapshot.link);
+    await this.grid.draw(this.Plotly, snapshot, this.root?.classList.contains("junta-fills"));
+    if (!snapshot.status) holdHeights([this.words]);
+    Object.assign(this.el.dataset, { snapshot: snapshot.id, run: snapshot.run, done: snapshot.done });
+    this.channel.send({ type: "drawn", id: snapshot.id });
+  }
+
+  // Requests that come during a draw collapse into one more draw, of the newest snapshot.
+  async draw() {
+    this.stale = true;
+    if (this.drawing) return;
+    this.drawing = true;
+    try {
+      while (this.stale && !this.life.signal.aborted) {
+        this.stale = false;
+        await this.drawSnapshot(this.channel.get("snapshot"));
+      }
+    } finally {
+      this.drawing = false;
+    }
+  }
+
+  close() {
+    this.life.abort();
+    this.observers.forEach((observer) => observer.disconnect());
+    this.channel.off(null, null, this);
+    if (this.Plotly) this.grid.keep([], this.Plotly);
+    if (this.channel.comm_live) this.report(false);
+  }
+}
+
+async function render({ model, el }) {
+  const view = new CanvasView(el, await model.widget_manager.get_model(model.get("canvas_id")));
+  return () => view.close();
+}
+
+export default { render };
