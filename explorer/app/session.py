@@ -40,11 +40,12 @@ def identity(values: Values) -> tuple[Any, ...]:
 
 def explained(error: Exception) -> str:
     """What to tell the user. Bad settings and bad values come with their own remedy."""
-    if isinstance(error, ValueError | TypeError):
-        return str(error)
-    theirs = RAISED_BY_F in getattr(error, "__notes__", ())
-    culprit = "The function raised" if theirs else "A fault in junta-explorer raised"
-    return f"{culprit} {type(error).__name__}: {error}"
+    notes = getattr(error, "__notes__", [])
+    message = "\n".join([str(error), *(note for note in notes if note != RAISED_BY_F)])
+    if isinstance(error, ValueError | TypeError) and RAISED_BY_F not in notes:
+        return message
+    culprit = "The function" if RAISED_BY_F in notes else "A fault in junta-explorer"
+    return f"{culprit} raised {type(error).__name__}: {message}"
 
 
 class Session:
@@ -84,13 +85,13 @@ class Session:
         self.done = True
         return True
 
-    def _attempt(self, step: Callable[[], bool]) -> bool:
+    def _attempt(self, step: Callable[[], Any]) -> bool:
         """A call to f that fails leaves the session where it was."""
         try:
-            return step()
-        except Exception as error:
-            if RAISED_BY_F not in getattr(error, "__notes__", ()):
-                raise
+            return bool(step())
+        except StopIteration:
+            raise
+        except Exception as error:  # a user's function can raise anything
             self.error = error
             return True
 
@@ -113,7 +114,12 @@ class Session:
         yield from self._measure_scaling()
 
     def _sample_plane(self, oracle: Oracle, sampling: Algorithm[Plane]) -> Iterator[Any]:
-        self.plane = yield from oracle.serve(sampling)
+        steps = oracle.serve(sampling)
+        try:
+            while True:
+                yield self._attempt(steps.__next__)
+        except StopIteration as end:
+            self.plane = end.value
 
     def _measure_scaling(self) -> Iterator[bool]:
         for n in self.sizes:
