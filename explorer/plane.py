@@ -19,6 +19,12 @@ class Plane(NamedTuple):
     note: str
     t: float
     sides: tuple[str, str]
+    frame: Array  # n × 2
+    centre: Array  # the point of R^n at its origin
+
+    @property
+    def ticks(self) -> Array:
+        return centres(len(self.plain))
 
 
 def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Algorithm[Plane]:
@@ -57,4 +63,5 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
     for _ in range(repeats):
         steps = sigma / np.sqrt(2) * outside(2 * cells)
         shaken += yield Sums(up + c * centre + steps[:cells], across + steps[cells:])
-    return Plane(plain, smoothed(shaken / repeats, t), (names[0], names[1]), note, t, known.sides)
+    smooth = smoothed(shaken / repeats, t)
+    return Plane(plain, smooth, (names[0], names[1]), note, t, known.sides, frame, centre[0])

@@ -10,7 +10,7 @@ from explorer.tester.goals import BEST, EACH_K, LOCAL_OPTIMA, Goal
 from explorer.verdict import Verdict, judge
 
 PIPELINE = ("function", "gradients", "spectrum", "subspace", "correlation")
-_MARKS = {"accept": "✔", "reject": "✘", "undecided": "?"}
+MARKS = {"accept": "✔", "reject": "✘", "undecided": "?"}
 
 
 class Parameter(NamedTuple):
@@ -30,7 +30,7 @@ def _unresolved(answer: Any, result: Result) -> str:
 
 
 def _verdict(verdict: Verdict, result: Result) -> str:
-    word = f"{_MARKS[verdict.verdict]} {verdict.verdict.capitalize()}."
+    word = f"{MARKS[verdict.verdict]} {verdict.verdict.capitalize()}."
     return f"{word if result.stage == 'score' else 'Testing…'} {result.sentence}"
 
 
@@ -58,7 +58,7 @@ class Question:
     remark: Callable[[Any, Result], str] = _unresolved
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
-    sizes: tuple[int, ...] = ()  # each n at which the app also runs both methods
+    swept: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # two settings to compare
 
 
 QUESTIONS = {
@@ -105,6 +105,7 @@ QUESTIONS = {
     "scaling": Question(
         "Accuracy against n",
         panels=("scaling", "spectrum", "subspace", "correlation"),
-        sizes=(10, 30, 100, 300, 1000, 3000, 10_000),
+        suited={"queries": 50_000},
+        swept={"n": (10, 30, 100, 300, 1000, 3000, 10_000), "method": ("explicit", "implicit")},
     ),
 }

@@ -6,8 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from explorer.app.settings import SETTINGS, Values, about, limit
-from explorer.questions import QUESTIONS
+from explorer.app.settings import SETTINGS, Values, about, limit, offered
 
 _GROUP_STARTS = ("question", "method")  # a rule sets these off from the controls above
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
@@ -58,9 +57,8 @@ def _held(value: Any) -> Any:
 def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
     setting = SETTINGS[name]
     if setting.choices is not None:
-        own = name == "question" and values["function"] is None
-        barred = [key for key, question in QUESTIONS.items() if own and question.sizes]
-        return tuple((title, key) for key, title in setting.choices.items() if key not in barred)
+        choices = setting.choices.items()
+        return tuple((title, key) for key, title in choices if offered(name, key, values))
     if not setting.stops:
         return None
     stops = {_held(stop) for stop in (*setting.stops, values[name])}

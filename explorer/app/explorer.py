@@ -12,6 +12,7 @@ from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.controls import Controls, close_all, styled
 from explorer.app.gestures import Gesture
+from explorer.app.hands import new_hands
 from explorer.app.playback import Playback
 from explorer.app.presets import PRESETS, preset_values
 from explorer.app.scene import Scene, suitable_panels
@@ -20,6 +21,7 @@ from explorer.app.settings import SETTINGS, changed, defaults
 from explorer.app.steps import STEPS
 from explorer.app.toolbar import SHARING, TOOLS, Toolbar
 from explorer.checks import Function
+from explorer.offers import offers
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
 from explorer.plots.style import Panel
@@ -70,6 +72,7 @@ class Explorer(widgets.VBox):
         if f is not None:
             n = dimension(f, settings.pop("n", None))
             values |= {"n": n, "k": min(values["k"], n)}
+            values |= _of_test_function(f)
         values = changed(values, (PRESETS[preset].settings if preset else {}) | settings)
         self._opening = values  # what a link changes
         self._values, self._complaint = self._linked(link)
@@ -100,6 +103,7 @@ class Explorer(widgets.VBox):
         styled(self, *(look for look in looks if looks[look]))
 
         self._lecture, self._preset = lecture, preset
+        self._hands = new_hands(may_change_function="function" in names)
         self._pinned: Result | None = None
         self._step: int | None = None
         self._runs, self._pause_shown_at = 0, -_REACTION
@@ -183,7 +187,7 @@ class Explorer(widgets.VBox):
         if same_run:
             self._refresh()
         else:
-            self._restart()
+            self._restart(keep_sweep=True)
 
     def _show_settings(self, dragged: str | None = None) -> None:
         if self._preset and not self.settings.items() <= preset_values(self._preset).items():
@@ -193,6 +197,11 @@ class Explorer(widgets.VBox):
 
     def _touch(self, gesture: Gesture) -> None:
         """Act on a gesture that a panel listens for."""
+        scene = self._scene()
+        for hand in self._hands:
+            if (changes := hand.touch(gesture, scene)) is not None:
+                self._adopt(changed(self._values, changes))
+                return
 
     def _press(self, name: str) -> None:
         if name in SHARING:
@@ -241,9 +250,10 @@ class Explorer(widgets.VBox):
     def _session(self) -> Session:
         return self._playback.session
 
-    def _restart(self, slow: bool = False) -> None:
+    def _restart(self, slow: bool = False, keep_sweep: bool = False) -> None:
         plane = self._chosen_panels is None or "function" in self._chosen_panels
-        self._playback.start(Session(self._values, self._own, plane), slow)
+        sweeping = self._session.sweeping if keep_sweep else None
+        self._playback.start(Session(self._values, self._own, plane, sweeping), slow)
         self._axes = SteadyAxes()
         self._runs += 1
         self._refresh()
@@ -276,11 +286,12 @@ class Explorer(widgets.VBox):
         return worked
 
     def _scene(self) -> Scene:
-        names = self._chosen_panels
-        if names is None:
-            names = suitable_panels(self._values, self._own)
-            if self._step is not None and not set(PIPELINE) <= set(names):
-                names = PIPELINE
+        chosen = self._chosen_panels
+        names = suitable_panels(self._values, self._own) if chosen is None else chosen
+        for hand in self._hands:
+            names = hand.arrange(names, self._values)
+        if chosen is None and self._step is not None and not set(PIPELINE) <= set(names):
+            names = PIPELINE
         return Scene(self._session, self._values, names, self._pinned, self._step, self._axes)
 
     def _contents(self) -> tuple[dict[str, Panel | None], list[str], str]:
@@ -290,6 +301,8 @@ class Explorer(widgets.VBox):
         panels = dict.fromkeys(scene.names)
         try:
             panels = scene.panels()
+            for hand in self._hands:
+                hand.dress(panels, scene)
             words = scene.words() if scene.result or error is None else []
         except Exception as problem:  # such as near above far
             error = problem
@@ -309,7 +322,7 @@ class Explorer(widgets.VBox):
             link=self.to_link() if follows else "",
             lit=self._scene().lit,
             run=self._runs,
-            done=stopped,
+            done=stopped and self._playback.stopped,  # a panel may just have asked for more
         )
         self._label()
 
@@ -324,6 +337,13 @@ class Explorer(widgets.VBox):
         lines = [line for line in (error, unfinished, *words) if line]
         shown = [panel for panel in panels.values() if panel]
         return sharing.to_html(self._title, lines, shown, self.to_python())
+
+
+def _of_test_function(f: Any) -> dict[str, Any]:
+    """A test function of the user's gets the noise controls, and opens with its own noise."""
+    if offers(f).plane is None:
+        return {}
+    return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}
 
 
 def _known(kind: str, names: Any, known: Sequence[str]) -> None:

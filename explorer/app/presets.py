@@ -6,6 +6,7 @@ A line never says what will be seen, because a class votes on that first.
 from typing import Any, NamedTuple
 
 from explorer.app.settings import changed, defaults
+from explorer.functions.drawing import Drawing
 
 
 class Preset(NamedTuple):
@@ -13,6 +14,15 @@ class Preset(NamedTuple):
     look: str
     settings: dict[str, Any]
 
+
+_SMILE = [(-1.3, -0.4), (-0.9, -0.95), (-0.3, -1.25), (0.3, -1.25), (0.9, -0.95), (1.3, -0.4)]
+_FACE = (
+    Drawing.blank()
+    .painted([(-0.7, 0.6), (-0.7, 1.1)], 0.3, True)
+    .painted([(0.7, 0.6), (0.7, 1.1)], 0.3, True)
+    .painted(_SMILE, 0.3, True)
+    .to_text()
+)
 
 PRESETS = {
     "parity": Preset(
@@ -25,6 +35,11 @@ PRESETS = {
         "Watch which way the gradients point, and count the eigenvalues above the floor.",
         {"function": "halfspace"},
     ),
+    "drawing": Preset(
+        "A face in 100 dimensions",
+        "Paint on the left, and watch the right.",
+        {"function": "drawn", "drawing": _FACE},
+    ),
     "solid": Preset(
         "Three, in 3D",
         "Count the eigenvalues above the floor. Drag the subspace panel to turn it.",
@@ -33,7 +48,7 @@ PRESETS = {
     "decoy": Preset(
         "The decoy",
         "Which direction has the largest eigenvalue, u or v? Which does the search pick?",
-        {"function": "decoy", "noise": 0.0},
+        {"function": "decoy", "noise": 0.0, "search": True},
     ),
     "blurred": Preset(
         "Too much smoothing",

@@ -79,7 +79,9 @@ class Scene:
             return [headline, result.sentence if last and result else about]
         if result is None:
             return ["Querying the function…"]
-        headline = self._crossover() if question.sizes else question.headline(self.answer, result)
+        headline = question.headline(self.answer, result)
+        if question.swept and self.session.sweeping:
+            headline = self.session.sweeping.comparison()
         facts = [] if result.sentence in headline else [result.sentence]
         facts.append(f"The best constant scores {result.baseline:.2f}.")
         if result.ceiling < 1:
@@ -108,26 +110,10 @@ class Scene:
         """All that a panel can ask for by name: each setting, and these."""
         session, result, model = self.session, self.result, offers(self.session.f)
         parts = {**self.values, "result": result, "pinned": self.pinned, "axes": self.axes}
-        parts |= {
-            "plane": session.plane,
-            "scaling": session.scaling or None,
-            "sizes": session.sizes,
-        }
+        parts |= {"plane": session.plane, "table": session.sweeping and session.sweeping.table}
         parts[self.question.part] = result and self.answer
         if model.features and result and result.subspace is not None:
             drawn = result.subspace @ self.axes.of_link(result)  # as in the subspace panel
             parts["loadings"] = model.loadings(drawn[:, : result.used])
             parts["pixels"] = model.image_shape and parts["loadings"]
         return parts
-
-    def _crossover(self) -> str:
-        if not self.session.done:
-            return "Measuring both methods against n…"
-        runs = self.session.scaling
-        lead = None
-        for explicit, implicit in zip(runs[::2], runs[1::2], strict=False):
-            ahead = implicit.correlation > explicit.correlation
-            lead = (lead or implicit.options.n) if ahead else None
-        if lead is None:
-            return f"At this budget, the explicit method still leads at n = {runs[-1].options.n:,}."
-        return f"At this budget, the implicit method leads from n = {lead:,} on."

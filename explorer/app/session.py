@@ -1,24 +1,31 @@
 """The computation behind one set of settings, cut into short steps. It has no widgets."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Generator, Hashable, Iterator
 from typing import Any
 
-from explorer.app.settings import Values, class_option, knob_names
+from explorer.app.settings import SETTINGS, Values, changed, class_option, knob_names
+from explorer.app.sweeping import Sweeping, swept
 from explorer.checks import Function
 from explorer.functions.catalogue import CATALOGUE
+from explorer.functions.planted import Planted
+from explorer.offers import offers
 from explorer.plane import Plane, sample_plane
 from explorer.questions import QUESTIONS
 from explorer.result import Result, plane_of
 from explorer.run import Run
+from explorer.sweeps.table import Outcome
 from explorer.tester.oracle import RAISED_BY_F, Algorithm, Oracle
-
-SCALING_QUERIES = 50_000
 
 
 def function_keywords(values: Values) -> dict[str, Any]:
     knobs = {keyword: values[name] for name, keyword in knob_names(values["function"]).items()}
-    return knobs | {"rng": values["seed"]}
+    drawing = {"drawing": values["drawing"]} if SETTINGS["drawing"].applies(values) else {}
+    return knobs | drawing | {"rng": values["seed"]}
+
+
+def planted_function(values: Values) -> Planted:
+    clean = CATALOGUE[values["function"]].build(values["n"], **function_keywords(values))
+    return clean.with_noise(values["noise"], values["noise_model"])
 
 
 def run_options(values: Values) -> dict[str, Any]:
@@ -31,11 +38,17 @@ def run_options(values: Values) -> dict[str, Any]:
     return options | {"rng": values["seed"]}
 
 
+def _queried(values: Values) -> tuple[Any, ...]:
+    function = [values[name] for name in ("function", "n", "noise", "noise_model")]
+    goal = QUESTIONS[values["question"]].goal
+    return goal, function, function_keywords(values), run_options(values)
+
+
 def identity(values: Values) -> tuple[Any, ...]:
     """Settings with the same identity need the same computation, and differ only in display."""
-    question = QUESTIONS[values["question"]]
-    function = [values[name] for name in ("function", "n", "noise", "noise_model")]
-    return question.goal, question.sizes, function, function_keywords(values), run_options(values)
+    # A sweep keeps only its answers, so other parameters need another sweep.
+    parameters = [values[name] for name in QUESTIONS[values["question"]].parameters]
+    return _queried(values), swept(values) and (swept(values), parameters)
 
 
 def explained(error: Exception) -> str:
@@ -51,14 +64,23 @@ def explained(error: Exception) -> str:
 class Session:
     """`advance` works a little. A failure is kept in `error`, and the next `advance` retries."""
 
-    def __init__(self, values: Values, own: Function | None, plane: bool) -> None:
-        self.values, self.f, self.sizes = values, own, QUESTIONS[values["question"]].sizes
+    def __init__(
+        self, values: Values, own: Function | None, plane: bool, sweeping: Sweeping | None = None
+    ) -> None:
+        """`sweeping` is the last session's. It carries on if `values` only moved along it."""
+        self.values, self.f, self._own = values, own, own
         self.plane: Plane | None = None
         self.run: Run | None = None
-        self.scaling: list[Result] = []
         self.error: Exception | None = None
-        self.done = False
-        self._steps = self._work(own, plane)
+        self.sweeping = sweeping if sweeping and _along(sweeping, values) else None
+        if self.sweeping is None and swept(values):
+            self.sweeping = Sweeping(values)
+        self._extras: dict[str, tuple[Hashable, Any]] = {}
+        self._jobs = [self._work(plane)]  # the last goes first
+
+    @property
+    def done(self) -> bool:
+        return not self._jobs
 
     @property
     def results(self) -> list[Result]:
@@ -69,21 +91,42 @@ class Session:
         finished = self.done and self.error is None
         if finished or self.run is None:
             return float(finished)
-        if self.sizes:
-            return len(self.scaling) / (2 * len(self.sizes))
+        if self.sweeping and self.run.done:
+            return len(self.sweeping.table.outcomes) / self.sweeping.table.size
         return self.run.queries / self.run.options.queries
 
     def advance(self) -> bool:
         """Returns whether there is something new to show."""
         self.error = None
-        try:
-            return bool(next(self._steps))
-        except StopIteration:
-            pass
-        except Exception as error:  # one that no retry can mend, such as a bad setting
-            self.error = error
-        self.done = True
+        for job in self._jobs[-1:]:
+            try:
+                return bool(next(job))
+            except StopIteration:
+                pass
+            except Exception as error:  # one that no retry can mend, such as a bad setting
+                self.error = error
+            self._jobs.remove(job)
         return True
+
+    def extra(self, name: str, key: Hashable, algorithm: Algorithm[Any]) -> Any:
+        """What `algorithm` returns, from queries outside the budget. It is kept for this `key`.
+
+        A user's function may be slow, so then this is None until `advance` has done the work.
+        """
+        if name not in self._extras or self._extras[name][0] != key:
+            assert self.f is not None
+            self._extras[name] = (
+                key,
+                Oracle(self.f).finish(algorithm) if self._own is None else None,
+            )
+            if self._own is not None:
+                self._jobs.append(self._fetch(name, key, algorithm))
+        return self._extras[name][1]
+
+    def _fetch(self, name: str, key: Hashable, algorithm: Algorithm[Any]) -> Iterator[bool]:
+        found = yield from self._serve(algorithm)
+        if self._extras[name][0] == key:
+            self._extras[name] = key, found
 
     def _attempt(self, step: Callable[[], Any]) -> bool:
         """A call to f that fails leaves the session where it was."""
@@ -95,43 +138,51 @@ class Session:
             self.error = error
             return True
 
-    def _test_function(self, n: int) -> Function:
-        values = self.values
-        clean = CATALOGUE[values["function"]].build(n, **function_keywords(values))
-        return clean.with_noise(values["noise"], values["noise_model"])
-
-    def _work(self, own: Function | None, plane: bool) -> Iterator[bool]:
-        values = self.values
-        self.f = f = self._test_function(values["n"]) if own is None else own
-        goal, paced = QUESTIONS[values["question"]].goal, own is not None
-        self.run = run = Run(f, goal, n=values["n"], paced=paced, **run_options(values))
-        if plane and own is None:
-            yield from self._sample_plane(Oracle(f), sample_plane(f, values["n"], values["t"]))
-        while not run.done:
-            yield self._attempt(run.step)
-        if plane and own is not None:  # its plane is known only now
-            yield from self._sample_plane(Oracle(f, paced=True), plane_of(run.results[0]))
-        yield from self._measure_scaling()
-
-    def _sample_plane(self, oracle: Oracle, sampling: Algorithm[Plane]) -> Iterator[Any]:
-        steps = oracle.serve(sampling)
+    def _serve(self, algorithm: Algorithm[Any]) -> Generator[bool, None, Any]:
+        assert self.f is not None
+        steps = Oracle(self.f, paced=self._own is not None).serve(algorithm)
         try:
             while True:
                 yield self._attempt(steps.__next__)
         except StopIteration as end:
-            self.plane = end.value
+            return end.value
 
-    def _measure_scaling(self) -> Iterator[bool]:
-        for n in self.sizes:
-            for method in ("explicit", "implicit"):
-                options: Values = run_options(self.values) | {
-                    "method": method,
-                    "queries": SCALING_QUERIES,
-                }
-                run = Run(self._test_function(n), **options)
-                while not run.done:
-                    run.step()
-                    yield False
-                # Only the score is drawn, and the vectors of a large n would fill the kernel.
-                self.scaling.append(replace(run.results[0], gradients=None, eigenvectors=None))
+    def _start(self, values: Values) -> tuple[Function, Run]:
+        f: Any = planted_function(values) if self._own is None else self._own
+        if values.get("takes_noise"):
+            f = f.with_noise(values["noise"], values["noise_model"])
+        goal, paced = QUESTIONS[values["question"]].goal, self._own is not None
+        return f, Run(f, goal, n=values["n"], paced=paced, **run_options(values))
+
+    def _work(self, plane: bool) -> Iterator[bool]:
+        f, run = self.f, self.run = self._start(self.values)
+        if plane and offers(f).plane is not None:
+            self.plane = yield from self._serve(sample_plane(f, run.options.n, run.options.t))
+        while not run.done:
+            yield self._attempt(run.step)
+        if plane and self.plane is None:  # it is known only now
+            self.plane = yield from self._serve(plane_of(run.results[0]))
+        if self.sweeping:
+            table = self.sweeping.table
+            for trial in (trial for trial in table.trials() if trial not in table.outcomes):
+                table.outcomes[trial] = yield from self._measure(self.sweeping.changes(trial), run)
                 yield True
+
+    def _measure(self, changes: Values, run: Run) -> Generator[bool, None, Outcome]:
+        """One point of the sweep. It reuses this session's `run`, if it asks the same."""
+        try:
+            values = changed(self.values, changes)
+            if _queried(values) != _queried(self.values):
+                run = self._start(values)[1]
+            while not run.done:
+                run.step()
+                yield False
+            question = QUESTIONS[values["question"]]
+            parameters = {name: values[name] for name in question.parameters}
+            return Outcome.of(question.answer(run.results, **parameters))
+        except Exception as error:  # such as a k above this point's n
+            return Outcome.failed(error)
+
+
+def _along(sweeping: Sweeping, values: Values) -> bool:
+    return identity({**values, **sweeping.first}) == identity({**sweeping.values, **sweeping.first})

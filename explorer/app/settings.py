@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from explorer import checks
 from explorer.functions.catalogue import CATALOGUE
+from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import NOISE_MODELS
 from explorer.questions import QUESTIONS
 from explorer.tester.classes import NAMED, Juntas
@@ -44,8 +45,16 @@ class Setting:
     choices: Mapping[str, str] | None = None
     applies: Callable[[Values], bool] = lambda values: True
     has_control: bool = True
+    check: Callable[[Any], Any] | None = None  # for a text: it raises if the text is bad
+
+    @property
+    def numeric(self) -> bool:
+        return self.choices is None and self.check is None and not isinstance(self.default, bool)
 
     def checked(self, name: str, value: Any) -> Any:
+        if self.check is not None:
+            self.check(value)
+            return value.lower()
         if self.choices is not None:
             if value not in list(self.choices):
                 raise ValueError(f"Unknown {name} {value!r}. Choose from {list(self.choices)}.")
@@ -88,6 +97,10 @@ def _planted(values: Values) -> bool:
     return values["function"] is not None
 
 
+def _takes_noise(values: Values) -> bool:
+    return _planted(values) or values.get("takes_noise", False)
+
+
 def class_option(values: Values) -> str:
     """The option of `estimate` that names the chosen class."""
     return CLASSES[values["among"]][1]
@@ -106,15 +119,23 @@ SETTINGS: dict[str, Setting] = {
         applies=_planted,
     ),
     **_knobs(),
+    "drawing": Setting(
+        "Drawing",
+        "",
+        BLANK,
+        check=Drawing.from_text,
+        has_control=False,
+        **_when("function", "drawn"),
+    ),
     "noise_model": Setting(
         "Noise model",
         "",
         "random",
         choices={name: model.title for name, model in NOISE_MODELS.items()},
-        applies=_planted,
+        applies=_takes_noise,
     ),
     "noise": Setting(
-        "Noise", "The share of labels that flip.", 0.1, 0, 0.5, 0.01, applies=_planted
+        "Noise", "The share of labels that flip.", 0.1, 0, 0.5, 0.01, applies=_takes_noise
     ),
     "n": Setting(
         "Dimension n",
@@ -186,8 +207,17 @@ SETTINGS: dict[str, Setting] = {
         False,
         applies=lambda values: values["k"] >= 3,
     ),
+    "arrows": Setting("Arrows", "", False, has_control=False),
+    "search": Setting("Search", "", False, has_control=False),
 }
-_OF_TEST_FUNCTIONS = {"function", "noise_model", "noise", "n", *_knobs()}
+SETTINGS["sweep"] = Setting(
+    "Sweep",
+    "Plot the score against one setting.",
+    "off",
+    choices={"off": "Off"} | {name: s.title for name, s in SETTINGS.items() if s.numeric},
+    applies=lambda values: not QUESTIONS[values["question"]].swept,
+)
+_OF_TEST_FUNCTIONS = {"function", "drawing", "noise_model", "noise", "n", *_knobs()}
 
 
 def about(name: str, values: Values) -> str:
@@ -197,8 +227,16 @@ def about(name: str, values: Values) -> str:
     return NOISE_MODELS[values[name]].about if name == "noise_model" else SETTINGS[name].about
 
 
+def offered(name: str, choice: str, values: Values) -> bool:
+    """Whether a menu has this choice now."""
+    if name == "sweep" and choice in SETTINGS:
+        return SETTINGS[choice].applies(values)
+    return name != "question" or _planted(values) or not QUESTIONS[choice].swept
+
+
 def limit(name: str, values: Values) -> float:
-    return _LIMITS[values["method"]].get(name, SETTINGS[name].high)
+    swept = QUESTIONS[values["question"]].swept.get(name, ())  # each of its runs can be loaded
+    return max([_LIMITS[values["method"]].get(name, SETTINGS[name].high), *swept])
 
 
 def defaults(planted: bool = True) -> dict[str, Any]:
@@ -216,9 +254,17 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
         if changes.get(bound) is not None and class_option(new) != bound:
             raise ValueError(f"{bound} and among={new['among']!r} each name a class. Give one.")
     if not _planted(values):
-        foreign = [name for name in changes if name in _OF_TEST_FUNCTIONS]
-        if foreign or QUESTIONS[new["question"]].sizes:
+        foreign = [
+            name
+            for name in changes
+            if name in _OF_TEST_FUNCTIONS and not SETTINGS[name].applies(new)
+        ]
+        if foreign or QUESTIONS[new["question"]].swept:
             raise ValueError(f"{[*foreign, new['question']][0]} needs a test function.")
+    if not offered("sweep", new["sweep"], new):
+        if "sweep" in changes:
+            raise ValueError(f"sweep={new['sweep']!r} names a setting that does not apply here.")
+        new["sweep"] = "off"
     for name in ("n", "queries"):
         if SETTINGS[name].applies(new) and new[name] > limit(name, new):
             raise ValueError(
@@ -259,7 +305,8 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
         suited["t"] = entry.t if entry and fine else DEFAULT_T[new["method"]]
     if "method" in moved:
         suited["queries"] = DEFAULT_QUERIES[new["method"]]
-        suited["n"] = min(new["n"], int(limit("n", new))) if entry else new["n"]
+    if entry and moved & {"method", "question"}:
+        suited["n"] = min(new["n"], int(limit("n", new)))
     if "surface_area" in changes:
         suited["among"] = "area"
     return suited

@@ -4,15 +4,17 @@ import os
 import re
 from datetime import datetime
 from html import escape
+from textwrap import indent
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from explorer.app.session import SCALING_QUERIES, function_keywords, run_options
+from explorer.app.session import function_keywords, run_options
 from explorer.app.settings import SETTINGS, Values, changed, defaults
+from explorer.app.sweeping import swept
 from explorer.plots.style import Panel
 from explorer.questions import QUESTIONS
 
-_LONGEST_LINK = 1000
+_LONGEST_LINK = 2000  # room for any drawing
 _VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")
 _WORDS = {"true": True, "false": False, "none": None}
 
@@ -49,28 +51,41 @@ def _parsed(text: str) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
+class _Name(str):
+    """Stands in generated code for the variable of this name."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def to_python(values: Values, n: int | None) -> str:
     """Code that reproduces the run. `n` is that of a user's function that lacks its own."""
+    lists = swept(values)
+    if not lists:
+        build, call = _experiment(values, n)
+        return f"import explorer\n\n{build}\nresult = {call}\nprint(result)\n"
+    variables = {"seed": _Name("rng")} | {name: _Name(name) for name in lists}
+    sweep = _call("sweep", "experiment", lists | {"seeds": [values["seed"]]})
+    body = indent("{}\nreturn {}".format(*_experiment({**values, **variables}, n)), "    ")
+    return (
+        f"import explorer\n\n\ndef experiment({', '.join(lists)}, rng):\n{body}\n\n\n"
+        f"table = {sweep}\nprint(table)\n"
+    )
+
+
+def _experiment(values: Values, n: int | None) -> tuple[str, str]:
+    """A line that builds the function, and the call that asks the question of it."""
     options, question = run_options(values), QUESTIONS[values["question"]]
+    noise = f".with_noise({values['noise']}, {values['noise_model']!r})"
     if values["function"] is None:
         build = "# f is the function that you gave to Explorer."
         options = ({} if n is None else {"n": n}) | options
     else:
-        size = "n" if question.sizes else values["n"]
-        build = _call(f"functions.{values['function']}", size, function_keywords(values))
-        build = f"f = {build}.with_noise({values['noise']}, {values['noise_model']!r})"
-    if question.sizes:
-        options["queries"] = SCALING_QUERIES
-        del options["method"]
-        return (
-            f"import explorer\n\nfor n in {question.sizes}:\n    {build}\n"
-            "    for method in ('explicit', 'implicit'):\n"
-            f"        result = {_call('estimate', 'f, method=method', options)}\n"
-            "        print(n, method, result.correlation)\n"
-        )
+        build = _call(f"functions.{values['function']}", values["n"], function_keywords(values))
+        build = f"f = {build}{noise}"
     options[question.k_keyword] = options.pop("k")
-    call = _call(question.call, "f", options | {name: values[name] for name in question.parameters})
-    return f"import explorer\n\n{build}\nresult = {call}\nprint(result)\n"
+    options |= {name: values[name] for name in question.parameters}
+    return build, _call(question.call, f"f{noise}" if values.get("takes_noise") else "f", options)
 
 
 def _call(function: str, first: Any, keywords: Values) -> str:

@@ -21,8 +21,8 @@ CELLS = 64
 CELL_WIDTH = 0.1  # so the picture covers ±3.2. Beyond it, a drawing keeps its value at the edge
 LONGEST_TEXT = 850  # characters, which even a picture of pure noise stays within
 _VERSION = "v1-"
-_TICKS = (np.arange(CELLS) - (CELLS - 1) / 2) * CELL_WIDTH
-_CENTRES = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1)  # (row, column, [u, v])
+TICKS = (np.arange(CELLS) - (CELLS - 1) / 2) * CELL_WIDTH
+_CENTRES = np.stack(np.meshgrid(TICKS, TICKS), axis=-1)  # (row, column, [u, v])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,15 @@
 """Results in, panels out. Each module registers its own. None of them queries a function."""
 
-from explorer.plots import correlation, features, function, gallery, gradients, subspace, sweeps  # noqa: F401
+from explorer.plots import (  # noqa: F401
+    correlation,
+    features,
+    function,
+    gallery,
+    gradients,
+    search,
+    subspace,
+    sweeps,
+)
 from explorer.plots.registry import PANELS
 
 __all__ = ["PANELS"]

@@ -1,4 +1,4 @@
-"""The correlation against queries spent, against k, and against n."""
+"""The correlation against queries spent, and against k."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -99,27 +99,3 @@ def count_panel(count: DirectionCount) -> Panel:
         "yaxis": _score_axis(scores.min()),
     }
     return Panel("How many directions?", "", traces, layout)
-
-
-@panel("scaling", columns=3)
-def scaling_panel(scaling: list[Result], sizes: Sequence[int]) -> Panel:
-    """Runs of both methods on one kind of function, at one budget and several n."""
-    ends = [sizes[0] / 1.3, sizes[-1] * 1.3]
-    looks = {"explicit": {}, "implicit": {"colour": PINNED, "dash": "dot", "symbol": "square"}}
-    traces = []
-    for method, look in looks.items():
-        runs = [result for result in scaling if result.options.method == method]
-        scores = np.array([run.correlation for run in runs])
-        intervals = [run.interval for run in runs]
-        traces.append(
-            _with_interval([run.options.n for run in runs], scores, intervals, method, **look)
-        )
-    optima = {_optimum(result) for result in scaling}
-    traces += _truth(optima.pop() if len(optima) == 1 else None, ends)
-    ticks = {"tickvals": list(sizes), "ticktext": [f"{size:,}" for size in sizes]}
-    layout = {
-        "xaxis": style.axis("dimension n", type="log", range=np.log10(ends).tolist(), **ticks),
-        "yaxis": _score_axis(0),
-    }
-    title = f"Accuracy against n, measured now at {scaling[0].options.queries:,} queries"
-    return Panel(title, "", traces, layout)

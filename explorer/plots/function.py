@@ -7,7 +7,6 @@ from explorer.plane import Plane
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import Panel, Spec
-from explorer.tester.fitting.grid import centres
 
 
 def heatmap(values: Array, ticks: Array, opacity: float = 0.85) -> Spec:
@@ -33,7 +32,7 @@ def sampled_signs(values: Array, ticks: Array) -> Spec:
 
 @panel("function", columns=2)
 def function_panel(plane: Plane) -> Panel:
-    ticks = centres(len(plane.plain))
+    ticks = plane.ticks
     layout = style.square_axes(*plane.axes) | style.square_axes(plane.axes[0], "", index="2")
     layout["yaxis2"]["showticklabels"] = False
     style.side_by_side(layout, 2, gap=0.05)

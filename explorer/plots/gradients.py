@@ -13,11 +13,17 @@ from explorer.tester.operators import mixing
 _RANGE_STEP = 1.25  # the spectrum's axis moves by this factor or not at all, so that it holds still
 
 
+def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
+    """Where the sampled gradients end, on the plane that is drawn."""
+    turn = axes.of_gradients(result)
+    tips = result.gradient_coordinates[:, : len(turn)] @ turn
+    return np.c_[tips, np.zeros(len(tips))][:, :2]
+
+
 @panel("gradients")
 def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
-    turn = (axes or SteadyAxes()).of_gradients(result)
-    tips = result.gradient_coordinates[:, : len(turn)] @ turn
-    tips = np.c_[tips, np.zeros(len(tips))][:, :2]
+    axes = axes or SteadyAxes()
+    tips, turn = gradient_tips(result, axes), axes.of_gradients(result)
     c, sigma = mixing(result.options.t)
     reach = 1.1 * np.sqrt(2 / np.pi) * c / sigma  # a little past the longest possible gradient
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back

@@ -10,6 +10,7 @@ from explorer.checks import Array
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, TRUTH, Panel, Spec
+from explorer.questions import MARKS
 from explorer.sweeps.table import Sweep
 
 _LOGARITHMIC = 30  # positive values that span this ratio get a logarithmic axis
@@ -18,7 +19,8 @@ _MOST_TICKS = 14
 _MOST_LABELLED = 100  # cells of a map
 
 
-@panel("sweep", columns=3)
+@panel("scaling", columns=2)  # its name in "Accuracy against n"
+@panel("sweep", columns=2)
 def sweep_panel(table: Sweep, measure: str = "correlation", by: str | None = None) -> Panel:
     varied = [name for name, values in table.keywords.items() if len(values) > 1 and name != by]
     varied = varied or [name for name in table.keywords if name != by][:1]
@@ -91,10 +93,12 @@ def _curves(
         if scores and np.isfinite(exact[:, index]).any() and not repeated:
             known = style.line(x, exact[:, index], TRUTH, "exact", "dash")
             traces.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
+    if scores and by is None and len(table.seeds) == 1:
+        traces.append(_verdicts(table, places))
     if measure == "queries":
         up: Spec = {"type": "log"}
     else:
-        up = {"range": [np.nanmin([0, *lows.ravel()]) - 0.04, 1.04], "dtick": 0.25}
+        up = {"range": [np.nanmin([0, *lows.ravel()]) - 0.04, 1.14], "dtick": 0.25}
     layout = {
         "xaxis": style.axis(style.literal(keyword), **across),
         "yaxis": style.axis(measure, **up),
@@ -104,6 +108,15 @@ def _curves(
     return Panel(
         f"{measure.capitalize()} against {keyword}", note if table.seeds[1:] else "", traces, layout
     )
+
+
+def _verdicts(table: Sweep, places: Array) -> Spec:
+    """A mark above each point with a verdict. Only the swept place of a trial passes 0."""
+    marks = {
+        max(trial): MARKS[run.verdict] for trial, run in list(table.outcomes.items()) if run.verdict
+    }
+    row = style.markers(places[list(marks)], [1.08] * len(marks), INK)
+    return row | {"mode": "text", "text": list(marks.values()), "hoverinfo": "skip"}
 
 
 def _map(table: Sweep, keywords: list[str], measure: str, means: Array) -> Panel:

@@ -10,14 +10,13 @@ from itertools import islice
 from typing import Any
 
 from explorer import checks
-from explorer.failures import Interrupted
-from explorer.result import Result
+from explorer.failures import carrying
 from explorer.showing import progress_bar
-from explorer.sweeps.table import Outcome, Sweep, Trial
-from explorer.verdict import Verdict
+from explorer.sweeps.table import Answer, Outcome, Sweep, Trial
+from explorer.tester.oracle import checked_executor
 
 MAX_RUNS = 100_000
-Experiment = Callable[..., "Result | Verdict"]
+Experiment = Callable[..., Answer]
 
 
 def sweep(
@@ -31,11 +30,12 @@ def sweep(
 ) -> Sweep:
     """Call `experiment` for each combination of the `keywords`' values, and each seed.
 
-    A run that fails is recorded, and the rest go on. Ctrl-C raises `Interrupted`, whose `.result`
+    A run that fails is recorded, and the rest go on. Ctrl-C raises `Interrupted`, whose `.answer`
     is the sweep so far.
 
     Args:
-        experiment: Takes each keyword and `rng`, and returns a `Result` or a `Verdict`.
+        experiment: Takes each keyword and `rng`, and returns a `Result` or a `Verdict`. A list of
+            structures counts as its best, and a count of directions as the result at its k.
         seeds: How many seeds to pass as `rng`, from 0 up, or a list of them.
         executor: Spreads whole runs over workers. A process pool needs a top-level function.
         progress: Whether a long sweep shows a progress bar.
@@ -50,8 +50,7 @@ def sweep(
     >>> explorer.sweep(experiment, noise=[0, 0.1], seeds=2).to_pandas()["exact"].tolist()
     [1.0, 1.0, 0.8, 0.8]
     """
-    if executor is not None and not hasattr(executor, "submit"):
-        raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
+    checked_executor(executor)
     if "rng" in keywords:
         raise TypeError("sweep passes rng itself. Give the seeds as seeds=.")
     if not isinstance(seeds, Iterable):
@@ -65,16 +64,14 @@ def sweep(
     except TypeError as error:
         raise TypeError(f"The experiment must take {[*keywords, 'rng']}: {error}.") from None
 
-    try:
-        with (
-            progress_bar(table.size, "runs", progress) as bar,
-            closing(_outcomes(experiment, table, executor)) as outcomes,
-        ):
-            for trial, outcome in outcomes:
-                table.outcomes[trial] = outcome
-                bar.update()
-    except KeyboardInterrupt as interrupt:
-        raise Interrupted(table) from interrupt
+    with (
+        carrying(lambda: {"result": table, "answer": table}),
+        progress_bar(table.size, "runs", progress) as bar,
+        closing(_outcomes(experiment, table, executor)) as outcomes,
+    ):
+        for trial, outcome in outcomes:
+            table.outcomes[trial] = outcome
+            bar.update()
     return table
 
 

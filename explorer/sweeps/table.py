@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from explorer.answers import DirectionCount
 from explorer.checks import Array
 from explorer.offers import offers
+from explorer.questions import QUESTIONS
 from explorer.result import Result
 from explorer.showing import Summarised, figure
 from explorer.verdict import Verdict
@@ -19,6 +21,7 @@ from explorer.verdict import Verdict
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+Answer: TypeAlias = Result | Verdict | DirectionCount | list[Result]
 Trial: TypeAlias = tuple[int, ...]  # a place in each keyword's list, and then in the seeds
 _LISTED = 20  # combinations in a summary
 
@@ -37,9 +40,13 @@ class Outcome(NamedTuple):
     error: str | None = None
 
     @classmethod
-    def of(cls, answer: Result | Verdict) -> Outcome:
+    def of(cls, answer: Answer) -> Outcome:
         if isinstance(answer, Verdict):
             return cls.of(answer.estimate)._replace(verdict=answer.verdict)
+        if isinstance(answer, DirectionCount):
+            return cls.of(QUESTIONS["count"].focus(answer, answer.results))
+        if isinstance(answer, list):
+            return cls.of(answer[0]) if answer else cls()
         if not isinstance(answer, Result):
             raise TypeError(f"It returned a {type(answer).__name__}. Return a Result or a Verdict.")
         options, upper = answer.options, getattr(answer, "upper", None)
@@ -88,7 +95,7 @@ class Sweep(Summarised):
     def measured(self, measure: str) -> np.ma.MaskedArray:
         """An axis for each keyword and one for the seeds. Missing numbers are masked."""
         values: Array = np.full(self._shape, nan)
-        for trial, outcome in self.outcomes.items():
+        for trial, outcome in list(self.outcomes.items()):  # the app may be adding one
             values[trial] = getattr(outcome, measure)
         return np.ma.masked_invalid(values)
 

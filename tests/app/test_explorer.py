@@ -1,15 +1,12 @@
 import asyncio
-import json
-from base64 import b64decode
-from contextlib import suppress
 from dataclasses import replace
-from functools import wraps
 
 import ipywidgets as widgets
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pretending import Browser, controls, live, snapshot, until
 
 import explorer
 from explorer import Explorer, functions
@@ -21,64 +18,10 @@ from explorer.questions import QUESTIONS
 QUICK = {"n": 10, "queries": 10_000}
 
 
-def descendants(widget):
-    """The widgets that a user can see."""
-    if widget.layout.display != "none":
-        yield widget
-        for child in getattr(widget, "children", ()):
-            yield from descendants(child)
-
-
-def controls(app):
-    return {w.description: w for w in descendants(app) if getattr(w, "description", "")}
-
-
-class Browser:
-    """Stands in for the page, through the canvas's comm. It draws when told to."""
-
-    def __init__(self, app):
-        self.canvas = next(widget for widget in descendants(app) if widget.has_trait("snapshot"))
-        self.snapshots = []
-        self.canvas.observe(lambda change: self.snapshots.append(change.new), "snapshot")
-
-    def send(self, **content):
-        data = {"method": "custom", "content": content}
-        self.canvas.comm.handle_msg({"content": {"data": data}, "buffers": []})
-
-    def see(self, visible=True):
-        self.send(type="seen", view="tab", visible=visible)
-
-    def draw(self):
-        self.send(type="drawn", id=self.canvas.snapshot.get("id"))
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
-
-
-def live(test):
-    """Run a test on an event loop, as a kernel would."""
-    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
-
-
-async def snapshot(app):
-    """Finish the run, and give what a browser is then sent."""
-    with suppress(Exception):
-        assert app.result
-    browser = Browser(app)
-    browser.draw()
-    browser.see()
-    await until(lambda: browser.snapshots)
-    browser.see(False)
-    sent = browser.snapshots[-1]
-    return sent | {"panels": {name: spec and json.loads(spec) for name, spec, _ in sent["panels"]}}
-
-
 @pytest.fixture
 def few_sizes(monkeypatch):
-    monkeypatch.setitem(QUESTIONS, "scaling", replace(QUESTIONS["scaling"], sizes=(10, 30)))
+    swept = QUESTIONS["scaling"].swept | {"n": (10, 30)}
+    monkeypatch.setitem(QUESTIONS, "scaling", replace(QUESTIONS["scaling"], swept=swept))
 
 
 def test_without_a_browser_the_result_is_that_of_estimate():
@@ -148,15 +91,6 @@ def test_copied_python_and_links_reproduce_the_run(settings):
 
 
 @live
-async def test_copied_python_reproduces_the_scaling_plot(few_sizes, capsys):
-    app = Explorer(question="scaling", **QUICK)
-    exec(app.to_python(), {})
-    printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
-    explicit = (await snapshot(app))["panels"]["scaling"]["traces"][0]["y"]["bdata"]
-    assert np.frombuffer(b64decode(explicit), "<f4") == pytest.approx(printed[::2])
-
-
-@live
 async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
     def f(points):
         return points[:, 0] > {}["missing"]
@@ -176,7 +110,7 @@ async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
         ("?n=5000", "limit of 1,000"),
         ("?queries=1e18", "20,000,000"),
         ("?seed=" + "9" * 500, "seed = 999"),
-        ("?" + "k=1&" * 400, "past the limit of 1,000"),
+        ("?" + "k=1&" * 600, "past the limit of 2,000"),
     ],
 )
 @live

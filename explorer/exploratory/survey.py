@@ -1,0 +1,126 @@
+"""What other directions than a run's would have scored: those of its top plane, or within a cut.
+
+Each link is scored on points that it was not fitted on. But the user compares many of them on
+the same points, so the scores are exploratory, and back no interval.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import ndtr
+
+from explorer.checks import Array, Link
+from explorer.result import Result, uphill
+from explorer.tester.classes.juntas import Sign
+from explorer.tester.explicit import sample
+from explorer.tester.frames import orthonormal
+from explorer.tester.oracle import Algorithm
+
+ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
+_POINTS = 12_000  # and at most a tenth of the run's budget
+_BINS = 64  # of equal mass, for a link on a line
+_NEIGHBOURS = 25  # for a link on more coordinates
+_CHECKED = 3000  # points that score such a link
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Fresh values of f, with their points' coordinates along a result's eigenvectors."""
+
+    result: Result
+    eigenvectors: Array
+    coordinates: Array
+    values: Array
+    _within: dict[int, Result] = field(default_factory=dict)
+
+    @cached_property
+    def curve(self) -> Array:
+        """The score of the best link along each of `ANGLES`."""
+        return np.array([self.along(angle).correlation for angle in ANGLES.tolist()])
+
+    def along(self, degrees: float) -> Result:
+        """As if the run had chosen this one direction of the top plane."""
+        frame = np.array([[np.cos(np.radians(degrees))], [np.sin(np.radians(degrees))]])
+        return self._refitted(frame)
+
+    def within(self, kept: int) -> Result:
+        """As if the run had seen only the top `kept` eigenvectors.
+
+        With room for the witness, its directions move to the nearest ones there (Lemma 5.8).
+        """
+        if kept not in self._within:
+            self._within[kept] = max(self._candidates(kept), key=lambda result: result.correlation)
+        return self._within[kept]
+
+    def _candidates(self, kept: int) -> list[Result]:
+        run = self.result
+        assert run.subspace is not None
+        if kept < run.used:
+            return [self._refitted(np.eye(kept))]
+        frame = orthonormal(self.eigenvectors[:, :kept].T @ run.subspace[:, : run.used])
+
+        def own_mean(points: Array) -> Array:
+            return run.regression(np.pad(points, [(0, 0), (0, run.options.k - run.used)]))
+
+        score = np.mean(Sign(own_mean)(self.coordinates[:, :kept] @ frame) * self.values)
+        return [self._as_result(frame, own_mean, score), self._refitted(frame)]
+
+    def _refitted(self, frame: Array) -> Result:
+        points, values = self.coordinates[:, : len(frame)] @ frame, self.values
+        fit: Callable[[Array, Array], Link] = _binned if frame.shape[1] == 1 else _nearest
+        held = min(len(values) // 2, _CHECKED)
+        folds = np.split(np.arange(len(values)), np.arange(held, len(values), held))
+        products = []
+        for rows in folds if fit is _binned else folds[:1]:
+            mean = fit(np.delete(points, rows, axis=0), np.delete(values, rows))
+            products.append(Sign(mean)(points[rows]) * values[rows])
+        return self._as_result(frame, mean, np.concatenate(products).mean())
+
+    def _as_result(self, frame: Array, mean: Link, score: float) -> Result:
+        kept, used = frame.shape
+        return replace(
+            self.result,
+            options=replace(self.result.options, k=used),
+            correlation=float(score),
+            subspace=self.eigenvectors[:, :kept] @ frame,
+            link=Sign(mean),
+            regression=mean,
+            used=used,
+            averaged=False,
+            points=self.coordinates[:_CHECKED, :kept] @ frame,
+            labels=self.values[:_CHECKED],
+        )
+
+
+def survey(result: Result) -> Algorithm[Survey]:
+    assert result.eigenvectors is not None
+    eigenvectors = result.eigenvectors * uphill(result)
+    rng = np.random.default_rng([result.options.rng, _POINTS])  # not the run's own points
+    count = min(_POINTS, result.options.queries // 10)
+    return Survey(result, eigenvectors, *(yield from sample(eigenvectors, count, rng)))
+
+
+def hidden_by_cut(result: Result, kept: int) -> float:
+    """√(kλ): the most correlation with P_t f that lies past `kept` eigenvectors (Lemma 3.2)."""
+    if kept >= result.options.n:
+        return 0.0
+    left_out = result.eigenvalues[min(kept, len(result.eigenvalues) - 1)]
+    return float(np.sqrt(result.options.k * (max(left_out, 0) + result.noise_floor)))
+
+
+def _binned(points: Array, values: Array) -> Link:
+    bins = min(_BINS, int(np.sqrt(len(values))))
+
+    def bin_of(points: Array) -> Array:
+        return np.minimum(ndtr(points[:, 0]) * bins, bins - 1).astype(int)
+
+    sums = np.bincount(bin_of(points), values, bins)
+    return lambda points: sums[bin_of(points)] * bins / len(values)
+
+
+def _nearest(points: Array, values: Array) -> Link:
+    tree, count = KDTree(points), min(_NEIGHBOURS, len(values) // 4)
+    return lambda points: values[tree.query(points, count)[1]].mean(axis=1)

@@ -1,0 +1,83 @@
+"""The correlation against the angle of one direction in the top plane."""
+
+import numpy as np
+from scipy.signal import find_peaks
+
+from explorer.checks import Array
+from explorer.exploratory.survey import ANGLES, Survey
+from explorer.offers import offers
+from explorer.plots import style
+from explorer.plots.registry import panel
+from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
+from explorer.tester.classes.epsilon_net import net_normals
+
+_NET_EPSILON = 0.1
+_CHANCE = 4  # standard errors that a peak must rise by, and within which two peaks tie
+_IN_PLANE = 0.9  # the least length of a hidden direction's shadow, for it to be marked
+
+
+def wrapped(degrees: Array | float) -> Array:
+    """A direction and its opposite are one, so the axis spans half a turn."""
+    return (degrees - ANGLES[0]) % 180 + ANGLES[0]
+
+
+@panel("search", columns=2)
+def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
+    scores, ends = survey.curve, [ANGLES[0], ANGLES[0] + 180]
+    top = max(1.25 * scores.max(), 0.25)
+
+    def height(degrees: Array) -> Array:
+        return np.interp(degrees, ANGLES, scores, period=180)
+
+    def upright(degrees: float, colour: str, dash: str, label: str, level: float) -> list[Spec]:
+        words = {
+            "mode": "text",
+            "text": [label],
+            "textfont": {"color": colour},
+            "hoverinfo": "skip",
+        }
+        rule = style.line([degrees] * 2, [0, 0.92 * top], colour, dash=dash, width=1.5)
+        return [rule, style.markers([degrees], [level * top], colour) | words]
+
+    traces = [
+        *upright(0, MUTED, "dot", "eigenvector 1", 0.97),
+        *upright(90, MUTED, "dot", "eigenvector 2", 0.97),
+    ]
+    hidden = offers(survey.result.function).directions
+    if hidden is not None and hidden.shape[1] <= 2:
+        for name, shadow in zip("uv", hidden.T @ survey.eigenvectors[:, :2], strict=False):
+            if np.linalg.norm(shadow) > _IN_PLANE:
+                traces += upright(float(_degrees(shadow)), TRUTH, "dash", name, -0.07)
+    nodes = np.unique(_degrees(np.transpose([*net_normals(2, _NET_EPSILON)])).round(6))
+    peaks = _peaks(survey)
+    ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
+    traces += [
+        style.line(ends, [survey.result.baseline] * 2, MUTED, "baseline", "dot", 1),
+        style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
+        style.markers(nodes, height(nodes), INK, f"net, ε = {_NET_EPSILON}", size=5),
+        style.markers(
+            peaks, height(peaks), INK, f"optimum {scores.max():.2f}" if len(peaks) else "", **ring
+        ),
+    ]
+    if dragged is not None:
+        at = np.array([dragged])
+        traces.append(style.line([dragged] * 2, [0, 0.92 * top], PINNED))
+        traces.append(style.markers(at, height(at), PINNED, "yours", symbol="diamond", size=11))
+    layout = {
+        "xaxis": style.axis("degrees in the top plane", range=ends, dtick=30, showgrid=False),
+        "yaxis": style.axis("correlation", range=[-0.14 * top, 1.04 * top]),
+    }
+    note = f"Exploratory: {len(survey.values):,} extra queries, outside the budget."
+    return Panel("One direction, at every angle", note, traces, layout)
+
+
+def _degrees(vectors: Array) -> Array:
+    return wrapped(np.degrees(np.arctan2(vectors[1], vectors[0])))
+
+
+def _peaks(survey: Survey) -> Array:
+    """The highest peak, and those that tie with it. A flat curve has none."""
+    scores, count = survey.curve, len(ANGLES)
+    chance = _CHANCE * np.sqrt(np.mean(survey.values**2) / len(survey.values))
+    found = find_peaks(np.tile(scores, 3), height=scores.max() - chance, prominence=1.5 * chance)[0]
+    return ANGLES[found[found // count == 1] % count]
