@@ -43,13 +43,17 @@ widgets.VBox([slider, widgets.HBox(figures[:3]), widgets.HBox(figures[3:])])
 """
 
 # Presses a key on the slider. Resolves at the first paint after every plot has been redrawn.
+# plotly announces a full redraw with one event, and a redraw of the data alone with the other.
 LATENCY = """(handle, key) => new Promise(resolve => {
     const plots = [...document.querySelectorAll('.js-plotly-plot')], waiting = new Set(plots);
     const start = performance.now();
-    for (const plot of plots) plot.once('plotly_afterplot', () => {
-        waiting.delete(plot);
-        if (!waiting.size) requestAnimationFrame(() => resolve(performance.now() - start));
-    });
+    const redrawn = plot => {
+        if (waiting.delete(plot) && !waiting.size)
+            requestAnimationFrame(() => resolve(performance.now() - start));
+    };
+    for (const plot of plots)
+        for (const event of ['plotly_afterplot', 'plotly_transitioning'])
+            plot.once(event, () => redrawn(plot));
     handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
 })"""
 
