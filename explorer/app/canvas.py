@@ -20,6 +20,7 @@ from explorer.plots.style import Panel
 
 _REPORT_EVERY = 0.4  # seconds
 _LOST = 2.0  # seconds after which a snapshot counts as drawn, even without the browser's word
+_GONE = 30.0  # seconds after which a silent browser is taken to have left
 
 
 def _joined(pattern: str) -> str:
@@ -55,7 +56,7 @@ class Canvas(widgets.Box):
         self.children = [_Script(canvas_id=self.model_id)]
         self._on_news, self._on_link, self._on_gesture = on_news, on_link, on_gesture
         self._watchers: set[str] = set()
-        self._sent_at = self._reported_at = -np.inf
+        self._sent_at = self._reported_at = self._drawn_at = -np.inf
         self.on_msg(self._receive)
 
     @property
@@ -68,6 +69,11 @@ class Canvas(widgets.Box):
         """Whether the last snapshot is drawn. Sending sooner would build a backlog."""
         return monotonic() - self._sent_at > _LOST
 
+    @property
+    def on_screen_for(self) -> float:
+        """The seconds since the browser drew the last snapshot. Negative until it has."""
+        return monotonic() - self._drawn_at
+
     def show(self, panels: dict[str, Panel | None], progress: float, **rest: Any) -> None:
         """Send a snapshot. Each panel is its own string, so the browser can skip unchanged ones."""
         encoded = [
@@ -75,6 +81,7 @@ class Canvas(widgets.Box):
             for name, panel in panels.items()
         ]
         self._sent_at = self._reported_at = monotonic()
+        self._drawn_at = self._sent_at + _GONE
         with self.hold_sync():
             self.snapshot = rest | {"id": self.snapshot.get("id", 0) + 1, "panels": encoded}
             self.progress = progress
@@ -91,7 +98,7 @@ class Canvas(widgets.Box):
             case {"type": "seen", "view": str(view), "visible": visible}:
                 (self._watchers.add if visible else self._watchers.discard)(view)
             case {"type": "drawn", "id": drawn} if drawn == self.snapshot.get("id"):
-                self._sent_at = -np.inf
+                self._sent_at, self._drawn_at = -np.inf, min(self._drawn_at, monotonic())
             case {"type": "open", "link": str(link)}:
                 self._on_link(link)
             case {"type": "gestures", "gestures": gestures}:

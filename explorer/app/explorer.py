@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from time import monotonic
 from typing import Any
 
 import ipywidgets as widgets
@@ -30,7 +29,7 @@ from explorer.result import Result
 from explorer.tester.options import dimension
 
 _FEW = 3  # this many controls fit in a row above the panels
-_REACTION = 0.8  # seconds after Pause turns into Replay in which a press was still meant for Pause
+_REACTION = 0.8  # seconds of Done between Pause and Replay, so that a late Pause starts nothing
 
 
 class Explorer(widgets.VBox):
@@ -106,7 +105,7 @@ class Explorer(widgets.VBox):
         self._hands = new_hands(may_change_function="function" in names)
         self._pinned: Result | None = None
         self._step: int | None = None
-        self._runs, self._pause_shown_at = 0, -_REACTION
+        self._runs = 0
         self._playback = Playback(own=f is not None)
         self._show_settings()
         self._restart()
@@ -223,12 +222,10 @@ class Explorer(widgets.VBox):
 
     def _play(self) -> None:
         """Do what the button said when the user chose to press it."""
-        label = self._toolbar.buttons["play"].description
-        if label == "Pause":
+        if self._toolbar.play in ("Pause", "Done"):
             self._playback.pause()
-        elif label == "Replay":
-            if monotonic() - self._pause_shown_at > _REACTION:
-                self._restart(slow=True)
+        elif self._toolbar.play == "Replay":
+            self._restart(slow=True)
         elif self._session.done and self._session.error:
             self._restart()
         else:
@@ -266,13 +263,13 @@ class Explorer(widgets.VBox):
         stepping, session = self._step is not None, self._session
         play = "Pause" if self._playback.running and not stepping else "Play"
         if session.done and session.error is None and not stepping:
-            play = "Replay"
-        if self._toolbar.buttons["play"].description == "Pause" and self._canvas.watched:
-            self._pause_shown_at = monotonic()
+            seen = not self._dirty and self._canvas.on_screen_for > _REACTION
+            play = "Replay" if seen or self._toolbar.play == "Replay" else "Done"
         self._toolbar.label(play, stepping, self._pinned is not None)
 
     def _has_work(self) -> bool:
-        return self._canvas.watched and (self._playback.busy or self._dirty)
+        waiting = self._dirty or self._toolbar.play == "Done"
+        return self._canvas.watched and (self._playback.busy or waiting)
 
     def _work(self) -> bool:
         playback = self._playback
@@ -283,6 +280,8 @@ class Explorer(widgets.VBox):
             playback.shown()
         elif worked:
             self._canvas.report(self._session.progress)
+        if self._toolbar.play == "Done":
+            self._label()
         return worked
 
     def _scene(self) -> Scene:

@@ -52,6 +52,11 @@ class Toolbar(widgets.VBox):
         self._look.value = PRESETS[preset].look if preset else ""
         reveal(self._look, preset is not None)
 
+    @property
+    def play(self) -> str:
+        """What the first button says."""
+        return self.buttons["play"].description
+
     def label(self, play: str, stepping: bool, pinned: bool) -> None:
         self.buttons["play"].description = play
         self.buttons["step"].description = "Next stage" if stepping else "Step"

@@ -51,6 +51,8 @@ class Planted(LinearFirst):
         self.name, self.link, self.dimension = name, link, dimension
         self.directions = matrix[:, :dimension] if junta else None
         self.plane = frame[:, :2]  # for pictures
+        if not junta and n > 1:  # along its own coordinate, a hash would be drawn as stripes
+            self.plane = self.plane @ [[np.cos(1), -np.sin(1)], [np.sin(1), np.cos(1)]]
         self.noise_model, self.noise = "random", 0.0
         self._known, self._ceiling = known, ceiling
         self._flips: Flips | None = None

@@ -24,3 +24,20 @@ def page(browser):
 def lab(browser, tmp_path_factory):
     with driving.serving(tmp_path_factory.mktemp("lab")) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def full_app(browser, lab):
+    page = driving.new_page(browser)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    lab.open(page, "explorer.ipynb")
+    yield driving.App(page).finished()
+    lab.close(page)
+
+
+@pytest.fixture
+def app(full_app):
+    """The app of explorer.ipynb at its opening settings, on a page that a module's tests share."""
+    full_app.resize(**driving.LAPTOP).choose("Preset", "Two hidden directions")
+    full_app.root.locator(".junta-look").wait_for()
+    return full_app.after(full_app.press, "Restart")

@@ -12,14 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 # Another environment's Python may serve the pages, such as one built from binder/.
 PYTHON = os.environ.get("JUNTA_SERVER_PYTHON", sys.executable)
 TOKEN = "local-test"
 PIPELINE = ["function", "gradients", "spectrum", "subspace", "correlation"]
+LAPTOP = {"width": 1366, "height": 768}
 THEMES = {"light": "JupyterLab Light", "dark": "JupyterLab Dark"}
+expect.set_options(timeout=60_000)
 
 
 @dataclass
@@ -38,6 +40,11 @@ class Server:
         workspace = f"w{time.monotonic_ns()}"
         page.goto(f"{self.url}/lab/workspaces/{workspace}/tree/{name}?token={TOKEN}")
         page.get_by_text("| Idle").wait_for()
+
+    def close(self, page):
+        """Close a page, and stop the kernel of its notebook."""
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        page.close()
 
     def run_all(self, page, name):
         self.open(page, name)
@@ -91,7 +98,7 @@ def browsing():
 
 
 def new_page(browser):
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page = browser.new_page(viewport=LAPTOP)
     page.set_default_timeout(90_000)
     return page
 
@@ -102,6 +109,7 @@ class App:
     def __init__(self, page, index=0):
         self.root = page.locator(".junta").nth(index)
         self.canvas = self.root.locator(".junta-canvas")
+        self.notice = self.root.locator(".junta-notice")
 
     @property
     def run(self):
@@ -115,6 +123,35 @@ class App:
         """Wait until a run other than `after` is complete and drawn."""
         self.root.locator(f'.junta-canvas[data-done="true"]:not([data-run="{after}"])').wait_for()
         return self
+
+    def after(self, action, *arguments):
+        """Do something that starts a run, and wait for its end."""
+        run = self.run
+        action(*arguments)
+        return self.finished(run)
+
+    def settled(self):
+        """Wait until every plot is drawn at the size that it has, for several frames on end."""
+        self.root.evaluate(_SETTLED)
+        return self
+
+    def resize(self, width, height):
+        self.root.page.set_viewport_size({"width": width, "height": height})
+        return self.settled()
+
+    def load(self, preset):
+        """Choose a preset that needs another run, unless the app is at that preset."""
+        if self.chosen("Preset") != preset:
+            self.after(self.choose, "Preset", preset)
+        return self
+
+    def chosen(self, title):
+        return (
+            self.control(title)
+            .locator("select")
+            .evaluate("menu => menu.value")
+            .replace("\xa0", " ")
+        )
 
     def control(self, title):
         label = self.root.page.get_by_text(title, exact=True)
@@ -149,6 +186,17 @@ class App:
         return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(_DRAWN)
 
 
+_SETTLED = """async root => {
+    const plots = [...root.querySelectorAll('.junta-panel:not(.junta-empty) .junta-plot')];
+    const fits = plot => !plot.clientWidth
+        || plot.layout.width === plot.clientWidth && plot.layout.height === plot.clientHeight;
+    for (let calm = 0, frame = 0, sizes; calm < 12; frame++) {
+        if (frame > 2000) throw new Error('The layout never settles.');
+        await new Promise(requestAnimationFrame);
+        const now = plots.map(plot => [plot.clientWidth, plot.clientHeight]).join();
+        [calm, sizes] = [now === sizes && plots.every(fits) ? calm + 1 : 0, now];
+    }
+}"""
 _PIXEL = """(plot, [x, y, subplot]) => {
     const suffix = subplot ? subplot + 1 : '', box = plot.getBoundingClientRect();
     const [across, up] = ['xaxis', 'yaxis'].map(name => plot._fullLayout[name + suffix]);

@@ -4,6 +4,7 @@ import { fittedLayout } from "./axes.js";
 import { isPicture, pictureOf } from "./pictures.js";
 
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const BASE_SIZE = 11; // pixels
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
 // A JSON reviver for the arrays that canvas.py packs.
@@ -32,6 +33,13 @@ function slotted(traces, forms) {
 // plotly never shows a label again once it has been empty, so an empty one is a space.
 const labelled = (trace) => (isList(trace.text) ? { ...trace, text: trace.text.map((text) => text || " ") } : trace);
 
+// Marks are sized for the smallest type, and grow with it.
+function scaled(trace, { size }) {
+  const parts = ["marker", "textfont"].filter((part) => typeof trace[part]?.size === "number");
+  const grown = parts.map((part) => [part, { ...trace[part], size: (trace[part].size * size) / BASE_SIZE }]);
+  return { ...trace, ...Object.fromEntries(grown) };
+}
+
 export class Plot {
   constructor(div) {
     this.div = div;
@@ -41,7 +49,7 @@ export class Plot {
     const shown = spec.traces.filter((trace) => trace.x?.[0] !== null); // not the key's own
     this.heatmaps = shown.filter((trace) => isPicture(trace, spec.layout));
     const blank = ({ xaxis, yaxis }) => ({ type: "scatter", x: [], y: [], xaxis, yaxis }); // keeps its subplot
-    const traces = shown.map((trace) => (this.heatmaps.includes(trace) ? blank(trace) : labelled(trace)));
+    const traces = shown.map((trace) => (this.heatmaps.includes(trace) ? blank(trace) : scaled(labelled(trace), look)));
     const pictures = this.heatmaps.map(pictureOf);
     const layout = fittedLayout(spec.layout, look, size);
     const backdrop = JSON.stringify([layout, pictures.map((picture) => ({ ...picture, source: "" }))]);

@@ -108,12 +108,18 @@
   async function activate(app) {
     await app.restored;
     const watched = new WeakSet();
+    const narrow = matchMedia(`(width < ${NARROW}px)`);
+    const makeWay = () => {
+      const panel = app.shell.currentWidget;
+      if (narrow.matches && panel?.context && isApp(panel)) app.shell.collapseLeft?.();
+    };
+    narrow.addEventListener("change", makeWay);
     const visit = () => {
       const panel = app.shell.currentWidget;
       if (!panel?.sessionContext || !panel.content?.widgets || watched.has(panel)) return;
       watched.add(panel);
       if (isApp(panel)) deliverLink(panel);
-      if (isApp(panel) && innerWidth < NARROW) app.shell.collapseLeft?.();
+      makeWay();
       watch(panel);
     };
     app.shell.currentChanged?.connect(visit);

@@ -1,0 +1,83 @@
+"""The app fits its window, from half a laptop's screen to a large monitor."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.tour
+WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
+
+# What is wrong with the layout, as a list of sentences.
+FAULTS = """async root => {
+    const faults = [], box = part => part.getBoundingClientRect();
+    const all = (selector, within = root) => [...within.querySelectorAll(selector)];
+    const inView = part => {
+        const {left, top, width, height} = box(part);
+        return part.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+    };
+    const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+    const sliders = all('.noUi-handle').filter(slider => slider.checkVisibility());
+    for (const panel of all('.junta-panel').filter(panel => panel.checkVisibility())) {
+        const name = panel.dataset.panel, plot = panel.querySelector('.junta-plot');
+        if (Math.abs(box(plot.querySelector('.main-svg')).width - box(plot).width) > 1)
+            faults.push(`${name} is drawn for another width`);
+        for (const area of all('.nsewdrag', panel)) {
+            if (box(area).width < 120) faults.push(`${name} is ${box(area).width} px wide`);
+            for (const slider of [sliders[0], sliders.at(-1)]) {
+                for (const part of [area, slider]) part.scrollIntoView({block: 'nearest'});
+                if (!inView(area) || !inView(slider)) faults.push(`${name} is far from a slider`);
+            }
+        }
+        const texts = all('[class$=tick] text, .infolayer text', panel).filter(t => box(t).width);
+        for (const [index, text] of texts.entries()) {
+            if (box(text).left < box(plot).left - 1 || box(text).right > box(plot).right + 1)
+                faults.push(`${name} cuts off ${text.textContent}`);
+            for (const other of texts.slice(0, index))
+                if (overlap(box(text), box(other)))
+                    faults.push(`${name} prints ${text.textContent} over ${other.textContent}`);
+        }
+    }
+    for (const label of all('.widget-label').filter(label => label.checkVisibility()))
+        if (label.scrollWidth > label.clientWidth) faults.push(`${label.textContent} is cut off`);
+    const bottom = Math.max(...all('.junta-panel').map(panel => box(panel).bottom));
+    if (box(root).right > innerWidth || box(root).bottom > innerHeight) faults.push('overflows');
+    if (bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
+    all('.junta-grid, .junta-controls').forEach(scroller => scroller.scrollTop = 0);
+    return faults;
+}"""
+
+
+def assert_fits(app, windows):
+    for width, height in windows:
+        app.resize(width, height)
+        assert app.root.evaluate(FAULTS) == [], f"at {width} × {height}"
+
+
+def test_the_opening_view_fits_every_window_with_all_its_controls(app):
+    for title in ("Question", "Method", "Class", "Directions k", "Budget"):
+        expect(app.control(title)).to_be_in_viewport(ratio=1)
+    expect(app.root.page.locator(".jp-CodeCell .cm-editor")).to_be_hidden()
+    assert_fits(app, WINDOWS)
+    app.after(app.nudge, "Smoothing t", "End")
+    assert_fits(app, WINDOWS[:3])
+
+
+@pytest.mark.parametrize("preset", ["The paper's tester", "Two equal answers", "The decoy"])
+def test_other_panels_fit_too(app, preset):
+    assert_fits(app.load(preset), WINDOWS[:3])
+
+
+def test_a_click_or_a_key_enlarges_a_panel_and_keeps_the_slider_in_use(app):
+    page, spectrum = app.root.page, app.panel("spectrum")
+    app.control("Noise").locator(".noUi-handle").focus()
+    for enlarge in (spectrum.locator(".junta-enlarger").click, lambda: page.keyboard.press("3")):
+        enlarge()
+        expect(app.panel("function")).to_be_hidden()
+        app.settled()
+        whole, drawn = app.root.bounding_box(), spectrum.locator(".main-svg").first.bounding_box()
+        assert drawn["width"] > 0.95 * whole["width"] and drawn["height"] > 0.65 * whole["height"]
+        before = app.data()["spectrum"]
+        assert app.after(app.nudge, "Noise").data()["spectrum"] != before
+        page.keyboard.press("Escape")
+        expect(app.panel("function")).to_be_visible()
+    assert_fits(app, WINDOWS[2:3])
