@@ -24,9 +24,9 @@ app = explorer.Explorer()
 
 def first_frame(noise):
     app.update(noise=noise)
-    while not app._session.results:
-        app._session.advance()
-    return list(app._scene().panels().values())
+    while not app._playback.session.results:
+        app._playback.session.advance()
+    return list(app._presenter.scene().panels().values())
 
 def move(change):
     for figure, panel in zip(figures, first_frame(change.new)):
@@ -73,12 +73,12 @@ def computation():
     for move in range(MOVES):
         start = time.perf_counter()
         app.update(noise=0.11 + move / 100)
-        while not app._session.results:
-            app._session.advance()
+        while not app._playback.session.results:
+            app._playback.session.advance()
         app._draw()
         first = time.perf_counter() - start
-        while not app._session.done:
-            if app._session.advance():
+        while not app._playback.session.done:
+            if app._playback.session.advance():
                 app._draw()
         times.append((first, time.perf_counter() - start))
     return np.median(times, axis=0)

@@ -1,4 +1,4 @@
-"""The explorer: it joins the controls, the computation and the canvas."""
+"""The explorer: it joins the controls, the presenter and the canvas."""
 
 from __future__ import annotations
 
@@ -9,24 +9,16 @@ import ipywidgets as widgets
 
 from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
+from explorer.app.choices import Choices
 from explorer.app.controls import Controls, close_all, styled
 from explorer.app.gestures import Gesture
-from explorer.app.hands import new_hands
-from explorer.app.playback import Playback
-from explorer.app.presets import PRESETS, preset_values
-from explorer.app.scene import Scene, suitable_panels
-from explorer.app.session import Session, explained, identity
-from explorer.app.settings import SETTINGS, changed, defaults
-from explorer.app.steps import STEPS
-from explorer.app.toolbar import SHARING, TOOLS, Toolbar
+from explorer.app.presenter import Presenter
+from explorer.app.presets import PRESETS
+from explorer.app.settings import SETTINGS
+from explorer.app.toolbar import TOOLS, Toolbar
 from explorer.checks import Function
-from explorer.offers import offers
 from explorer.plots import PANELS
-from explorer.plots.axes import SteadyAxes
-from explorer.plots.style import Panel
-from explorer.questions import PIPELINE
 from explorer.result import Result
-from explorer.tester.options import dimension
 
 _FEW = 3  # this many controls fit in a row above the panels
 _REACTION = 0.8  # seconds of Done between Pause and Replay, so that a late Pause starts nothing
@@ -64,17 +56,8 @@ class Explorer(widgets.VBox):
         _known("control", controls, [*SETTINGS, *TOOLS])
         _known("panel", panels, list(PANELS))
         _known("preset", preset and [preset], list(PRESETS))
-        self._own, self._chosen_panels = f, panels
-        values = defaults(planted=f is None)
-        if f is not None and preset:
-            raise ValueError("Presets choose a test function. Leave out preset, or f.")
-        if f is not None:
-            n = dimension(f, settings.pop("n", None))
-            values |= {"n": n, "k": min(values["k"], n)}
-            values |= _of_test_function(f)
-        values = changed(values, (PRESETS[preset].settings if preset else {}) | settings)
-        self._opening = values  # what a link changes
-        self._values, self._complaint = self._linked(link)
+        self._own, self._lecture = f, lecture
+        self._choices = Choices.at_first(f, preset, settings).linked(link)
 
         self._scheduler = scheduler.shared()
         soon = self._scheduler.soon
@@ -101,46 +84,40 @@ class Explorer(widgets.VBox):
         }
         styled(self, *(look for look in looks if looks[look]))
 
-        self._lecture, self._preset = lecture, preset
-        self._hands = new_hands(may_change_function="function" in names)
-        self._pinned: Result | None = None
-        self._step: int | None = None
-        self._runs = 0
-        self._playback = Playback(own=f is not None)
-        self._show_settings()
-        self._restart()
+        self._presenter = Presenter(self._choices.values, f, panels, "function" in names)
+        self._playback = self._presenter.playback
+        self._adopt(self._choices)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings that apply, by name."""
-        return {name: self._values[name] for name, s in SETTINGS.items() if s.applies(self._values)}
+        return self._choices.applying
 
     @property
     def result(self) -> Result:
         """The result on show. If no browser is driving the run, this finishes it first."""
-        playback = self._playback
-        if playback.advance(to_the_end=not self._canvas.watched):
+        if self._playback.advance(to_the_end=not self._canvas.watched):
             self._refresh()
-        if playback.session.error is not None:
-            raise playback.session.error
-        result = self._scene().result
+        if self._playback.session.error is not None:
+            raise self._playback.session.error
+        result = self._presenter.scene().result
         assert result is not None
         return result
 
     def update(self, **settings: Any) -> None:
         """Change settings, as moving their controls would."""
-        self._adopt(changed(self._values, settings))
+        self._adopt(self._choices.updated(settings))
 
     def to_python(self) -> str:
         """A few lines that reproduce this run's numbers."""
-        n = None if hasattr(self._own, "n") else self._values["n"]
-        return sharing.to_python(self._values, n)
+        values = self._choices.values
+        return sharing.to_python(values, None if hasattr(self._own, "n") else values["n"])
 
     def to_link(self) -> str:
         """The query string of these settings, for `link=` or the end of the app's address."""
         if self._own is not None:
             raise ValueError("A link cannot carry your own function. Use to_python.")
-        return sharing.to_link(self._values)
+        return sharing.to_link(self._choices.values)
 
     def to_html(self) -> str:
         """The panels, as one page that opens offline."""
@@ -157,80 +134,46 @@ class Explorer(widgets.VBox):
     # What the user does
 
     def _move(self, name: str, value: Any, dragged: bool) -> None:
-        try:
-            self._adopt(changed(self._values, {name: value}), name if dragged else None)
-        except (TypeError, ValueError) as error:
-            self._adopt(self._values, complaint=f"{SETTINGS[name].title} stays as it was. {error}")
-
-    def _linked(self, link: str) -> tuple[dict[str, Any], str]:
-        try:
-            return changed(self._opening, sharing.from_link(link)), ""
-        except (TypeError, ValueError) as error:
-            return self._opening, f"The link's settings were ignored. {error}"
+        choices = self._choices.moved(name, value)
+        self._adopt(choices, name if dragged and not choices.complaint else None)
 
     def _open(self, link: str) -> None:
-        values, complaint = self._linked(link)
-        self._adopt(values, complaint=complaint)
+        self._adopt(self._choices.linked(link))
 
     def _load_preset(self, name: str) -> None:
-        if name != self._preset:
-            self._step, self._preset = None, name
-            self._adopt(preset_values(name))
-
-    def _adopt(
-        self, values: dict[str, Any], dragged: str | None = None, complaint: str = ""
-    ) -> None:
-        same_run = identity(values) == identity(self._values)
-        self._values, self._complaint = values, complaint
-        self._show_settings(dragged)
-        if same_run:
-            self._refresh()
-        else:
-            self._restart(keep_sweep=True)
-
-    def _show_settings(self, dragged: str | None = None) -> None:
-        if self._preset and not self.settings.items() <= preset_values(self._preset).items():
-            self._preset = None
-        self._toolbar.describe(self._preset)
-        self._controls.show(self._values, dragged)
+        if name != self._choices.preset:
+            self._presenter.step = None
+            self._adopt(self._choices.at_preset(name))
 
     def _touch(self, gesture: Gesture) -> None:
-        """Act on a gesture that a panel listens for."""
-        scene = self._scene()
-        for hand in self._hands:
-            if (changes := hand.touch(gesture, scene)) is not None:
-                self._adopt(changed(self._values, changes))
-                return
+        if (changes := self._presenter.touch(gesture)) is not None:
+            self.update(**changes)
 
-    def _press(self, name: str) -> None:
-        if name in SHARING:
-            self._share(name)
-        elif name == "restart":
-            self._step = None
-            self._playback.abandon_call()
-            self._restart()
-        elif name == "play":
-            self._play()
-        elif name == "step":
-            following = 0 if self._step is None else self._step + 1
-            self._step = following if following < len(STEPS[self._values["method"]]) else None
-            self._playback.play()
-        elif name == "pin":
-            self._pinned = None if self._pinned else self._scene().result
-        self._label()
+    def _adopt(self, choices: Choices, dragged: str | None = None) -> None:
+        self._choices = choices
+        self._toolbar.describe(choices.preset)
+        self._controls.show(choices.values, dragged)
+        self._presenter.follow(choices.values)
         self._refresh()
 
-    def _play(self) -> None:
-        """Do what the button said when the user chose to press it."""
-        if self._toolbar.play in ("Pause", "Done"):
-            self._playback.pause()
-        elif self._toolbar.play == "Replay":
-            self._restart(slow=True)
-        elif self._session.done and self._session.error:
-            self._restart()
-        else:
-            self._step = None
-            self._playback.play()
+    def _press(self, name: str) -> None:
+        match name, self._toolbar.play:  # Play does what it said when the user chose to press it
+            case "play", "Pause" | "Done":
+                self._playback.pause()
+            case "play", "Replay":
+                self._presenter.replay()
+            case "play", _:
+                self._presenter.play()
+            case "restart", _:
+                self._presenter.restart()
+            case "step", _:
+                self._presenter.take_step()
+            case "pin", _:
+                self._presenter.toggle_pin()
+            case _:
+                self._share(name)
+        self._label()
+        self._refresh()
 
     def _share(self, name: str) -> None:
         if name == "python":
@@ -238,34 +181,14 @@ class Explorer(widgets.VBox):
         elif name == "link":
             self._canvas.send({"type": "link", "query": self.to_link(), "binder": sharing.binder()})
         else:
-            message = {"type": "download", "name": sharing.file_name(self._title)}
+            message = {"type": "download", "name": sharing.file_name(self._presenter.title)}
             self._canvas.send(message, [self._page().encode()])
 
-    # The run
-
-    @property
-    def _session(self) -> Session:
-        return self._playback.session
-
-    def _restart(self, slow: bool = False, keep_sweep: bool = False) -> None:
-        plane = self._chosen_panels is None or "function" in self._chosen_panels
-        sweeping = self._session.sweeping if keep_sweep else None
-        self._playback.start(Session(self._values, self._own, plane, sweeping), slow)
-        self._axes = SteadyAxes()
-        self._runs += 1
-        self._refresh()
+    # What the user sees
 
     def _refresh(self) -> None:
         self._dirty = True
         self._scheduler.wake(self, first=True)
-
-    def _label(self) -> None:
-        stepping, session = self._step is not None, self._session
-        play = "Pause" if self._playback.running and not stepping else "Play"
-        if session.done and session.error is None and not stepping:
-            seen = not self._dirty and self._canvas.on_screen_for > _REACTION
-            play = "Replay" if seen or self._toolbar.play == "Replay" else "Done"
-        self._toolbar.label(play, stepping, self._pinned is not None)
 
     def _has_work(self) -> bool:
         waiting = self._dirty or self._toolbar.play == "Done"
@@ -279,70 +202,44 @@ class Explorer(widgets.VBox):
             self._draw()
             playback.shown()
         elif worked:
-            self._canvas.report(self._session.progress)
+            self._canvas.report(playback.session.progress)
         if self._toolbar.play == "Done":
             self._label()
         return worked
 
-    def _scene(self) -> Scene:
-        chosen = self._chosen_panels
-        names = suitable_panels(self._values, self._own) if chosen is None else chosen
-        for hand in self._hands:
-            names = hand.arrange(names, self._values)
-        if chosen is None and self._step is not None and not set(PIPELINE) <= set(names):
-            names = PIPELINE
-        return Scene(self._session, self._values, names, self._pinned, self._step, self._axes)
-
-    def _contents(self) -> tuple[dict[str, Panel | None], list[str], str]:
-        """The panels, the words, and any error."""
-        scene, error = self._scene(), self._session.error
-        words: list[str] = []
-        panels = dict.fromkeys(scene.names)
-        try:
-            panels = scene.panels()
-            for hand in self._hands:
-                hand.dress(panels, scene)
-            words = scene.words() if scene.result or error is None else []
-        except Exception as problem:  # such as near above far
-            error = problem
-        return panels, words, explained(error) if error else self._complaint
-
     def _draw(self) -> None:
         self._dirty = False
         status, stopped = self._playback.status, self._playback.stopped
-        panels, words, error = self._contents()
-        follows = self._lecture and self._own is None and not self._complaint
+        panels, words, error, lit = self._presenter.contents()
+        follows = self._lecture and self._own is None and not self._choices.complaint
         self._canvas.show(
             panels,
-            self._session.progress,
+            self._playback.session.progress,
             words=words,
-            error=error,
+            error=error or self._choices.complaint,
             status=status,
             link=self.to_link() if follows else "",
-            lit=self._scene().lit,
-            run=self._runs,
+            lit=lit,
+            run=self._presenter.runs,
             done=stopped and self._playback.stopped,  # a panel may just have asked for more
         )
         self._label()
 
-    @property
-    def _title(self) -> str:
-        return str(getattr(self._session.f, "name", "junta-explorer"))
+    def _label(self) -> None:
+        stepping, session = self._presenter.step is not None, self._playback.session
+        play = "Pause" if self._playback.running and not stepping else "Play"
+        if session.done and session.error is None and not stepping:
+            seen = not self._dirty and self._canvas.on_screen_for > _REACTION
+            play = "Replay" if seen or self._toolbar.play == "Replay" else "Done"
+        self._toolbar.label(play, stepping, self._presenter.pinned is not None)
 
     def _page(self) -> str:
         """What is on show now, even if the run is not over."""
         unfinished = self._playback.unfinished
-        panels, words, error = self._contents()
+        panels, words, error, _ = self._presenter.contents()
         lines = [line for line in (error, unfinished, *words) if line]
         shown = [panel for panel in panels.values() if panel]
-        return sharing.to_html(self._title, lines, shown, self.to_python())
-
-
-def _of_test_function(f: Any) -> dict[str, Any]:
-    """A test function of the user's gets the noise controls, and opens with its own noise."""
-    if offers(f).plane is None:
-        return {}
-    return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}
+        return sharing.to_html(self._presenter.title, lines, shown, self.to_python())
 
 
 def _known(kind: str, names: Any, known: Sequence[str]) -> None:
