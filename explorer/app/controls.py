@@ -50,7 +50,10 @@ def _typed(text: str) -> Any:
     return int(number) if number.is_integer() else number
 
 
-def _held(value: Any) -> Any:
+def _held(name: str, value: Any) -> Any:
+    """The value that a control holds. Between two steps, the browser would move it and tell us."""
+    if step := SETTINGS[name].step:
+        return round(step * round(value / step), 10)
     return _NO_BOUND if value is None else value
 
 
@@ -61,7 +64,7 @@ def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
         return tuple((title, key) for key, title in choices if offered(name, key, values))
     if not setting.stops:
         return None
-    stops = {_held(stop) for stop in (*setting.stops, values[name])}
+    stops = {_held(name, stop) for stop in (*setting.stops, values[name])}
     words = sorted(stop for stop in stops if isinstance(stop, str))
     allowed = [s for s in stops - set(words) if s <= limit(name, values) or s == _NO_BOUND]
     return tuple((_short(stop), stop) for stop in (*words, *sorted(allowed)))
@@ -69,7 +72,7 @@ def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
 
 def _control(name: str, values: Values) -> widgets.ValueWidget:
     setting = SETTINGS[name]
-    common: dict[str, Any] = {"description": setting.title, "value": _held(values[name])}
+    common: dict[str, Any] = {"description": setting.title, "value": _held(name, values[name])}
     if setting.stops:
         return widgets.SelectionSlider(options=_options(name, values), readout=False, **common)
     if setting.choices is not None:
@@ -121,7 +124,7 @@ class Row(widgets.Box):
             for gone in old:
                 close_all(gone)
         elif not dragged:
-            old[0].value = _held(values[name])
+            old[0].value = _held(name, values[name])
         self._writing = False
 
     def _moved(self, value: Any) -> None:

@@ -35,10 +35,13 @@ class Server:
         cells = [nbformat.v4.new_code_cell(source) for source in cells]
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
 
+    def address(self, name):
+        """Of a notebook, alone in its own workspace."""
+        return f"{self.url}/lab/workspaces/w{time.monotonic_ns()}/tree/{name}?token={TOKEN}"
+
     def open(self, page, name):
-        """Open a notebook alone in its own workspace, and wait for its kernel."""
-        workspace = f"w{time.monotonic_ns()}"
-        page.goto(f"{self.url}/lab/workspaces/{workspace}/tree/{name}?token={TOKEN}")
+        """Open a notebook, and wait for its kernel."""
+        page.goto(self.address(name))
         page.get_by_text("| Idle").wait_for()
 
     def close(self, page):
@@ -103,6 +106,12 @@ def new_page(browser):
     return page
 
 
+def cell(page, index):
+    """Scroll to a cell, since JupyterLab may keep it out of the page until then."""
+    page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i, 'center')", index)
+    return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+
 class App:
     """One explorer on a page."""
 
@@ -110,6 +119,7 @@ class App:
         self.root = page.locator(".junta").nth(index)
         self.canvas = self.root.locator(".junta-canvas")
         self.notice = self.root.locator(".junta-notice")
+        self.status = self.root.locator(".junta-status")
 
     @property
     def run(self):
@@ -129,6 +139,12 @@ class App:
         run = self.run
         action(*arguments)
         return self.finished(run)
+
+    def assert_live(self, slider="Noise"):
+        """A key on a slider redraws every panel."""
+        before = self.finished().data()
+        after = self.after(self.nudge, slider).data()
+        assert before and [name for name in before if after[name] == before[name]] == []
 
     def settled(self):
         """Wait until every plot is drawn at the size that it has, for several frames on end."""
@@ -154,7 +170,7 @@ class App:
         )
 
     def control(self, title):
-        label = self.root.page.get_by_text(title, exact=True)
+        label = self.root.page.locator(f'label:text-is("{title}")')
         return self.root.locator(".junta-control, .junta-bar").filter(has=label)
 
     def nudge(self, title, key="ArrowRight"):
@@ -173,6 +189,13 @@ class App:
 
     def press(self, label):
         self.root.get_by_role("button", name=label).first.press("Enter")
+
+    def download(self):
+        """The name and the text of the file."""
+        with self.root.page.expect_download() as download:
+            self.root.get_by_role("button", name="Download").click()
+        expect(self.notice).to_contain_text(download.value.suggested_filename)
+        return download.value.suggested_filename, download.value.path().read_text()
 
     def panel(self, name):
         return self.root.locator(f"[data-panel={name}]")
@@ -207,6 +230,6 @@ _DRAWN = """panels => Object.fromEntries(panels.map(panel => [
     [...panel.querySelectorAll('.main-svg :is(path, image, text)')]
         .filter(mark => mark.getAttribute('d') !== 'M0,0Z' && mark.getAttribute('d') !== '')
         .map(mark => ['d', 'transform', 'x', 'y', 'href'].map(name => mark.getAttribute(name))
-            .join() + mark.textContent)
+            .join().replace(/\\d+\\.\\d+/g, number => +(+number).toFixed(4)) + mark.textContent)
         .sort(),
 ]))"""

@@ -5,30 +5,23 @@ from explorer import Explorer
 HOSTILE = "<b>é & $x$</b>"
 
 
-def assert_every_panel_follows_the_noise(app):
-    before, run = app.data(), app.run
-    app.nudge("Noise")
-    after = app.finished(run).data()
-    assert list(after) == PIPELINE
-    assert [name for name in PIPELINE if after[name] == before[name]] == []
-
-
 def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page):
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(f"{lab.url}/?token={TOKEN}")
     app = App(page).finished()
     assert app.words.startswith("2 of 100 directions explain this function")
+    assert list(app.data()) == PIPELINE
     box = app.root.bounding_box()
     assert box["x"] + box["width"] <= 1366
     assert box["y"] + box["height"] <= 768 - 24  # above the status bar
-    assert_every_panel_follows_the_noise(app)
+    app.assert_live()
 
     shown = app.data()
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
     page.reload()
     assert app.finished().data() == shown
-    assert_every_panel_follows_the_noise(app)
+    app.assert_live()
 
     plot = "document.querySelector('.junta-plot .main-svg').clientWidth"
     width = page.evaluate(plot)
@@ -38,7 +31,7 @@ def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page
     run = app.run
     page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
     assert app.finished(run).run == "1"
-    assert_every_panel_follows_the_noise(app)
+    app.assert_live()
     assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
 
 
@@ -75,7 +68,7 @@ def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path
         assert app.words.startswith(expected.sentence)
         assert "import" not in page.locator("body").inner_text()
         assert app.root.bounding_box()["height"] <= 768
-        assert_every_panel_follows_the_noise(app)
+        app.assert_live()
 
         stages = ["function", "gradients", "spectrum", "spectrum", "subspace", "correlation"]
         for number, panel in enumerate(stages, start=1):

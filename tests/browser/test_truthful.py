@@ -17,13 +17,6 @@ REDRAW_FROM_NOTHING = """async () => {
 }"""
 
 
-def downloaded(app):
-    with app.root.page.expect_download() as download:
-        app.root.get_by_role("button", name="Download").click()
-    expect(app.notice).to_contain_text(download.value.suggested_filename)
-    return download.value.suggested_filename, download.value.path().read_text()
-
-
 def test_keys_on_a_menu_choose_and_leave_the_notebook_alone(app):
     page, menu = app.root.page, app.control("Function").locator("select")
     cells = page.evaluate(CELLS)
@@ -97,13 +90,13 @@ def test_redrawing_only_the_data_gives_the_picture_of_a_full_redraw(app):
 
 
 def test_a_slow_replay_can_be_paused_and_its_download_says_so(app):
-    finished_name, finished_page = downloaded(app)
+    finished_name, finished_page = app.download()
     words, run = app.words, app.run
     app.press("Replay")
     expect(app.canvas).not_to_have_attribute("data-run", run)
     app.press("Pause")
-    expect(app.root.locator(".junta-status")).to_contain_text("Paused after")
-    paused_name, paused_page = downloaded(app)
+    expect(app.status).to_contain_text("Paused after")
+    paused_name, paused_page = app.download()
     assert "Paused after" in paused_page and "Paused after" not in finished_page
     assert paused_name != finished_name and paused_name.startswith("junta-parity-")
     app.press("Play")
