@@ -21,7 +21,9 @@ from explorer.tester.oracle import Algorithm
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget
-_BINS = 64  # of equal mass, for a link on a line
+_BINS = 128  # of equal mass, for a link on a line
+_GAPS = np.subtract.outer(np.arange(_BINS), np.arange(_BINS))
+_KERNELS = np.array([np.exp(-((_GAPS / width) ** 2) / 2) for width in (0.5, 1, 2, 4, 8, 16)])
 _NEIGHBOURS = 25  # for a link on more coordinates
 _CHECKED = 3000  # points that score such a link
 
@@ -112,13 +114,14 @@ def hidden_by_cut(result: Result, kept: int) -> float:
 
 
 def _binned(points: Array, values: Array) -> Link:
-    bins = min(_BINS, int(np.sqrt(len(values))))
-
-    def bin_of(points: Array) -> Array:
-        return np.minimum(ndtr(points[:, 0]) * bins, bins - 1).astype(int)
-
-    sums = np.bincount(bin_of(points), values, bins)
-    return lambda points: sums[bin_of(points)] * bins / len(values)
+    """A kernel mean over quantiles, at the width with the least leave-one-out squared error."""
+    bins = np.minimum(ndtr(points[:, 0]) * _BINS, _BINS - 1).astype(int)
+    counts, sums, squares = (np.bincount(bins, values**power, _BINS) for power in range(3))
+    weights, totals = _KERNELS @ counts + 1, _KERNELS @ sums  # one more point, of value 0
+    errors = weights**2 * squares - 2 * weights * totals * sums + totals**2 * counts
+    best = (errors / np.maximum(weights - 1, 1) ** 2).sum(axis=1).argmin()
+    means = totals[best] / weights[best]
+    return lambda points: np.interp(ndtr(points[:, 0]) * _BINS - 0.5, np.arange(_BINS), means)
 
 
 def _nearest(points: Array, values: Array) -> Link:

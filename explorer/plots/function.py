@@ -42,5 +42,5 @@ def function_panel(plane: Plane) -> Panel:
         *style.on("2", [sampled_signs(plane.smooth, ticks)]),
         *style.sign_key(*plane.sides),
     ]
-    title = f"f on a plane, and smoothed: Pₜf at t = {plane.t:g}"
+    title = f"f, and smoothed: Pₜf at t = {plane.t:g}"
     return Panel(title, plane.note, traces, layout)

@@ -29,7 +29,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
-        style.markers(tips[:, 0], tips[:, 1], INK, "∇Pₜf", size=4) | {"hoverinfo": "x+y"},
+        style.markers(tips[:, 0], tips[:, 1], INK, "∇Pₜf", size=4) | {"hoverinfo": "skip"},
     ]
     if result.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)

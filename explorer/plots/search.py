@@ -67,8 +67,11 @@ def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
         "xaxis": style.axis("degrees in the top plane", range=ends, dtick=30, showgrid=False),
         "yaxis": style.axis("correlation", range=[-0.14 * top, 1.04 * top]),
     }
-    note = f"Exploratory: {len(survey.values):,} extra queries, outside the budget."
-    return Panel("One direction, at every angle", note, traces, layout)
+    return Panel("One direction, at every angle", f"Exploratory: {cost(survey)}", traces, layout)
+
+
+def cost(survey: Survey) -> str:
+    return f"{len(survey.values):,} extra queries, outside the budget."
 
 
 def _degrees(vectors: Array) -> Array:

@@ -142,6 +142,9 @@ async def test_the_search_shows_a_paritys_two_diagonals():
     press(app, "subspace", "back")
     assert "Exploratory" not in (await panels(app))["subspace"]["title"]
     assert app.result is result
+    touch(app, "search", "key", name="ArrowRight")
+    app.update(**QUICK)
+    assert "Exploratory" not in (await panels(app))["subspace"]["title"]
 
 
 @live
@@ -151,9 +154,9 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
     for place in (2.6, 1.4):
         touch(app, "spectrum", "move", (place, 0))
         note = (await panels(app))["spectrum"]["note"]
-        scores.append(float(re.search(r"scores (\S+) \(exploratory", note)[1]))
+        scores.append(float(re.search(r"scores (\S+)\. ", note)[1]))
     assert scores == pytest.approx([0.55, 0.44], abs=0.04)
-    assert float(re.search(r"at most (\S+)", note)[1]) == pytest.approx(second**0.5, abs=0.05)
+    assert float(re.search(r"at most (\S+),", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 
 @live

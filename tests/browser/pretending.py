@@ -5,6 +5,8 @@ import json
 from contextlib import suppress
 from functools import wraps
 
+import pytest
+
 
 def descendants(widget):
     """The widgets that a user can see."""
@@ -58,4 +60,9 @@ async def snapshot(app):
     await until(lambda: browser.snapshots)
     browser.see(False)
     sent = browser.snapshots[-1]
-    return sent | {"panels": {name: spec and json.loads(spec) for name, spec, _ in sent["panels"]}}
+    return sent | {"panels": {name: spec and parsed(spec) for name, spec, _ in sent["panels"]}}
+
+
+def parsed(text):
+    """As a browser does, which knows no NaN."""
+    return json.loads(text, parse_constant=pytest.fail)

@@ -10,4 +10,4 @@ from explorer.app.hands.searching import Searching
 def new_hands(may_change_function: bool) -> list[Hand]:
     """A new set, for one explorer."""
     painting = Painting(may_change_function)
-    return [Probing(painting), painting, Searching(), Loading()]
+    return [Probing(painting), painting, Searching(painting), Loading()]

@@ -8,6 +8,7 @@ from explorer.app.gestures import Gesture
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.plots.style import Panel, Spec, Tool, signed_scale
+from explorer.questions import PIPELINE
 
 Panels: TypeAlias = dict[str, Panel | None]
 
@@ -26,6 +27,12 @@ class Hand:
     def touch(self, gesture: Gesture, scene: Scene) -> dict[str, Any] | None:
         """The settings to change, which may be none. Returns None if nothing needs redrawing."""
         raise NotImplementedError
+
+
+def with_room(names: Sequence[str]) -> list[str]:
+    """`names`, with space for one more wide panel, which would otherwise be off the screen."""
+    crowded = len(names) >= len(PIPELINE)
+    return [name for name in names if not (crowded and name in ("gradients", "correlation"))]
 
 
 def extended(

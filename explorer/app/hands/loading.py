@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.app.gestures import Gesture
-from explorer.app.hands.base import Hand, Panels, extended
+from explorer.app.hands.base import Hand, Panels, extended, with_room
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.app.sweeping import Sweeping, swept
@@ -20,7 +20,9 @@ _ARROW_KEYS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowDown": (0, -1),
 
 class Loading(Hand):
     def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
-        return ["sweep", *names] if swept(values) and not set(_NAMES) & set(names) else names
+        if not swept(values) or set(_NAMES) & set(names):
+            return names
+        return ["sweep", *with_room(names)]
 
     def dress(self, panels: Panels, scene: Scene) -> None:
         sweeping = scene.session.sweeping
@@ -28,7 +30,7 @@ class Loading(Hand):
             if sweeping and (panel := panels.get(name)):
                 places, scores = _points(sweeping)
                 on_show = _loaded(sweeping, scene.values)
-                x, y = ([places[on_show[0]]], [scores[on_show]]) if on_show else ([], [])
+                x, y = np.array([[places[on_show[0]]], [scores[on_show]]] if on_show else [[], []])
                 ring = style.markers(x, y, INK, "on show", symbol="circle-open", size=17)
                 note = f"Click a point, or press the arrows, to load its run. {sweeping.failures}"
                 panels[name] = extended(

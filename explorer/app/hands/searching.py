@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from explorer.app.gestures import Gesture
-from explorer.app.hands.base import Hand, Panels, extended
+from explorer.app.hands.base import Hand, Panels, extended, with_room
+from explorer.app.hands.painting import Painting
 from explorer.app.scene import Scene
+from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.exploratory.survey import ANGLES, Survey, hidden_by_cut, survey
 from explorer.plots import PANELS, style
-from explorer.plots.search import wrapped
+from explorer.plots.search import cost, wrapped
 from explorer.plots.style import PINNED, Panel, Tool
 from explorer.result import Result
 
@@ -21,17 +23,25 @@ _TURN = int(ANGLES[1] - ANGLES[0])  # degrees, for one press of an arrow
 
 
 class Searching(Hand):
-    """The subspace panel shows whichever of the two was moved last, until it is let go."""
+    """The subspace panel shows whichever of the two was moved last, until Back or a new run."""
 
-    def __init__(self) -> None:
+    def __init__(self, painting: Painting) -> None:
+        self._painting = painting
         self._angle: float | None = None
         self._kept: int | None = None
+        self._session: Session | None = None  # that those two belong to
 
     def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
-        return [*names, "search"] if values["search"] and "search" not in names else names
+        if not values["search"] or "search" in names:
+            return names
+        names = with_room(names)
+        names.insert(names.index("subspace") if "subspace" in names else len(names), "search")
+        return names
 
     def dress(self, panels: Panels, scene: Scene) -> None:
         result = scene.result
+        if scene.session is not self._session:
+            self._angle = self._kept = None
         if result is None:
             return
         kept = None if self._kept is None else min(self._kept, len(result.eigenvalues))
@@ -46,16 +56,21 @@ class Searching(Hand):
         if spectrum := panels.get("spectrum"):
             panels["spectrum"] = _with_cut(spectrum, result, kept, found)
         if subspace := panels.get("subspace"):
-            if other:
+            if found and other:
                 title = f"Exploratory: {other[0].correlation:z.2f} {other[1]}"
                 drawn = replace(PANELS["subspace"].draw({"result": other[0]}), title=title)
-                subspace = extended(drawn, Tool("back", "Back", "Show the run's own witness again"))
-            if _searchable(result) and (scene.values["search"] or "search" not in panels):
+                back = Tool("back", "Back", "Show the run's own witness again")
+                subspace = extended(drawn, back, note="" if "search" in panels else cost(found))
+            if _searchable(result) and self._switchable(panels, scene.values):
                 hint = "Score one direction at every angle of the top plane"
                 subspace = extended(
                     subspace, Tool("search", "Search", hint, scene.values["search"])
                 )
             panels["subspace"] = subspace
+
+    def _switchable(self, panels: Panels, values: Values) -> bool:
+        """Not where a lesson chose the panel, nor beside the easel."""
+        return values["search"] or not ("search" in panels or self._painting.active(values))
 
     def _search_panel(self, result: Result, found: Survey | None) -> Panel | None:
         if not _searchable(result):
@@ -83,6 +98,7 @@ class Searching(Hand):
             self._angle, self._kept = None, int(np.clip(kept, 1, len(result.eigenvalues)))
         else:
             return None
+        self._session = scene.session
         return {}
 
 
@@ -104,13 +120,8 @@ def _with_cut(spectrum: Panel, result: Result, kept: int | None, found: Survey |
     spectrum = extended(spectrum, tool, listens=["drag", "arrows"])
     if kept is None:
         return spectrum
-    note = (
-        f"Lemma 3.2: the rest hide at most {hidden_by_cut(result, kept):.2f} of the score on Pₜf."
-    )
+    note = f"Lemma 3.2: the rest hide at most {hidden_by_cut(result, kept):.2f}, on Pₜf."
     if found is not None:
-        note = (
-            f"Keeping {kept} scores {found.within(kept).correlation:z.2f} (exploratory, "
-            f"{len(found.values):,} queries outside the budget). {note}"
-        )
+        note = f"Keeping {kept} scores {found.within(kept).correlation:z.2f}. {note}"
     cut = style.line([kept + 0.5] * 2, spectrum.layout["yaxis"]["range"], PINNED, "yours", width=3)
     return extended(spectrum, traces=[cut], note=note)
