@@ -111,6 +111,7 @@ class Scene:
         session, result, model = self.session, self.result, offers(self.session.f)
         parts = {**self.values, "result": result, "pinned": self.pinned, "axes": self.axes}
         parts |= {"plane": session.plane, "table": session.sweeping and session.sweeping.table}
+        parts["by"] = [*self.question.swept][-1] if self.question.swept else None
         parts[self.question.part] = result and self.answer
         if model.features and result and result.subspace is not None:
             drawn = result.subspace @ self.axes.of_link(result)  # as in the subspace panel

@@ -211,6 +211,8 @@ async def test_accuracy_against_n_spends_the_budget_and_names_only_a_clear_lead(
     shown = await snapshot(app)
     assert shown["words"][0].startswith(f"At 5,000 queries, {finding}")
     exec(app.to_python(), scope)
+    curves = [trace(shown["panels"]["scaling"], name)[1][0] for name in ("explicit", "implicit")]
+    assert curves == pytest.approx(scope["table"].to_pandas().correlation.tolist(), abs=1e-6)
     touch(app, "scaling", "key", name="ArrowUp")
     assert (app.settings["method"], app.settings["queries"]) == ("implicit", 5000)
     assert isinstance(scope["table"], explorer.Sweep)

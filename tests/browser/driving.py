@@ -151,6 +151,13 @@ class App:
         self.root.evaluate(_SETTLED)
         return self
 
+    def quiet(self):
+        """Wait until the run is over, and the kernel has sent nothing new for a while."""
+        seen = None
+        while seen != (seen := self.finished().canvas.get_attribute("data-snapshot")):
+            self.root.page.wait_for_timeout(700)
+        return self.settled()
+
     def resize(self, width, height):
         self.root.page.set_viewport_size({"width": width, "height": height})
         return self.settled()
@@ -203,6 +210,18 @@ class App:
     def pixel(self, name, x, y, subplot=0):
         """Where a point of a panel's plot is in the window, for the mouse."""
         return self.panel(name).locator(".junta-plot").evaluate(_PIXEL, [x, y, subplot])
+
+    def tool(self, label):
+        return self.root.locator(".junta-tool").get_by_text(label, exact=True)
+
+    def drag(self, name, start, *points):
+        """Move the mouse through points of a panel's plot, with its button down."""
+        mouse, places = self.root.page.mouse, [self.pixel(name, *point) for point in points]
+        mouse.move(*self.pixel(name, *start))
+        mouse.down()
+        for place in places:
+            mouse.move(*place, steps=4)
+        mouse.up()
 
     def data(self):
         """The shapes, pictures and text that are drawn in each panel that shows something."""

@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 from explorer.app.gestures import Gesture
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
+from explorer.plots import PANELS
 from explorer.plots.style import Panel, Spec, Tool, signed_scale
-from explorer.questions import PIPELINE
 
 Panels: TypeAlias = dict[str, Panel | None]
+_ON_SCREEN = 6  # columns of panels that a laptop shows at once
 
 
 class Hand:
@@ -29,10 +30,15 @@ class Hand:
         raise NotImplementedError
 
 
-def with_room(names: Sequence[str]) -> list[str]:
-    """`names`, with space for one more wide panel, which would otherwise be off the screen."""
-    crowded = len(names) >= len(PIPELINE)
-    return [name for name in names if not (crowded and name in ("gradients", "correlation"))]
+def joined(names: Sequence[str], new: str) -> list[str]:
+    """`names` and one more panel. Others make way where it would be off the screen."""
+    kept = [*names, new]
+    for name in ("gradients", "correlation", "function"):
+        if name in kept and sum(PANELS[name].columns for name in kept) > _ON_SCREEN:
+            kept.remove(name)
+    if len(kept) <= len(names) and "subspace" in kept:  # it shows what the new panel chooses
+        kept.append(kept.pop(kept.index("subspace")))
+    return kept
 
 
 def extended(

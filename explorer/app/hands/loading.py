@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.app.gestures import Gesture
-from explorer.app.hands.base import Hand, Panels, extended, with_room
+from explorer.app.hands.base import Hand, Panels, extended, joined
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.app.sweeping import Sweeping, swept
@@ -20,9 +20,7 @@ _ARROW_KEYS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowDown": (0, -1),
 
 class Loading(Hand):
     def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
-        if not swept(values) or set(_NAMES) & set(names):
-            return names
-        return ["sweep", *with_room(names)]
+        return joined(names, "sweep") if swept(values) and not set(_NAMES) & set(names) else names
 
     def dress(self, panels: Panels, scene: Scene) -> None:
         sweeping = scene.session.sweeping

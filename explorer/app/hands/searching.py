@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.app.gestures import Gesture
-from explorer.app.hands.base import Hand, Panels, extended, with_room
+from explorer.app.hands.base import Hand, Panels, extended, joined
 from explorer.app.hands.painting import Painting
 from explorer.app.scene import Scene
 from explorer.app.session import Session
@@ -32,11 +32,7 @@ class Searching(Hand):
         self._session: Session | None = None  # that those two belong to
 
     def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
-        if not values["search"] or "search" in names:
-            return names
-        names = with_room(names)
-        names.insert(names.index("subspace") if "subspace" in names else len(names), "search")
-        return names
+        return joined(names, "search") if values["search"] and "search" not in names else names
 
     def dress(self, panels: Panels, scene: Scene) -> None:
         result = scene.result
