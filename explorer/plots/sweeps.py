@@ -72,7 +72,7 @@ def _curves(
     lows = measured("low" if scores else measure).min(axis=-1).filled(np.nan)[order]
     highs = measured("high" if scores else measure).max(axis=-1).filled(np.nan)[order]
     uppers, exact = (_mean(measured(name))[order] for name in ("upper", "exact"))
-    traces = []
+    traces, truths = [], []
     for index, name in enumerate(map(_label, table.keywords[by]) if by else [measure]):
         colour, symbol = _LOOKS[index % len(_LOOKS)]
         done = np.isfinite(means[:, index])
@@ -92,7 +92,8 @@ def _curves(
         repeated = index > 0 and np.allclose(exact[:, index], exact[:, 0], equal_nan=True)
         if scores and np.isfinite(exact[:, index]).any() and not repeated:
             known = style.line(x, exact[:, index], TRUTH, "exact", "dash")
-            traces.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
+            truths.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
+    traces += truths
     if scores and by is None and len(table.seeds) == 1:
         traces.append(_verdicts(table, places))
     if measure == "queries":

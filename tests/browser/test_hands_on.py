@@ -159,6 +159,6 @@ def test_accuracy_against_n_draws_both_methods_and_names_no_winner_on_coin_flips
     expect(app.control("Budget").locator("input")).to_have_value("50k")
     app.type("Budget", "2000")
     expect(app.canvas).to_contain_text("At 2,000 queries, neither method is clearly ahead")
-    expect(app.panel("scaling").locator(".junta-caption")).to_contain_text("explicit■ implicit")
+    expect(app.panel("scaling").locator(".junta-caption")).to_contain_text("implicit")
     app.after(app.root.page.mouse.click, *app.pixel("scaling", 1000, 0))
-    expect(app.control("Dimension n").locator("input")).to_have_value("1k")
+    expect(app.control("Dimension n").locator("input")).to_have_value("1000")

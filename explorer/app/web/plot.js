@@ -33,6 +33,9 @@ function slotted(traces, forms) {
 // plotly never shows a label again once it has been empty, so an empty one is a space.
 const labelled = (trace) => (isList(trace.text) ? { ...trace, text: trace.text.map((text) => text || " ") } : trace);
 
+// `animate` skips an empty trace and leaves its old marks up. One that holds a gap erases them.
+const erasing = (trace) => (trace.x?.length === 0 ? { ...trace, x: [null], y: [null] } : trace);
+
 // Marks are sized for the smallest type, and grow with it.
 function scaled(trace, { size }) {
   const parts = ["marker", "textfont"].filter((part) => typeof trace[part]?.size === "number");
@@ -60,7 +63,7 @@ export class Plot {
       const swaps = pictures.map(({ source }, index) => [`images[${index}].source`, source]);
       const changed = swaps.filter(([, source], index) => source !== this.div.layout.images[index].source);
       if (changed.length) await Plotly.relayout(this.div, Object.fromEntries(changed));
-      await Plotly.animate(this.div, { data: slots }, AT_ONCE);
+      await Plotly.animate(this.div, { data: slots.map(erasing) }, AT_ONCE);
     } else {
       [this.backdrop, this.forms] = [backdrop, traces.map(formOf)];
       const images = [...pictures, ...(layout.images ?? [])];
