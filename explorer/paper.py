@@ -19,12 +19,12 @@ from explorer.result import Result
 from explorer.tester import operators, projection
 from explorer.tester.classes import epsilon_net
 from explorer.tester.classes.epsilon_net import Parameters
-from explorer.tester.explicit import sample
 from explorer.tester.frames import orthonormal
 from explorer.tester.goals import BEST
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimension
 from explorer.tester.oracle import Oracle
+from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
 __all__ = [

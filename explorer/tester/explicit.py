@@ -8,49 +8,73 @@ import numpy as np
 
 from explorer.checks import Array
 from explorer.tester.classes.juntas import sign_of
-from explorer.tester.fitting.polish import Polish
+from explorer.tester.fitting.active import Active
+from explorer.tester.fitting.memory import Memory
 from explorer.tester.fitting.search import Evidence, Fit, MeanFit
-from explorer.tester.frames import carried
+from explorer.tester.fitting.stream import Stream
+from explorer.tester.frames import carried, orthonormal
 from explorer.tester.goals import Goal
+from explorer.tester.locating import Locator
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm, blocks, spent
+from explorer.tester.samples import HeldOut, sample
 from explorer.tester.scoring import Report, Score, Stage
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
-_LEAST_ANCHORS = 12
+LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
+
+# Shares of the budget, all fitted.
+_GRADIENTS = (0.06, 0.3)  # the larger one from `_AMPLE` queries for each input
+_AMPLE = 500
+_GRADIENTS_UNPOLISHED = 0.7
+_PREVIEW = 0.005  # for each fit before the search
+_SEARCH = 0.15
+_SEARCH_BEFORE_POLISH = 0.05
+_SCORE = 0.1
+
+_ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
+_ANCHOR_FLOATS = 500_000
+_OFFSETS = 20  # times √n, for each anchor: more lower the noise floor, fewer steady the spectrum
 _MOST_FITTED = 50_000
-_STRAY = 0.4  # how far a closer look's anchors stray from the steep ones
+_HELD_OUT = (500, 1500)  # see `Schedule.held_out`
+_HELD_OUT_FLOATS = 2**21
 
 
 @dataclass(frozen=True)
 class Schedule:
     """How the budget is spent. It depends on the options alone."""
 
+    polish: bool  # spends what the other stages leave
     anchors: tuple[int, ...]  # how many there are at each checkpoint
     offsets: int  # for each of an anchor's two estimates
-    glance: int  # points for an early fit, or for a score before the last
+    previewed: int  # points for an early fit
     fitted: int  # points for the search
     refitted: int  # points for a second search, after the polish
-    rounds: int  # of polish, which spends what the other stages leave
     scored: int  # the fewest points for the last score
+    held_out: tuple[int, int]  # of those, the ones that early and later checkpoints score on
 
     @classmethod
     def of(cls, options: Options, refit: bool) -> Self:
         budget, n = options.queries, options.n
-        polish = options.polish and budget >= 2000
-        pairs = int(budget * (0.15 if polish else 0.35))
-        # Fewer anchors lower the noise floor, and more anchors steady the eigenvalues.
-        count = min(pairs // (20 * np.sqrt(n)), np.clip(500_000 // n, 64, 2048))
-        count = int(max(count, min(pairs // 16, 48), _LEAST_ANCHORS))
-        early = [count // share for share in (12, 6, 3) if count // share >= _LEAST_ANCHORS]
+        polish = options.polish and budget >= LEAST_POLISHED
+        share = float(np.clip(_GRADIENTS[1] * budget / (_AMPLE * n), *_GRADIENTS))
+        pairs = int(budget * (share if polish else _GRADIENTS_UNPOLISHED) / 2)
+        fewest, usual, most = _ANCHORS
+        count = min(pairs // (_OFFSETS * np.sqrt(n)), max(_ANCHOR_FLOATS // n, 64), most)
+        count = int(max(count, min(pairs // 16, usual), min(fewest, budget // 8)))
+        early = [count // part for part in (12, 6, 3) if count // part >= fewest]
+        searched = min(int(budget * _SEARCH), _MOST_FITTED)
+        scored = int(budget * _SCORE)
+        held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
         return cls(
+            polish=polish,
             anchors=(*early, count),
             offsets=max(pairs // (2 * count), 1),
-            glance=min(max(budget // 400, 4), 5000),
-            fitted=min(int(budget * (0.06 if polish else 0.15)), _MOST_FITTED),
-            refitted=min(int(budget * 0.15), _MOST_FITTED) if polish and refit else 0,
-            rounds=int(np.clip(budget // (25 * n), 4, 8)) if polish else 0,
-            scored=budget // 10,
+            previewed=int(np.clip(budget * _PREVIEW, 4, _MOST_FITTED // 5)),
+            fitted=min(int(budget * _SEARCH_BEFORE_POLISH), searched) if polish else searched,
+            refitted=searched if polish and refit else 0,
+            scored=scored,
+            held_out=(min(held, _HELD_OUT[0]), min(held, _HELD_OUT[1])),
         )
 
 
@@ -67,95 +91,91 @@ class Explicit:
         self.refit = options.restricted or goal.many
         self.schedule = Schedule.of(options, self.refit)
         self.rng = np.random.default_rng(options.rng)
+        self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
+        self.held_out = HeldOut(self.rng)
 
     def steps(self) -> Algorithm[None]:
+        self._end = self.options.queries + (yield from spent())
         yield from self._gradients()
-        evidence = yield from self._evidence(self.schedule.fitted, self.goal.effort)
-        fits = yield from self.goal.choose(evidence, self.options)
-        yield from self._score(fits, "search", self.schedule.glance)
-        if self.schedule.rounds:
-            fits = yield from self._polish(evidence, fits)
-        yield from self._score(fits, "score", self.options.queries - (yield from spent()))
+        if self.schedule.polish:
+            fits = yield from self._adapt()
+        else:
+            evidence = yield from self._evidence(self.schedule.fitted, self.goal.effort)
+            fits = yield from self.goal.choose(evidence, self.options)
+            yield from self._score(fits, "search")
+        yield from self._score(fits, "score")
 
     def _gradients(self) -> Algorithm[None]:
-        options, schedule = self.options, self.schedule
-        anchors = self.rng.standard_normal((schedule.anchors[-1], options.n))
+        options, plan = self.options, self.schedule
+        anchors = self.rng.standard_normal((plan.anchors[-1], options.n))
         estimates = np.empty((2, *anchors.shape))
-        for done, count in pairwise((0, *schedule.anchors)):
-            yield from self._estimate(anchors[done:count], estimates[:, done:count])
-            spectrum = self._keep(estimates[:, :count])
+        for done, count in pairwise((0, *plan.anchors)):
+            for half in estimates:  # two independent estimates of the same gradients
+                gradients = sample_gradients(anchors[done:count], plan.offsets, options.t, self.rng)
+                half[done:count] = yield from self.memory.keeping(gradients)
+            first, second = estimates[:, :count]
+            spectrum = gradient_pca(first, second, spectrum_size(options.n, options.k))
             shown = anchors[: len(spectrum.gradient_coordinates)].copy()
             self.spectrum = replace(spectrum, anchors=shown)
-            evidence = yield from self._evidence(2 * schedule.glance, effort=1)
-            fits = yield from self.goal.choose(evidence, options)
-            yield from self._score(fits, "gradients", schedule.glance)
-        if schedule.rounds and self.kept < options.k:
-            yield from self._look_closer(anchors, estimates)
+            self.kept = self.spectrum.kept
+            self.span = self.spectrum.vectors[:, : max(self.kept, options.k)]
+            evidence = yield from self._evidence(plan.previewed, effort=1)
+            yield from self._score((yield from self.goal.choose(evidence, options)), "gradients")
 
-    def _look_closer(self, anchors: Array, estimates: Array) -> Algorithm[None]:
-        """Find weak directions, such as a rare class's, with more anchors near the steep ones.
+    def _adapt(self) -> Algorithm[list[Fit]]:
+        """Locate the directions, search among them, and polish."""
+        options, plan = self.options, self.schedule
+        locator = Locator(options, self.memory, lambda: self._left(plan.fitted), self.rng)
+        self.span, self.kept, clarity, active = yield from locator.locate(self.spectrum)
+        if self.kept > options.k and not self.refit:
+            active = None  # it has done its job: the search picks k directions among its own
+        if active is None:
+            self.memory.clear()  # points that were picked along other directions would bias a fit
+        evidence = yield from self._evidence(plan.fitted, self.goal.effort)
+        evidence.polished = self._follow(active.best) if active else None
+        fits = yield from self.goal.choose(evidence, options)
+        yield from self._score(fits, "search")
 
-        These anchors are not Gaussian, so the reported spectrum leaves them out.
-        """
-        steepness = ((estimates @ self.span[:, : max(self.kept, 1)]).sum(axis=0) ** 2).sum(axis=1)
-        chances = (steepness + 1e-300) / (steepness + 1e-300).sum()
-        near = anchors[self.rng.choice(len(anchors), len(anchors) // 2, p=chances)]
-        near += _STRAY * self.rng.standard_normal(near.shape)
-        near /= np.hypot(1, _STRAY)
-        closer = np.empty((2, *near.shape))
-        yield from self._estimate(near, closer)
-        self._keep(np.concatenate([estimates, closer], axis=1))
-
-    def _estimate(self, anchors: Array, halves: Array) -> Algorithm[None]:
-        """Fill `halves` with two independent estimates of the gradients at `anchors`."""
-        offsets = self.schedule.offsets
-        for half in halves:
-            half[:] = yield from sample_gradients(anchors, offsets, self.options.t, self.rng)
-
-    def _keep(self, estimates: Array) -> Spectrum:
-        n, k = self.options.n, self.options.k
-        spectrum = gradient_pca(estimates[0], estimates[1], spectrum_size(n, k))
-        self.kept = spectrum.kept
-        self.span = spectrum.vectors[:, : max(self.kept, k)]
-        return spectrum
-
-    def _polish(self, evidence: Evidence, fits: list[Fit]) -> Algorithm[list[Fit]]:
-        plan = self.schedule
-        best = (yield from evidence.means(self.options.k))[0]
-        points = evidence.coordinates @ best.frame
-        polish = Polish(self.span @ best.frame, best.link, points, evidence.values)
-        left = self.options.queries - (yield from spent()) - plan.refitted - plan.scored
-        pairs = (left // plan.rounds - plan.glance) // 2
-        for _ in range(plan.rounds):
-            yield from polish.improve(pairs, self.rng)
-            self.span = carried(self.span, best.frame, polish.directions)
-            best = MeanFit(best.frame, polish.mean, best.merit)
+        best = (yield from evidence.means(options.k))[0]
+        start = replace(best, frame=self.span @ best.frame)
+        polish: Active | Stream
+        if active or self.memory.serves(best.frame.shape[1]):
+            polish = active or (yield from locator.learner(start.frame, clarity))
+            polish.challenge(start)
+        else:
+            polish = Stream(start, evidence.coordinates @ best.frame, evidence.values, self.rng)
+        for count in polish.rounds((yield from self._left())):
+            yield from polish.improve(count)
+            best = self._follow(polish.best)
             fits = fits if self.refit else [sign_of(best)]
-            yield from self._score(fits, "polish", plan.glance)
+            yield from self._score(fits, "polish")
         if not self.refit:
             return fits
         evidence = yield from self._evidence(plan.refitted, self.goal.effort)
         evidence.polished = best
-        return (yield from self.goal.choose(evidence, self.options))
+        return (yield from self.goal.choose(evidence, options))
+
+    def _follow(self, fit: MeanFit) -> MeanFit:
+        """Turn the span to hold a fit's frame in R^n, and give that fit in its coordinates."""
+        frame = orthonormal(self.span.T @ fit.frame)
+        self.span = carried(self.span, frame, fit.frame)
+        return replace(fit, frame=frame)
+
+    def _left(self, reserved: int = 0) -> Algorithm[int]:
+        """The queries that adaptive stages may still spend."""
+        reserved += self.schedule.refitted + self.schedule.scored - len(self.held_out.values)
+        return max(self._end - (yield from spent()) - reserved, 0)
 
     def _evidence(self, count: int, effort: int) -> Algorithm[Evidence]:
-        coordinates, values = yield from sample(self.span, count, self.rng)
+        coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
         return Evidence(coordinates, values, self.kept, effort, self.rng)
 
-    def _score(self, fits: list[Fit], stage: Stage, count: int) -> Algorithm[None]:
-        score = Score(fits)
-        for rows in blocks(count, 1):
+    def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:
+        score, count = Score(fits), self.schedule.held_out[stage != "gradients"]
+        score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
+        before = yield from spent()
+        for rows in blocks(self._end - before if stage == "score" else 0, 1):
             coordinates, values = yield from sample(self.span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
         yield Report(stage, score, self.spectrum, self.span)
-
-
-def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tuple[Array, Array]]:
-    """The coordinates along `frame`, and the values, of fresh Gaussian points."""
-    n, dimension = frame.shape
-    coordinates, values = np.empty((count, dimension)), np.empty(count)
-    for rows in blocks(count, n):
-        points = rng.standard_normal((rows.stop - rows.start, n))
-        coordinates[rows] = points @ frame
-        values[rows] = yield points
-    return coordinates, values
+        self._end += (yield from spent()) - before  # what others spend meanwhile is theirs

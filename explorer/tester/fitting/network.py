@@ -1,79 +1,82 @@
-"""A small neural network, for links on more coordinates than a grid can hold."""
+"""The learner's link: a small neural network on a few coordinates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.oracle import Algorithm, blocks
 
-_WIDTH = 64
-_BATCH = 256
-_RATE = 0.02
+_ROWS = 1000  # evaluated at once, so that the layers stay in the cache
+_WAVE_WEIGHT = 0.3  # of a wave at the start, beside a step's 1; fitted
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Two tanh layers and a tanh output, scaled to the size of the values that it learnt."""
+    """Two hidden layers of tanh steps. Each layer is a matrix whose last row is its bias.
 
-    layers: list[Array]  # the last row of each is its bias
-    scale: float
+    The first `waves` units are sines instead, which find fine detail that steps would miss.
+    """
+
+    layers: list[Array]
+    waves: int = 0
+
+    @classmethod
+    def random(
+        cls,
+        inputs: int,
+        width: int,
+        outputs: int,
+        rng: np.random.Generator,
+        frequencies: Sequence[float] = (),
+    ) -> Self:
+        waves = len(frequencies)
+        shapes = [(inputs + 1, waves + width), (waves + width + 1, width), (width + 1, outputs)]
+        layers = [rng.normal(0, (rows - 1) ** -0.5, (rows, columns)) for rows, columns in shapes]
+        layers[0] *= 1.5  # steps start about as wide as the inputs' spread
+        layers[0][:-1, :waves] *= frequencies / np.linalg.norm(layers[0][:-1, :waves], axis=0)
+        layers[1][:waves] *= _WAVE_WEIGHT
+        return cls([layer.astype(np.float32) for layer in layers], waves)
 
     def __call__(self, points: Array) -> Array:
-        values = np.empty(len(points))
-        for rows in blocks(len(points), 4 * _WIDTH):
-            values[rows] = self.scale * self.forward(points[rows])[-1][:, 0]
-        return values
-
-    def slopes(self, points: Array) -> tuple[Array, Array]:
-        """The value and the gradient at each point."""
-        values, gradients = np.empty(len(points)), np.empty(points.shape)
-        for rows in blocks(len(points), 4 * _WIDTH):
-            outputs = self.forward(points[rows])
-            signal = np.full_like(outputs[-1], self.scale)
-            for layer, output in zip(self.layers[::-1], outputs[:0:-1], strict=True):
-                signal = (signal * (1 - output**2)) @ layer[:-1].T
-            values[rows], gradients[rows] = self.scale * outputs[-1][:, 0], signal
-        return values, gradients
+        """The (m, outputs) scores."""
+        parts = [points[start : start + _ROWS] for start in range(0, len(points) or 1, _ROWS)]
+        return np.concatenate([self.forward(part)[-1] for part in parts])
 
     def forward(self, points: Array) -> list[Array]:
-        """The input, and each layer's output."""
-        outputs = [points.astype(np.float32)]
-        for layer in self.layers:
-            outputs.append(np.tanh(outputs[-1] @ layer[:-1] + layer[-1]))
-        return outputs
+        """The waves' phases, the input of each layer, and the scores.
 
+        A layer's input has a column for each point, and a last row of ones for the bias.
+        """
+        given, first, second = (np.empty((len(w), len(points)), np.float32) for w in self.layers)
+        given[:-1] = points.T
+        given[-1] = first[-1] = second[-1] = 1
+        sums = np.dot(self.layers[0].T, given)
+        np.sin(sums[: self.waves], out=first[: self.waves])
+        np.tanh(sums[self.waves :], out=first[self.waves : -1])
+        np.tanh(np.dot(self.layers[1].T, first), out=second[:-1])
+        return [sums[: self.waves], given, first, second, np.dot(second.T, self.layers[2])]
 
-def train(
-    points: Array, values: Array, rng: np.random.Generator, start: Network | None
-) -> Algorithm[Network]:
-    """Minimise the cross-entropy with Adam, from `start` or from random weights."""
-    shapes = [(points.shape[1] + 1, _WIDTH), (_WIDTH + 1, _WIDTH), (_WIDTH + 1, 1)]
-    layers = start.layers if start else [rng.normal(0, rows**-0.5, (rows, c)) for rows, c in shapes]
-    weights = np.concatenate([layer.ravel() for layer in layers]).astype(np.float32)
-    gradient, mean, square = np.zeros((3, len(weights)), dtype=np.float32)
-    network = Network(_views(weights, shapes), float(abs(values).max()) + 1e-12)
-    gradients = _views(gradient, shapes)
-    targets = (values / network.scale).astype(np.float32)[:, None]
+    def backward(self, trace: list[Array], pull: Array, into: list[Array] | None = None) -> Array:
+        """Carry a gradient in the scores back through `forward`'s trace, to the points.
 
-    steps = min(len(values) // 8 + 20, 1000 if start else 2500)
-    for step, batch in enumerate(rng.integers(len(values), size=(steps, _BATCH))):
-        *inputs, output = network.forward(points[batch])
-        signal = output - targets[batch]
-        for depth in (2, 1, 0):
-            gradients[depth][:-1] = inputs[depth].T @ signal
-            gradients[depth][-1] = signal.sum(axis=0)
-            if depth:
-                signal = (signal @ network.layers[depth][:-1].T) * (1 - inputs[depth] ** 2)
-        mean += 0.1 * (gradient - mean)
-        square += 0.01 * (gradient**2 - square)
-        rate = _RATE * min(step / 20, 1) * (1 - step / steps)
-        weights -= rate * mean / (np.sqrt(square) + 1e-6)
-        if step % 50 == 0:
-            yield
-    return network
+        The layers' own gradients go `into`.
+        """
+        phases, given, first, second, _ = trace
+        at_second = np.dot(self.layers[2][:-1], pull.T)
+        at_second *= 1 - second[:-1] ** 2
+        at_first = np.dot(self.layers[1][:-1], at_second)
+        at_first[: self.waves] *= np.cos(phases)
+        at_first[self.waves :] *= 1 - first[self.waves : -1] ** 2
+        if into:
+            np.dot(given, at_first.T, out=into[0])
+            np.dot(first, at_second.T, out=into[1])
+            np.dot(second, pull, out=into[2])
+        return np.dot(self.layers[0][:-1], at_first).T
 
-
-def _views(flat: Array, shapes: list[tuple[int, int]]) -> list[Array]:
-    parts = np.split(flat, np.cumsum([rows * columns for rows, columns in shapes])[:-1])
-    return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+    def after(self, matrix: Array) -> "Network":
+        """The network u ↦ self(u @ matrix), with weights of its own."""
+        first, *rest = self.layers
+        first = np.vstack([matrix @ first[:-1], first[-1]]).astype(np.float32)
+        return Network([first, *(layer.copy() for layer in rest)], self.waves)

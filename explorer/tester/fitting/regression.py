@@ -1,5 +1,6 @@
 """Estimate E[f | u] from samples, for a few coordinates u."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -7,14 +8,18 @@ import numpy as np
 
 from explorer.checks import Array
 from explorer.tester.fitting.grid import REACH, Grid, along_each_axis, cell_of, centres
-from explorer.tester.fitting.network import Network, train
-from explorer.tester.oracle import Algorithm
+from explorer.tester.fitting.learner import Learner
+from explorer.tester.fitting.losses import Signs
+from explorer.tester.fitting.network import Network
+from explorer.tester.oracle import Algorithm, blocks
 
 GRID_DIMENSIONS = 3  # more coordinates than this go to a small network
 _MOST_CELLS = {1: 512, 2: 160, 3: 48}
 _WIDEST = 0.8
 _SHRINKAGES = np.array([1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e9], dtype=np.float32)
-_CHECKED = 6000  # points that choose the shrinkage
+_CHECKED = 6000  # left-out points that judge a fit
+_KNOWN = 0.99  # the learner's belief in coordinates that it is given
+_STEPS = 2000
 
 
 class Mean(Protocol):
@@ -23,6 +28,26 @@ class Mean(Protocol):
     def __call__(self, points: Array) -> Array: ...
 
     def slopes(self, points: Array) -> tuple[Array, Array]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkMean:
+    """`height`·tanh(network), as `Signs` fits it."""
+
+    network: Network
+    height: float
+
+    def __call__(self, points: Array) -> Array:
+        return self.height * np.tanh(self.network(points)[:, 0], dtype=float)
+
+    def slopes(self, points: Array) -> tuple[Array, Array]:
+        """The value and the gradient at each point."""
+        sides, gradients = np.empty((len(points), 1)), np.empty(points.shape)
+        for rows in blocks(len(points), self.network.layers[0].size):
+            trace = self.network.forward(points[rows])
+            sides[rows] = side = np.tanh(trace[-1])
+            gradients[rows] = self.network.backward(trace, 1 - side**2)
+        return self.height * sides[:, 0], self.height * gradients
 
 
 class Regression(NamedTuple):
@@ -42,18 +67,17 @@ def nearness(means: Array) -> Array:
     return np.exp(-((means / (0.6 * abs(means).max() + 1e-12)) ** 2)) + 0.02
 
 
-def regress(
-    points: Array, values: Array, rng: np.random.Generator, previous: Mean | None = None
-) -> Algorithm[Regression]:
-    """Fit by kernels or, in more dimensions, by a network that carries on from `previous`."""
+def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm[Regression]:
+    """Fit by kernels or, in more dimensions, by the learner."""
     yield
     if points.shape[1] <= GRID_DIMENSIONS:
         return kernel_regression(points, values)
-    order = rng.permutation(len(values))
-    held, fitted = np.split(order, [min(len(order) // 5, 3000)])
-    start = previous if isinstance(previous, Network) else None
-    network = yield from train(points[fitted], values[fitted], rng, start)
-    return Regression(network, merit(network(points[held]), values[held]))
+    held, fitted = np.split(rng.permutation(len(values)), [min(len(values) // 5 + 1, _CHECKED)])
+    loss = Signs(float(abs(values).max()))
+    learner = Learner(np.eye(points.shape[1]), loss, rng, cosines=_KNOWN, width=48)
+    yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, batch=256)
+    mean = NetworkMean(learner.network.after(learner.directions), loss.scale * loss.height)
+    return Regression(mean, merit(mean(points[held]), values[held]))
 
 
 def kernel_regression(points: Array, values: Array) -> Regression:

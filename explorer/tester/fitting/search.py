@@ -64,12 +64,13 @@ class Evidence:
             fits = yield from self._optima(dimension)
             if fits[0].merit > best[0].merit + _WORTH:
                 best = fits
-        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1:  # previews train no network
+        known = self.polished if self.polished and self.polished.frame.shape[1] <= k else None
+        # A network takes long to train, so previews do without.
+        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1 and known is None:
             fits = yield from self._optima(min(k, self.kept))
             if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
                 best = fits
-        known = self.polished
-        if known is None or known.frame.shape[1] > k:
+        if known is None:
             return best
         known = MeanFit(known.frame, known.link, merit(known(self.coordinates), self.values))
         return _distinct([known, *best])
@@ -110,7 +111,7 @@ class Evidence:
             pull[self.kept :] = 0
             pull -= fit.frame @ (fit.frame.T @ pull)
             step = pull @ np.linalg.pinv(weighted.T @ slopes, rcond=1e-3)
-            moved = yield from self._fit(orthonormal(fit.frame + step), previous=fit.link)
+            moved = yield from self._fit(orthonormal(fit.frame + step))
             if moved.merit < fit.merit - _WORTH:
                 break
             fit = moved
@@ -118,11 +119,9 @@ class Evidence:
                 break
         return fit
 
-    def _fit(
-        self, frame: Array, rows: slice = slice(None), previous: Mean | None = None
-    ) -> Algorithm[MeanFit]:
+    def _fit(self, frame: Array, rows: slice = slice(None)) -> Algorithm[MeanFit]:
         points, values = self.coordinates[rows] @ frame, self.values[rows]
-        return MeanFit(frame, *(yield from regress(points, values, self.rng, previous)))
+        return MeanFit(frame, *(yield from regress(points, values, self.rng)))
 
 
 def unlike(fits: list[Fit], coordinates: Array) -> list[int]:

@@ -1,4 +1,4 @@
-"""Adaptive polish, which the paper does not have: query where the link is steep.
+"""Polish without a memory, for an n so large that the learner could keep too few queries.
 
 With y orthogonal to the directions V, (f(Vu + y) − f(Vu − y))/2 is about yᵀΔ∇g(u) when V is
 off by Δ. So the differences give a Gauss-Newton step on V, and the means sharpen the link g.
@@ -11,27 +11,43 @@ These points are not Gaussian, and are never scored on.
 import numpy as np
 
 from explorer.checks import Array
-from explorer.tester.fitting.regression import Mean, nearness, regress
+from explorer.tester.fitting.regression import nearness, regress
+from explorer.tester.fitting.search import MeanFit
 from explorer.tester.frames import orthonormal
 from explorer.tester.oracle import Algorithm, blocks
 
+# All fitted.
+_ROUND = 12  # queries for each input
+_ROUNDS = (4, 8)
 _CANDIDATES = 10  # Gaussian draws for each point that is picked
 _EVERYWHERE = 0.2  # the share of points that ignore the link, and so can find what it lacks
 _TILT = 0.08  # as a share of the width of the link's edges
 _REMEMBERED = 20_000  # points that one round passes on to the link
 
 
-class Polish:
-    """Directions in R^n and their link, which each call of `improve` refines."""
+class Stream:
+    """Refines `start`, whose link was fitted on the coordinates `points`."""
 
-    def __init__(self, directions: Array, mean: Mean, points: Array, values: Array) -> None:
-        self.directions, self.mean = directions, mean
-        self._samples = [(points, values)]
+    def __init__(
+        self, start: MeanFit, points: Array, values: Array, rng: np.random.Generator
+    ) -> None:
+        self.directions, self.mean = start.frame, start.link
+        self._samples, self._rng = [(points, values)], rng
         self._scale = abs(values).max()
         self._rounds = 0
 
-    def improve(self, pairs: int, rng: np.random.Generator) -> Algorithm[None]:
-        """Spend 2·`pairs` queries on one step."""
+    @property
+    def best(self) -> MeanFit:
+        return MeanFit(self.directions, self.mean, 0.0)
+
+    def rounds(self, count: int) -> list[int]:
+        """How to split `count` queries into calls of `improve`."""
+        rounds = int(np.clip(count // (_ROUND * len(self.directions)), *_ROUNDS))
+        return [count // rounds] * rounds
+
+    def improve(self, count: int) -> Algorithm[None]:
+        """Spend `count` queries on one step."""
+        pairs, rng = count // 2, self._rng
         n, dimension = self.directions.shape
         pull = np.zeros((n, dimension))
         curvature, noise = np.zeros((2, dimension, dimension))
@@ -55,7 +71,7 @@ class Polish:
         response = np.trace(self.directions.T @ pull) / (predicted + 1e-30)
         self._step(pull, curvature * np.clip(response, 1, 4), noise)
         points, means = map(np.concatenate, zip(*self._samples, strict=True))
-        self.mean = (yield from regress(points, means, rng, self.mean)).mean
+        self.mean = (yield from regress(points, means, rng)).mean
 
     def _steep_points(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         candidates = rng.standard_normal((_CANDIDATES * count, self.directions.shape[1]))

@@ -1,0 +1,176 @@
+"""The learner chooses its own queries, which the paper does not do: it asks near its edge.
+
+These points are not Gaussian, and are never scored on. Before the learner sees a batch, the batch
+referees between its latest fit and the best one so far, so that polish loses nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.fitting.learner import Learner
+from explorer.tester.fitting.losses import Signs
+from explorer.tester.fitting.memory import Memory
+from explorer.tester.fitting.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
+from explorer.tester.fitting.search import MeanFit
+from explorer.tester.frames import orthonormal
+from explorer.tester.oracle import Algorithm, blocks
+
+# All fitted, on generated juntas.
+PLENTY = 100  # queries for each unknown; with fewer, computing is the cheaper resource
+_BATCH = 256
+_STEPS = 20  # in a round, times the square of the number of directions
+_SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
+_LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets this share of them
+_ROUNDS = 4  # for each direction, from two up
+_HEAD_START = 5  # rounds grow as if this many queries for each unknown had come before
+_CANDIDATES = 5000  # Gaussian draws for each direction, among which a round picks its sites
+_NARROWEST = 0.005  # the band around the edge, as a share of the Gaussian mass
+_FALL = 1.5  # outside the band, a site's chance falls as this power of its rank
+_JUDGED = 4000  # of a round's points
+_KERNEL_EVERY = 4  # rounds
+_UNREAD = 0.005  # an axis that makes a smaller share of a link's variation is dropped
+_PROBES = 1000  # points that measure that share
+
+
+class Active:
+    """Learns from `memory`, starting at `directions`. See `Learner` for the other arguments.
+
+    `k` sets how much computing a round gets.
+    """
+
+    def __init__(
+        self,
+        memory: Memory,
+        directions: Array,
+        cosines: Array,
+        frequencies: Sequence[float],
+        k: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self._memory, self._rng = memory, rng
+        self._loss = Signs(float(abs(memory.values).max()))
+        width = 32 if directions.shape[1] <= GRID_DIMENSIONS else 48
+        self._learner = Learner(
+            directions, self._loss, rng, cosines=cosines, width=width, frequencies=frequencies
+        )
+        self._steps = _STEPS * max(min(directions.shape[1], k), 2) ** 2
+        self._rounds = 0
+        self._agreement = np.zeros(2)  # of fits with fresh values: its sum, and its variance
+        self._leading = True  # whether the learner won the last round
+        self._rivals: list[MeanFit] = []
+
+    @property
+    def best(self) -> MeanFit:
+        """The fit to report, with its frame in R^n."""
+        return self._latest if self._leading else self._proven
+
+    @property
+    def doubt(self) -> Array:
+        return self._learner.doubt
+
+    @property
+    def frame(self) -> Array:
+        """All the learner's directions, whether or not a fit reads them."""
+        return orthonormal(self._learner.directions.astype(float))
+
+    @property
+    def predicts(self) -> bool:
+        """Whether its fits have foreseen fresh values, by three standard errors."""
+        return self._agreement[0] > 3 * np.sqrt(self._agreement[1])
+
+    def begin(self) -> Algorithm[None]:
+        """Fit what is already in memory."""
+        yield from self._fit(3)
+        self._proven = self._latest
+
+    def challenge(self, rival: MeanFit) -> None:
+        """Enter another fit in the next round."""
+        self._rivals.append(rival)
+
+    def rounds(self, count: int) -> list[int]:
+        """How to split `count` queries into calls of `improve`: growing, as the doubt shrinks."""
+        n, dimension = self._learner.directions.shape
+        rounds = _ROUNDS * max(dimension, 2) * (1 if count > PLENTY * n * dimension else 2)
+        rounds = min(rounds, 2 * count // (n * dimension) + 2)
+        before = _HEAD_START * n * dimension
+        sizes = np.diff(np.geomspace(before, before + count, rounds + 1).round()).astype(int)
+        return sizes[sizes > 0].tolist()
+
+    def improve(self, count: int, most_effort: float = _MOST_EFFORT) -> Algorithm[None]:
+        """Spend `count` queries, in parts that the memory can hold several of."""
+        parts = -(-3 * count // self._memory.capacity) if self._memory.overflows else 1
+        for size in np.diff(np.linspace(0, count, parts + 1).round()).astype(int):
+            yield from self._round(size, most_effort)
+
+    def _round(self, count: int, most_effort: float) -> Algorithm[None]:
+        frame, fits = self.best.frame, [self._proven, self._latest, *self._rivals]
+        sites, weights, softness = self._sites(count)
+        means, values = [], np.empty(count)
+        for rows in blocks(count, len(frame)):
+            points = self._rng.standard_normal((rows.stop - rows.start, len(frame)))
+            points += np.dot(sites[rows] - points @ frame, frame.T)
+            means.append([fit(points[: max(_JUDGED - rows.start, 0)]) for fit in fits])
+            values[rows] = yield from self._memory.ask(points)
+        predictions, values = np.hstack(means), values[:_JUDGED]
+        self._referee(fits, np.sign(predictions) * weights[:_JUDGED] * values)
+        agreement = (predictions[1] - predictions[1].mean()) * (values - values.mean())
+        self._agreement += agreement.sum(), agreement @ agreement
+        yield from self._fit(float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort)))
+        self._rounds += 1
+        frame, memory = self._latest.frame, self._memory
+        wanted = softness > _SHARP or not self._leading
+        if wanted and self._rounds % _KERNEL_EVERY == 3 and frame.shape[1] <= GRID_DIMENSIONS:
+            coordinates = memory.points @ frame.astype(np.float32)
+            self.challenge(MeanFit(frame, *kernel_regression(coordinates, memory.values)))
+
+    def _sites(self, count: int) -> tuple[Array, Array, float]:
+        """Coordinates near the best fit's edge, their Gaussian weights, and the fit's softness."""
+        dimension = self.best.frame.shape[1]
+        draws = min(int(count / _NARROWEST), _CANDIDATES * dimension)
+        candidates = self._rng.standard_normal((draws, dimension))
+        margins = abs(self.best.link(candidates))
+        band = np.clip(self.doubt.min() / 2, _NARROWEST, 0.2)
+        chances = (np.arange(draws) / draws + band) ** -_FALL
+        chances /= chances.sum()
+        ranks = self._rng.choice(draws, count, p=chances)
+        # A small step that keeps the Gaussian tells apart the copies of one candidate.
+        sites = candidates[margins.argsort()[ranks]]
+        sites = (sites + _NARROWEST * self._rng.standard_normal(sites.shape)) / np.hypot(
+            1, _NARROWEST
+        )
+        softness = 1 - margins.mean() / (margins.max() + 1e-300)
+        return sites, 1 / (draws * chances[ranks]), softness
+
+    def _referee(self, fits: list[MeanFit], products: Array) -> None:
+        """A leading learner keeps its place unless it is clearly worse. Others must be better."""
+        holder = 0
+        for index in range(1, len(fits)):
+            gains = products[index] - products[holder]
+            needed = -2 if index == 1 and self._leading else 0.5  # standard errors
+            if gains.sum() >= needed * np.linalg.norm(gains):
+                holder = index
+        self._proven, self._leading, self._rivals = fits[holder], holder == 1, []
+
+    def _fit(self, effort: float) -> Algorithm[None]:
+        learner, memory = self._learner, self._memory
+        steps = int(effort * min(self._steps, len(memory.values) // 10 + 20))
+        yield from learner.fit(memory.points, memory.values, steps, _BATCH)
+        frame = self.frame
+        network = learner.network.after(frame.T @ learner.directions)
+        mean = NetworkMean(network, self._loss.scale * self._loss.height)
+        axes = _axes_read(mean, self._rng.standard_normal((_PROBES, frame.shape[1])))
+        self._latest = MeanFit(frame @ axes, replace(mean, network=network.after(axes.T)), 0)
+
+
+def _axes_read(mean: NetworkMean, points: Array) -> Array:
+    """A frame without the axes along which `mean` hardly changes."""
+    values, slopes = mean.slopes(points)
+    axes = np.linalg.svd(slopes, full_matrices=False)[2].T
+    for count in range(1, len(axes)):
+        flattened = mean(points @ axes[:, :count] @ axes[:, :count].T)
+        if abs(flattened - values).mean() < _UNREAD * abs(values - values.mean()).mean():
+            return axes[:, :count]
+    return np.eye(len(axes))

@@ -1,0 +1,103 @@
+"""The learner: directions V and a link g, fitted together so that g(x·V) predicts the targets.
+
+A few thousand noisy labels cannot pin down n·k numbers, and a plain fit memorises them. So the
+learner keeps a Gaussian belief about each direction, N(v, doubt²/n·I), and minimises
+
+    E[loss(g(x·V + doubt·ε), target)] + KL(belief ‖ prior),
+
+which is variational Bayes. The doubt softens the link, and scales the steps that V takes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.fitting.losses import Loss
+from explorer.tester.fitting.network import Network
+from explorer.tester.oracle import Algorithm
+
+# All fitted, on generated juntas.
+_RATE = 0.025  # Adam's, for the link and the log of the doubt
+_STRIDE = 0.2  # of a direction, as a share of its doubt
+_FIRST_DOUBT = 0.7
+
+_MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
+_BREATH = 25  # steps between pauses
+
+
+class Learner:
+    """Starts from `directions`, whose columns have unit length.
+
+    `cosines` says how close each is believed to be to a true direction, which sets the prior.
+    `caution` weighs that prior, and `decay` is the precision of the link's own. The link gets
+    a wave for each of `frequencies`. The inputs should have roughly unit variance.
+    """
+
+    def __init__(
+        self,
+        directions: Array,
+        loss: Loss,
+        rng: np.random.Generator,
+        *,
+        cosines: Array | float = 0.0,
+        width: int = 32,
+        frequencies: Sequence[float] = (),
+        caution: float = 1.0,
+        decay: float = 0.3,
+    ) -> None:
+        self.loss, self._rng, self._caution, self._decay = loss, rng, caution, decay
+        cosines = np.broadcast_to(cosines, directions.shape[1])
+        self._prior_mean = (directions * cosines).astype(np.float32)
+        self._prior_variance = (1 - cosines**2).astype(np.float32)
+        doubt = np.minimum(np.sqrt(self._prior_variance), _FIRST_DOUBT)
+        layers = Network.random(len(doubt), width, loss.outputs, rng, frequencies).layers
+        parts = [directions * np.sqrt(1 - doubt**2), np.log(doubt), *layers]
+        # One flat vector holds all parameters, so that a step of Adam is a few array operations.
+        self._shapes = [part.shape for part in parts]
+        self._weights = np.concatenate([part.ravel() for part in parts], dtype=np.float32)
+        self._mean, self._square = np.zeros((2, len(self._weights)), np.float32)
+        self._steps = 0
+        self.directions, self._log_doubt, *layers = self._parts(self._weights)
+        self.network = Network(layers, len(frequencies))
+
+    @property
+    def doubt(self) -> Array:
+        """The expected length of each direction's error."""
+        return np.exp(self._log_doubt)
+
+    def fit(self, points: Array, targets: Array, steps: int, batch: int = 128) -> Algorithm[None]:
+        """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32."""
+        n, k = self.directions.shape
+        gradient, rates = np.zeros_like(self._weights), np.full_like(self._weights, _RATE)
+        of_directions, of_doubt, *of_layers = self._parts(gradient)
+        strides, link = self._parts(rates)[0], slice((n + 1) * k, None)
+        share = batch / len(targets)  # of the priors, that one batch bears
+        stiffness = self._caution * share * n / self._prior_variance
+        for step in range(steps):
+            doubt = self.doubt
+            if step % _BREATH == 0:
+                yield
+                strides[:] = _STRIDE * doubt / np.sqrt(n)
+                picks = self._rng.integers(len(targets), size=(_BREATH, batch))
+                draws = self._rng.standard_normal((_BREATH, batch, k), np.float32)
+            rows, shake = picks[step % _BREATH], draws[step % _BREATH] * doubt
+            inputs = points[rows]
+            trace = self.network.forward(inputs @ self.directions + shake)
+            pull = self.loss.pull(trace[-1], targets[rows])
+            pull = self.network.backward(trace, pull, of_layers)
+            of_directions[:] = inputs.T @ pull
+            of_directions += stiffness * (self.directions - self._prior_mean)
+            of_doubt[:] = np.vecdot(pull.T, shake.T) + stiffness * (doubt**2 - self._prior_variance)
+            gradient[link] += self._decay * share * self._weights[link]
+            self._descend(gradient, rates * (1 - step / steps))
+
+    def _descend(self, gradient: Array, rates: Array) -> None:
+        self._steps += 1
+        self._mean += _MOMENTUM * (gradient - self._mean)
+        self._square += max(_MEMORY, 1 / self._steps) * (gradient**2 - self._square)
+        self._weights -= rates * self._mean / (np.sqrt(self._square) + 1e-6)
+
+    def _parts(self, flat: Array) -> list[Array]:
+        parts = np.split(flat, np.cumsum([np.prod(shape) for shape in self._shapes])[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]

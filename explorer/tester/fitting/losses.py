@@ -1,0 +1,65 @@
+"""What a learner fits: signs, classes or amounts."""
+
+from typing import Protocol
+
+import numpy as np
+
+from explorer.checks import Array
+
+_TRACKING = 0.02  # how fast a loss follows its noise level, per step; fitted
+_LOWEST, _HIGHEST = 0.3, 0.98  # heights; the upper one caps a stray label's pull; fitted
+
+
+class Loss(Protocol):
+    outputs: int  # of the network
+
+    def pull(self, scores: Array, targets: Array) -> Array:
+        """The negative log-likelihood's gradient in the network's (m, outputs) scores."""
+
+
+class Signs:
+    """Values within ±`scale`, whose mean is scale·height·tanh(score), by cross-entropy.
+
+    Flipping a share p of the labels makes the height 1 − 2p. It is fitted along the way, so a
+    flipped label far from the edge pulls on nothing.
+    """
+
+    outputs = 1
+
+    def __init__(self, scale: float = 1.0) -> None:
+        self.scale, self.height = scale or 1.0, 0.8
+
+    def pull(self, scores: Array, targets: Array) -> Array:
+        side = np.tanh(scores[:, 0])
+        mean = self.height * side
+        surprise = (mean - (targets / self.scale).astype(np.float32)) / (1 - mean * mean)
+        step = _TRACKING * (1 - self.height**2) * float(surprise @ side) / len(side)
+        self.height = min(max(self.height - step, _LOWEST), _HIGHEST)
+        return (surprise * (self.height - mean * side))[:, None]
+
+
+class Classes:
+    """Class indices, by the cross-entropy of a softmax."""
+
+    def __init__(self, count: int) -> None:
+        self.outputs = count
+
+    def pull(self, scores: Array, targets: Array) -> Array:
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        odds[np.arange(len(odds)), targets] -= 1
+        return odds
+
+
+class Amounts:
+    """Standardised amounts, by squared error over its own running mean."""
+
+    outputs = 1
+
+    def __init__(self) -> None:
+        self.variance = 1.0
+
+    def pull(self, scores: Array, targets: Array) -> Array:
+        errors = scores - targets.astype(np.float32)[:, None]
+        self.variance += _TRACKING * (float((errors**2).mean()) + 1e-8 - self.variance)
+        return errors / self.variance
