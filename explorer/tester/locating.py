@@ -70,12 +70,12 @@ class Locator:
                 return Located(scout.frame(width), scout.found, scout.clarity(k).mean(), None)
             if attempt and scout.found <= settled.sum() > 0:
                 continue  # nothing new to try
+            if active and not active.predicts:
+                self._memory.clear()  # its points were picked along directions that f ignores
             active = yield from self._trial(scout.frame(width), scout.clarity(width))
             settled = (active.doubt < _SETTLED) & active.predicts
             if settled.sum() >= k:
                 break
-            if not active.predicts:
-                self._memory.clear()
             scout.learn(active.frame[:, settled], active.doubt[settled] ** 2)
         assert active is not None
         frame = active.frame

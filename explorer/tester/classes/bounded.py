@@ -110,23 +110,28 @@ class _Clipped:
         return self.of(points).clip(-1, 1)
 
 
-def grid_area(values: Array, slopes: list[Array]) -> float:
-    """The Gaussian surface area of {g > 0}, from where its edge crosses the grid's lines."""
-    spacing = 2 * REACH / len(values)
+def grid_area(values: Array) -> float:
+    """The Gaussian surface area of {Grid(values) > 0}.
+
+    It is the sum over the axes of ∫ density·|normal's part along the axis| over the edge's shadow.
+    Lines midway between the centres sample each shadow, as the interpolation is smooth there.
+    """
+    grid, dimension, spacing = Grid(values), values.ndim, 2 * REACH / len(values)
     area = 0.0
-    for axis in range(values.ndim):
-        crossed = np.diff(values < 0, axis=axis)
-        before = np.unravel_index(np.flatnonzero(crossed), crossed.shape)
-        after = tuple(index + (along == axis) for along, index in enumerate(before))
-        share = values[before] / (values[before] - values[after])
-        normal = np.array([(1 - share) * slope[before] + share * slope[after] for slope in slopes])
-        normal[axis] = values[after] - values[before]
-        where = np.array(before, dtype=float)
-        where[axis] += share
-        squares = (((where + 0.5) * spacing - REACH) ** 2).sum(axis=0)
-        cosines = abs(normal[axis]) / np.linalg.norm(normal.astype(float), axis=0)
-        area += (np.exp(-squares / 2) * cosines).sum()
-    return float(area * spacing ** (values.ndim - 1) / (2 * np.pi) ** (values.ndim / 2))
+    for axis in range(dimension):
+        lines = np.moveaxis(values, axis, -1)
+        for _ in range(dimension - 1):
+            lines = np.moveaxis(lines[1:] + lines[:-1], 0, -2)
+        crossed = np.nonzero(np.diff(lines < 0))
+        before, after = lines[..., :-1][crossed], lines[..., 1:][crossed]
+        where = np.array(crossed, float)[:-1] + 0.5
+        where = np.insert(where, axis, crossed[-1] + before / (before - after), axis=0)
+        points = (where.T + 0.5) * spacing - REACH
+        steps = 1e-4 * spacing * np.eye(dimension)
+        normals = np.array([grid(points + step) - grid(points - step) for step in steps])
+        cosines = abs(normals[axis]) / (np.linalg.norm(normals, axis=0) + 1e-300)
+        area += np.exp(-(points**2).sum(axis=1) / 2) @ cosines
+    return float(area * spacing ** (dimension - 1) / (2 * np.pi) ** (dimension / 2))
 
 
 def level_set(mean: Array, area: float) -> Algorithm[Link]:
@@ -136,7 +141,6 @@ def level_set(mean: Array, area: float) -> Algorithm[Link]:
     weights = gaussian_weights(len(mean), mean.ndim).ravel()
     for time in _SMOOTHINGS:
         soft = smoothed(mean, time)
-        slopes = [np.gradient(soft, axis=axis) for axis in range(soft.ndim)]
         order = np.argsort(soft, axis=None)
         levels, below = soft.ravel()[order], np.cumsum((weights * mean.ravel())[order])
         scores = below[-1] - 2 * below  # of the set above each level
@@ -148,7 +152,7 @@ def level_set(mean: Array, area: float) -> Algorithm[Link]:
                 break
             candidate = soft - (levels[step] + levels[step + 1]) / 2
             yield
-            if grid_area(candidate, slopes) <= area:
+            if grid_area(candidate) <= area:
                 best, top = candidate, _expectation(np.where(candidate < 0, -mean, mean))
                 break
     return Sign(Grid(best))
