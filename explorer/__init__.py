@@ -7,7 +7,10 @@ from explorer.answers import DirectionCount
 from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
 from explorer.failures import Interrupted
 from explorer.linear import LinearFirst
+from explorer.models.explain import explain
+from explorer.models.explanation import Explanation
 from explorer.models.models import from_model, from_simulator
+from explorer.models.storage import load
 from explorer.result import Result
 from explorer.sweeps.running import sweep
 from explorer.sweeps.table import Sweep
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "DirectionCount",
+    "Explanation",
     "Explorer",
     "Family",
     "Interrupted",
@@ -29,11 +33,13 @@ __all__ = [
     "Verdict",
     "count_directions",
     "estimate",
+    "explain",
     "from_model",
     "from_simulator",
     "functions",
     "iterate",
     "list_decode",
+    "load",
     "paper",
     "sweep",
     "tolerant_test",

@@ -38,6 +38,10 @@ class Offers:
         """What is known of the best correlation with a k-junta, or with the class `among`."""
         return None
 
+    def caveats(self, values: Array) -> list[str]:
+        """What a score under the Gaussian does not show. `values` are f at some Gaussian points."""
+        return []
+
     def for_workers(self) -> Function | None:
         """A lighter copy that gives the same values, if there is one, for an executor to send."""
         return None

@@ -5,9 +5,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from explorer import checks
 from explorer.checks import Array
+from explorer.models import calls
 
 KINDS = ("label", "probability", "value")
+_SKEWED = 3
+_QUARTILE = 0.6745  # of the standard Gaussian
 
 
 class Output(Protocol):
@@ -59,20 +63,22 @@ class Classes:
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number y, as tanh((y − centre)/scale)."""
+    """A number y, as tanh((y − centre)/scale), with a scale for each side of the centre."""
 
     centre: float
-    scale: float
+    below: float
+    above: float
 
     @property
     def sides(self) -> tuple[str, str]:
         return f"below {self.centre:.4g}", f"above {self.centre:.4g}"
 
     def encode(self, raw: Array) -> Array:
-        return np.tanh((raw - self.centre) / self.scale)
+        return np.tanh((raw - self.centre) / np.where(raw < self.centre, self.below, self.above))
 
     def decode(self, values: Array) -> Array:
-        return self.centre + self.scale * np.arctanh(values.clip(-0.999, 0.999))
+        scales = np.where(values < 0, self.below, self.above)
+        return self.centre + scales * np.arctanh(values.clip(-0.999, 0.999))
 
 
 def kind_of(raw: Array) -> str:
@@ -91,7 +97,20 @@ def quantity(raw: Array, threshold: float | None) -> Quantity:
     if not np.isfinite(numbers).all():
         raise ValueError("The model returned an infinite amount. Clip its output.")
     centre = _middle(numbers) if threshold is None else threshold
-    return Quantity(float(centre), float(numbers.std()) or 1.0)
+    deviation = float(numbers.std()) or 1.0
+    # A long tail inflates the deviation, and would flatten the other side to nothing.
+    skewed = deviation > _SKEWED * min(_side_scales(numbers - _middle(numbers), deviation))
+    scales = _side_scales(numbers - centre, deviation) if skewed else (deviation, deviation)
+    return Quantity(float(centre), *scales)
+
+
+def _side_scales(gaps: Array, otherwise: float) -> tuple[float, float]:
+    """Below and above: the deviation of a Gaussian whose gaps on that side have the same median."""
+    below, above = (
+        float(np.median(side)) / _QUARTILE if side.size else otherwise
+        for side in (-gaps[gaps < 0], gaps[gaps > 0])
+    )
+    return below, above
 
 
 def _middle(numbers: Array) -> float:
@@ -121,3 +140,34 @@ def classes(names: list[Any], positive: Any, negative: Any, soft: bool) -> Class
     if len(names) == 2:
         negative = names[1 - names.index(positive)]
     return Classes(names, positive, negative, soft)
+
+
+def coding(
+    raw: Array, known: Any, positive: Any, negative: Any, kind: str | None, threshold: float | None
+) -> Output:
+    """The map for a model that answered `raw`, and whose `classes_` are `known`."""
+    kind = kind or ("value" if threshold is not None else kind_of(raw))
+    if kind not in KINDS:
+        raise ValueError(f"Unknown output={kind!r}. Choose from {KINDS}.")
+    if kind == "value":
+        if positive is not None or negative is not None:
+            raise ValueError(
+                "The model returns amounts, not classes. Use threshold=, not positive=."
+            )
+        if threshold is not None:
+            threshold = checks.number("threshold", threshold, -1e300, 1e300)
+        return quantity(raw, threshold)
+    if threshold is not None:
+        raise ValueError(f"threshold= applies to output='value', but the output is a {kind}.")
+    soft = kind == "probability"
+    if soft and not (raw.dtype.kind in "biuf" and raw.min() >= 0 and raw.max() <= 1):
+        raise ValueError("output='probability', but the model returned values outside [0, 1].")
+    if isinstance(known, list) and np.ndim(known[0]):
+        raise ValueError(calls.SEVERAL_OUTPUTS)
+    if known is not None:
+        names = np.asarray(known).tolist()
+    elif raw.ndim == 2 or soft:
+        names = list(range(raw.shape[1] if raw.ndim == 2 else 2))
+    else:
+        names = [False, True] if raw.dtype == bool else np.unique(raw).tolist()
+    return classes(names, positive, negative, soft)
