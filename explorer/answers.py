@@ -1,13 +1,18 @@
 """Answers that are read off results: the best one, a list of structures, a number of directions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from explorer.result import Result
+from explorer.sentences import digits, of_ceiling
 from explorer.showing import Summarised, figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+_NOISY = 0.98  # of the ceiling: a weaker signal than this is put down to noise
 
 
 def best(results: list[Result]) -> Result:
@@ -15,9 +20,17 @@ def best(results: list[Result]) -> Result:
 
 
 def structures(results: list[Result], rho: float, epsilon: float) -> list[Result]:
-    """The results whose correlation is at least `rho` − `epsilon`, best first."""
-    good = [result for result in results if result.correlation >= rho - epsilon]
-    return sorted(good, key=lambda result: -result.correlation)
+    """The results that may reach `rho` − `epsilon`, best first. Doubtful ones are borderline.
+
+    One whose score falls short must at least be known to correlate with f.
+    """
+    least = rho - epsilon
+    listed = [
+        replace(result, borderline=result.interval[0] < least)
+        for result in results
+        if result.correlation >= least or (result.interval[1] >= least and result.interval[0] > 0)
+    ]
+    return sorted(listed, key=lambda result: -result.correlation)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,29 +46,83 @@ class DirectionCount(Summarised):
 
     @property
     def k(self) -> int | None:
-        """The fewest directions that reach the target; 0 if a constant does, None if none do."""
-        first = self.results[0]
-        scores = enumerate([first.baseline, *self.correlations])
-        return next((k for k, score in scores if score >= self.target * first.ceiling), None)
+        """The fewest directions that reach `target` of the ceiling; 0 if a constant does."""
+        return self._fewest(self.target * self.results[0].ceiling)
+
+    @property
+    def enough(self) -> int | None:
+        """The fewest directions that reach `target` of what any smooth function could."""
+        return self._fewest(self.level)
+
+    @property
+    def level(self) -> float:
+        """The correlation that is enough: `target` of what any smooth function could score."""
+        return self.target * self._most
+
+    @property
+    def ruled_out(self) -> list[int]:
+        """Each k whose upper bound is under `level`. So is 0, if the baseline's interval is."""
+        uppers = [result.upper or np.inf for result in self.results]
+        below = [k for k, upper in enumerate(uppers, start=1) if upper < self.level]
+        if not below and self.results[0].baseline_interval[1] >= self.level:
+            return []
+        return list(range(max(below, default=0) + 1))
 
     @property
     def sentence(self) -> str:
-        last = self.results[-1]
-        target = f"a correlation of {self.target * last.ceiling:.2f}"
-        if self.k is None:
-            caveat = "" if last.resolved else " The spectrum is unresolved, so raise the budget."
-            return f"None: no k up to {len(self.results)} reaches {target}.{caveat}"
-        if self.k == 0:
-            return f"A constant already reaches {target}. Raise the target."
-        return f"k = {self.k} is the smallest that reaches {target}."
+        last, enough, places = self.results[-1], self.enough, digits(self.results[0])
+        level = f"{self.level:.{places}f}, which is {self.target:.0%} of "
+        if self._most < last.ceiling:
+            level += f"the {self._most:.{places}f} that noise allows"
+        else:
+            level += f"the ceiling of {last.ceiling:.{places}f}"
+        if enough == 0:
+            return f"0 directions are enough: a constant reaches {level}. Raise the target."
+        if enough is None:
+            found = f"None: no k up to {len(self.results)} was found to reach {level}."
+        else:
+            subject = "1 direction is" if enough == 1 else f"{enough} directions are"
+            found = f"{subject} enough to reach {level}."
+        return f"{found} {self._fewer(len(self.results) + 1 if enough is None else enough)}"
 
     def summary(self) -> str:
-        first = self.results[0]
-        rows = [f"  k = 0  {first.baseline:.3f}  (the baseline: the best constant)"]
+        first, places = self.results[0], digits(self.results[0]) + 1
+
+        def row(k: int, score: float, interval: tuple[float, float], note: str) -> str:
+            low, high = (f"{end:z.{places}f}" for end in interval)
+            return f"  k = {k}  {score:z.{places}f}  ({low} to {high}){note}"
+
+        rows = [row(0, first.baseline, first.baseline_interval, ", the best constant")]
         for k, result in enumerate(self.results, start=1):
-            low, high = result.interval
-            rows.append(f"  k = {k}  {result.correlation:.3f}  ({low:.3f} to {high:.3f})")
-        return "\n".join([self.sentence, *rows, f"  after {first.queries:,} shared queries"])
+            note = "" if result.upper is None else f", and at most {result.upper:.{places}f}"
+            rows.append(row(k, result.correlation, result.interval, note + of_ceiling(result)))
+        rows.append(f"  after {first.queries:,} shared queries")
+        if first.bound is not None:
+            rows.append(f"  assumes {first.bound.assumes}")
+        return "\n".join([self.sentence, *rows])
+
+    @property
+    def _most(self) -> float:
+        first = self.results[0]
+        if first.bound is None or first.bound.signal >= _NOISY * first.ceiling:
+            return first.ceiling
+        return max(first.bound.signal, *self.correlations)
+
+    def _fewest(self, level: float) -> int | None:
+        scores = enumerate([self.results[0].baseline, *self.correlations])
+        return next((k for k, score in scores if score >= level), None)
+
+    def _fewer(self, count: int) -> str:
+        """What is known of each k below `count`."""
+        excluded = min(len(self.ruled_out), count)
+        said = []
+        if excluded:
+            said.append(f"k ≤ {excluded - 1} is" if excluded > 1 else "A constant is")
+            said.append("ruled out" + ("." if excluded == count else ";"))
+        if excluded < count:
+            ks = f"{excluded}" if excluded == count - 1 else f"{excluded} to {count - 1}"
+            said.append(f"k = {ks} is not{'' if excluded else ' ruled out'}.")
+        return " ".join(said)
 
     def figure(self) -> "Figure":
         """The correlation against k."""

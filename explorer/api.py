@@ -19,6 +19,8 @@ from explorer.verdict import Verdict, thresholds
 
 def _start(name: str, f: Function, options: Keywords) -> Run:
     refuse_unknown(options)
+    if QUESTIONS[name].certifies and options.setdefault("certify", True) is False:
+        raise ValueError(f"{QUESTIONS[name].call} needs the upper bound. Leave certify out.")
     return Run(f, QUESTIONS[name].goal, **options)
 
 
@@ -36,10 +38,13 @@ def estimate(f: Function, *, progress: bool = True, **options: Unpack[Keywords])
         progress: Whether a long run shows a progress bar, on a terminal or in a notebook.
 
     Returns:
-        A `Result`: the witness that was found, and its correlation on fresh points.
+        A `Result`: the witness that was found, its correlation on fresh points and, under
+        `certify` or `tolerance`, a bound that no other witness passes.
 
     >>> f = explorer.functions.halfspace(n=20).with_noise(0.1)
     >>> round(explorer.estimate(f, k=1, queries=50_000).correlation, 1)
+    0.8
+    >>> round(explorer.estimate(f, k=1, queries=50_000, certify=True).upper, 1)
     0.8
     """
     return _ask("estimate", f, options, progress)
@@ -64,7 +69,7 @@ def iterate(
     return (results[0] for results in _start("estimate", f, options).checkpoints(progress))
 
 
-@with_options()
+@with_options("certify")
 def tolerant_test(
     f: Function,
     *,
@@ -75,17 +80,25 @@ def tolerant_test(
 ) -> Verdict:
     """Is `f` within distance `near` of the class, or at least `far` from it (Theorem 1.2)?
 
+    It always certifies, and `t` is "auto" unless you give it.
+
     Args:
         f, progress: As for `estimate`.
         near, far: Distances, which are (1 − correlation/E|f|)/2.
 
     Returns:
-        A `Verdict`: "accept", "reject" or "undecided", with its reason and its estimate.
+        A `Verdict`: "accept", "reject" or "undecided", with its reason, and whether it is
+        certified.
 
     >>> explorer.tolerant_test(explorer.functions.halfspace(n=10), k=1, queries=20_000).verdict
     'accept'
     """
     thresholds(near, far)
+    # Measuring t is adaptive, so a run without polish does that only when it is asked to.
+    adaptive = options.get("polish", True) or options.get("method") == "implicit"
+    bounded = options.get("s") is not None or options.get("surface_area") is not None
+    if options.get("t") is None and (adaptive or bounded):
+        options["t"] = "auto"
     return _ask("test", f, options, progress, near=near, far=far)
 
 
@@ -105,7 +118,8 @@ def list_decode(
         rho, epsilon: The level to reach, and how far below it still counts.
 
     Returns:
-        At most 8 results, best first. Optima that nearly agree are merged.
+        At most 8 results, best first. Optima that nearly agree are merged. One whose interval
+        includes the level is `.borderline`.
 
     >>> len(explorer.list_decode(explorer.functions.parity(n=10), k=1, rho=0.5))  # its diagonals
     2
@@ -114,7 +128,7 @@ def list_decode(
     return _ask("list", f, options, progress, rho=rho, epsilon=epsilon)
 
 
-@with_options("k")
+@with_options("k", "certify")
 def count_directions(
     f: Function,
     *,
@@ -127,14 +141,17 @@ def count_directions(
 
     Args:
         f, progress: As for `estimate`.
-        target: A share of the ceiling E|f|, which is 1 for labels.
+        target: A share: of what any smooth function could score for `.enough`, and of the
+            ceiling E|f| for `.k`.
         max_k: The largest k to try. All k share one budget.
 
     Returns:
         A `DirectionCount`, with a result for each k.
 
-    >>> explorer.count_directions(explorer.functions.parity(n=10), max_k=3, queries=50_000).k
-    2
+    >>> f = explorer.functions.parity(n=10).with_noise(0.1)
+    >>> count = explorer.count_directions(f, max_k=3, queries=100_000)
+    >>> count.enough, count.ruled_out, count.k
+    (2, [0, 1], None)
     """
     target = checks.number("target", target, 0, 1)
     if "k" in options:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from inspect import cleandoc, signature
 from textwrap import indent
-from typing import Any, TypedDict, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar
 
 from explorer.checks import Seed
 from explorer.tester.classes import Among
@@ -22,10 +22,12 @@ class Keywords(TypedDict, total=False):
     s: Allow only s-smooth witnesses (Definition 2.6).
     surface_area: Allow only ±1 witnesses of at most this Gaussian surface area.
     among: Allow only "halfspace", "intersection", a list of links or a `Family`.
-    t: The smoothing time: 0.15 by default, or 0.2 for the implicit method.
+    t: The smoothing time: 0.15 by default, 0.2 for the implicit method, or "auto" to suit f.
     queries: The budget: 200,000 by default, or 4,000,000 for the implicit method.
     method: "explicit" finds the directions. "implicit" is the paper's, and finds only the link.
     polish: Whether the explicit method refines its fit with adaptive queries.
+    certify: Spend part of the budget on `.upper`, a bound that no member of the class passes.
+    tolerance: Certify, and stop once the two sides are this close.
     rng: The seed. The same seed gives the same result.
     executor: Spreads the calls to `f` over workers.
     """
@@ -35,10 +37,12 @@ class Keywords(TypedDict, total=False):
     s: float | None
     surface_area: float | None
     among: Among
-    t: float | None
+    t: float | Literal["auto"] | None
     queries: int | None
     method: str
     polish: bool
+    certify: bool
+    tolerance: float | None
     rng: Seed
     executor: Executor | None
 

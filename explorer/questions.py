@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from explorer.answers import DirectionCount, best, structures
 from explorer.result import Result
+from explorer.sentences import digits, of_ceiling
 from explorer.tester.goals import BEST, EACH_K, LOCAL_OPTIMA, Goal
 from explorer.verdict import Verdict, judge
 
@@ -30,8 +31,20 @@ def _unresolved(answer: Any, result: Result) -> str:
 
 
 def _verdict(verdict: Verdict, result: Result) -> str:
-    word = f"{MARKS[verdict.verdict]} {verdict.verdict.capitalize()}."
-    return f"{word if result.stage == 'score' else 'Testing…'} {result.sentence}"
+    if result.stage != "score":
+        return f"Testing… {result.sentence}"
+    return f"{MARKS[verdict.verdict]} {verdict.sentence}"
+
+
+def _list(listed: list[Result], best: Result) -> str:
+    if not listed:
+        return "No structure was found to reach ρ − ε."
+    scores = ", ".join(
+        f"{result.correlation:.{digits(result)}f}{' (borderline)' if result.borderline else ''}"
+        for result in listed
+    )
+    plural = "s" if len(listed) > 1 else ""
+    return f"{len(listed)} structure{plural}, with correlation{plural} {scores}{of_ceiling(best)}."
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,7 @@ class Question:
     focus: Callable[[Any, list[Result]], Result] = lambda answer, results: best(results)
     headline: Callable[[Any, Result], str] = lambda answer, result: result.sentence
     remark: Callable[[Any, Result], str] = _unresolved
+    certifies: bool = False  # whether its answer needs the upper bound
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
     swept: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # two settings to compare
@@ -74,6 +88,7 @@ QUESTIONS = {
         part="verdict",
         headline=_verdict,
         remark=lambda verdict, result: verdict.reason if result.stage == "score" else "",
+        certifies=True,
     ),
     "list": Question(
         "List all structures",
@@ -85,6 +100,7 @@ QUESTIONS = {
         },
         answer=structures,
         part="structures",
+        headline=_list,
         panels=("gallery", "function", "spectrum"),
         model_panels=("gallery", "function", "spectrum"),
     ),
@@ -92,13 +108,20 @@ QUESTIONS = {
         "How many directions?",
         "count_directions",
         EACH_K,
-        parameters={"target": Parameter("Target", "The share of E|f| that is enough.", 0.9, 0, 1)},
+        parameters={
+            "target": Parameter(
+                "Target", "The share of the best possible that is enough.", 0.9, 0, 1
+            )
+        },
         answer=DirectionCount,
         part="count",
         panels=("count", "spectrum", "function", "subspace"),
         model_panels=("count", "spectrum", "loadings", "subspace"),
-        focus=lambda count, results: results[-1 if count.k is None else max(count.k - 1, 0)],
+        focus=lambda count, results: results[
+            -1 if count.enough is None else max(count.enough - 1, 0)
+        ],
         headline=lambda count, result: count.sentence,
+        certifies=True,
         k_keyword="max_k",
         suited={"k": 5},
     ),

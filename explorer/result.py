@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from explorer import checks
+from explorer import checks, sentences
 from explorer.checks import Array, Function, Link
 from explorer.models.loadings import Loadings
 from explorer.offers import offers
 from explorer.plane import Plane, sample_plane
 from explorer.showing import Summarised, figure
+from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm, Oracle
 from explorer.tester.scoring import Stage
@@ -20,8 +21,6 @@ from explorer.tester.scoring import Stage
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_EXPLAINS = 0.7  # of the ceiling
-_SLIGHT = 0.25  # of the room between the baseline and the ceiling
 _FIGURES = ("function", "gradients", "spectrum", "subspace", "subspace3d", "correlation")
 
 
@@ -41,14 +40,18 @@ class Result(Summarised):
 
     Attributes:
         function, options: What was asked, with the defaults filled in.
-        stage: "gradients", "search" or "polish". The last result of a run has "score".
+        stage: "gradients", "search", "polish" or "certify". A run's last result has "score".
         queries: The rows that f saw, scoring included.
         history: Each checkpoint's own score. It ends with this one.
         correlation, interval: The mean of f × witness on fresh points, and its 95% interval.
         baseline, ceiling: |E f|, which a constant reaches, and E|f|, which nothing passes.
+        baseline_interval, ceiling_interval: Their 95% intervals.
+        bound: Under `certify`, the `.name` of the bound that gave `upper`, and what it `.assumes`.
+        uppers: Under `certify`, `upper` at each checkpoint of the history.
+        borderline: In a list of structures, whether the interval leaves its place there in doubt.
         eigenvalues, eigenvalue_errors: The top of E[∇P_t f ∇P_t fᵀ], and their standard errors.
         noise_floor, kept: What noise alone can reach, and how many eigenvalues clear it.
-        resolved: False when the budget is too small for a low score to mean anything.
+        resolved: False when a score is low, short of any bound, and the spectrum too noisy to tell.
         blur: Before polish, a direction of eigenvalue λ is known to an angle of atan √(blur/λ).
         link: The witness on R^k: `witness(X) = link(X @ subspace)`.
         regression: The estimate of E[f | u] whose sign is the link. Within a class, the link.
@@ -76,7 +79,12 @@ class Result(Summarised):
     correlation: float
     interval: tuple[float, float]
     baseline: float
+    baseline_interval: tuple[float, float]
     ceiling: float
+    ceiling_interval: tuple[float, float]
+    bound: Bound | None
+    uppers: tuple[float, ...]
+    borderline: bool = False
     eigenvalues: Array
     eigenvalue_errors: Array
     noise_floor: float
@@ -98,6 +106,18 @@ class Result(Summarised):
     anchors: Array | None
     gram: Array | None
     link_axes: Array | None
+
+    @property
+    def upper(self) -> float | None:
+        """With 95% confidence, no member of the class scores more. None without `certify`."""
+        return None if self.bound is None else self.bound.value
+
+    @property
+    def converged(self) -> bool | None:
+        """Whether `upper` is within `tolerance` of the interval's low end. None without one."""
+        if self.upper is None or self.options.tolerance is None:
+            return None
+        return self.upper - self.interval[0] <= self.options.tolerance
 
     @property
     def witness(self) -> Link | None:
@@ -129,36 +149,13 @@ class Result(Summarised):
 
     @property
     def sentence(self) -> str:
-        """The finding, in one plain sentence."""
-        low, high = self.interval
-        margin = max(self.correlation - low, high - self.correlation, 0.005)
-        score = f"correlation {self.correlation:z.2f} ± {margin + 1e-9:.2f}"
-        directions = f"{self.used} of {self.options.n:,} directions"
-        verb = "explains" if self.used == 1 else "explain"
-        gain = self.correlation - self.baseline
-        if gain <= margin:
-            within = " in this class" if self.options.restricted else ""
-            plural = "s" if self.options.k > 1 else ""
-            claim = (
-                f"No function of {self.options.k} direction{plural}{within} "
-                "was found to beat a constant"
-            )
-        else:
-            slight = gain < _SLIGHT * (self.ceiling - self.baseline)
-            if self.correlation >= _EXPLAINS * self.ceiling:
-                what = "this function" + (", slightly better than a constant" if slight else "")
-            else:
-                what = f"{'little' if slight else 'only part'} of this function"
-            claim = f"{directions} {verb} {what}"
-        return f"{claim}: {score}, after {self.queries:,} queries."
+        """The finding, in plain words."""
+        return sentences.finding(self)
 
     def summary(self) -> str:
-        options, (low, high) = self.options, self.interval
+        options = self.options
         eigenvalues = ", ".join(f"{value:.3g}" for value in self.eigenvalues[: options.k + 2])
-        rows = {"95% interval": f"{low:.3f} to {high:.3f}"}
-        rows["baseline"] = f"{self.baseline:.3f}, the best constant's correlation"
-        if self.ceiling < 1:
-            rows["ceiling"] = f"{self.ceiling:.3f}, E|f|, which no function can pass"
+        rows = sentences.scores(self)
         if offers(self.function).features:
             rows["scored on"] = " against ".join(offers(self.function).sides[::-1])
         if (agreement := self.agreement) is not None:
@@ -167,6 +164,8 @@ class Result(Summarised):
             f"{eigenvalues}; {self.kept} above the floor of {self.noise_floor:.2g}"
         )
         rows["witness"] = self._class_name()
+        if options.measures_t:
+            rows["t"] = f"{options.t:.2g}, chosen for this function"
         if not self.resolved:
             rows["unresolved"] = (
                 "too few queries to resolve the spectrum; a low score proves nothing"

@@ -12,11 +12,10 @@ from explorer.offers import offers
 from explorer.reports import results_of
 from explorer.result import Result
 from explorer.showing import progress_bar
-from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
-from explorer.tester.implicit import Implicit
 from explorer.tester.options import Options
 from explorer.tester.oracle import Oracle
+from explorer.tester.pipeline import steps
 
 Answer: TypeAlias = Callable[[list[Result]], Any]
 _first = itemgetter(0)
@@ -41,8 +40,7 @@ class Run:
         self.done = False
         self._f = f
         self._oracle = Oracle(f, executor, paced)
-        method = Explicit if self.options.method == "explicit" else Implicit
-        self._steps = self._oracle.serve(method(self.options, goal).steps())
+        self._steps = self._oracle.serve(steps(self.options, goal))
 
     @property
     def queries(self) -> int:

@@ -7,8 +7,11 @@ import numpy as np
 
 from explorer import checks
 from explorer.result import Result
+from explorer.sentences import CLOSE, between
 from explorer.showing import Summarised
-from explorer.tester.spectrum import near_eigenvalue
+
+_SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
+_MEASURABLE = 0.8  # a ceiling under this share of its interval's high end is about zero
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,16 +22,30 @@ class Verdict(Summarised):
         verdict, reason: The word, and the evidence for it.
         hidden: Lemma 3.2's bound on the correlation with P_t f that discarded directions can hide.
         estimate: The result that it was read off.
+        certified: True for an acceptance, and for a rejection that the upper bound proves.
     """
 
     verdict: Literal["accept", "reject", "undecided"]
     reason: str
     hidden: float
     estimate: Result
+    certified: bool = False
+
+    @property
+    def sentence(self) -> str:
+        """The word, whether it is certified, and the class that it is about."""
+        options = self.estimate.options
+        members = options.witnesses.describe(options.k, None)
+        if f"k = {options.k}" not in members:
+            members += f" (k = {options.k})"
+        if self.verdict == "undecided":
+            return f"Undecided, for {members}."
+        word = f"{self.verdict.capitalize()}, {'certified' if self.certified else 'not certified'}"
+        return f"{word}, for {members}."
 
     def summary(self) -> str:
         return (
-            f"{self.verdict.capitalize()}. {self.reason}\nDiscarded directions can hide at most "
+            f"{self.sentence} {self.reason}\nDiscarded directions can hide at most "
             f"{self.hidden:.2f} of the smoothed function's correlation (Lemma 3.2).\n"
             f"{self.estimate}"
         )
@@ -45,44 +62,74 @@ def thresholds(near: float, far: float) -> tuple[float, float]:
 
 
 def judge(result: Result, near: float, far: float) -> Verdict:
-    """Accept or reject only when the interval, and for rejection the spectrum, allow it."""
+    """Accept on a witness, and reject on an upper bound. A failed search alone decides nothing."""
     near, far = thresholds(near, far)
-    k, t = result.options.k, result.options.t
-    # Real-valued f cannot reach 1, so its correlation counts as a share of the ceiling E|f|.
-    ceiling = result.ceiling
-    scores = (result.correlation, *result.interval)
-    estimate, low, high = (score / ceiling if ceiling else 1.0 for score in scores)
-    share = " of the ceiling" * (ceiling < 1)
     close, distant, midpoint = 1 - 2 * near, 1 - 2 * far, 1 - near - far
-    # What a near function would lose if each of its directions were as blurred as this run's.
-    weakest = max(ceiling**2 * near_eigenvalue(k, t, near), result.eigenvalues[k - 1], 1e-300)
-    allowance = close * k * 2 / np.pi * np.arctan(np.sqrt(result.blur / weakest))
+    hidden, bound, ceiling = _hidden(result), result.bound, result.ceiling
+    if ceiling < _MEASURABLE * result.ceiling_interval[1]:
+        reason = (
+            f"E|f| is about {ceiling:.2g} on the sampled points, too near zero to measure a "
+            "distance against. Scale f up if its values are small, or raise the budget."
+        )
+        return Verdict("undecided", reason, hidden, result)
+
+    # Real-valued f cannot reach 1, so its correlation counts as a share of the ceiling E|f|.
+    share = f" of the ceiling, {ceiling:.2g}" if ceiling < 1 else ""
+    score, low = result.correlation / ceiling, result.interval[0] / result.ceiling_interval[1]
+    if score >= midpoint and low > distant:
+        reason = (
+            f"On fresh points a witness reaches a correlation of at least {low:.3f}{share}, so "
+            f"the distance is below {far:g}."
+        )
+        return Verdict("accept", reason, hidden, result, certified=True)
+    if bound is not None and bound.value < close * bound.least_ceiling:
+        reason = (
+            f"By the {bound.name} bound, no member scores more than "
+            f"{bound.value / bound.least_ceiling:.3f}{share}, so the distance is above {near:g}."
+        )
+        return Verdict("reject", reason, hidden, result, certified=True)
+    suggested = np.inf if bound is None or bound.suggested is None else bound.suggested / ceiling
+    if suggested < min(midpoint, close - _SEARCH_SLACK):
+        reason = (
+            "A fit on a few directions explains all of f but its noise, and a search of the class "
+            f"on those directions reaches at most {suggested:.2f}{share}, short of the {close:.2f} "
+            "of a near function. This trusts that search, and is no proof."
+        )
+        return Verdict("reject", reason, hidden, result)
+    upper = 1.0 if bound is None else bound.value / max(bound.least_ceiling, bound.value, 1e-300)
+    reason = (
+        f"The optimum is between {between(max(low, 0), upper, 2)}{share}, which does not tell near "
+        f"({close:g}) from far ({distant:g}). {_advice(result, midpoint)}"
+    )
+    return Verdict("undecided", reason, hidden, result)
+
+
+def _advice(result: Result, midpoint: float) -> str:
+    """What stands between an undecided run and a verdict."""
+    options, ceiling, high = result.options, result.ceiling, result.interval[1]
+    if result.bound is None:
+        return "Only certify=True can reject."
+    if high >= min(midpoint * ceiling, result.bound.value - CLOSE * ceiling):
+        return "Sampling error is what is left: raise the budget, or move near and far apart."
+    if result.resolved and result.kept > options.k:
+        tighter = "raise the budget" if options.method == "explicit" else "use the explicit method"
+        return (
+            f"{result.kept} directions show, and no bound is tight enough to rule out {options.k}. "
+            f"Try a larger k, or {tighter} for a tighter one."
+        )
+    if result.resolved and result.kept and options.restricted:
+        return "Test without the class, to see whether it is the class or the search that fails."
+    if options.measures_t:
+        return "The search may have missed directions: raise the budget."
+    finer = "t='auto'" if options.method == "explicit" else "a lower t"
+    return (
+        f"The search may have missed directions or fine detail: raise the budget, or try {finer}."
+    )
+
+
+def _hidden(result: Result) -> float:
+    """Lemma 3.2's √(kλ), where λ is the largest eigenvalue left out, plus the noise floor."""
     left_out = max([*result.eigenvalues[result.kept :][:1], 0]) + result.noise_floor
     if result.kept == len(result.eigenvalues):
         left_out = result.eigenvalues[-1] if result.kept < result.options.n else 0
-    hidden = float(np.sqrt(k * left_out))
-
-    if estimate >= midpoint and low > distant:
-        reason = (
-            f"A witness reaches a correlation of at least {low:.2f}{share} on fresh points, so the "
-            f"distance is below {far:g}. That witness backs the acceptance."
-        )
-        return Verdict("accept", reason, hidden, result)
-    if estimate >= midpoint or high >= close:
-        reason = (
-            f"The interval, {low:.2f} to {high:.2f}{share}, is too wide to tell near ({close:.2f}) "
-            f"from far ({distant:.2f}). Raise the budget."
-        )
-    elif not result.resolved or high + allowance >= close:
-        reason = (
-            "The score is low, but the spectrum is too noisy to rule out a near function whose "
-            "directions were missed. Raise the budget."
-        )
-    else:
-        reason = (
-            f"The best witness found reaches at most {high:.2f}{share}, short of the {close:.2f} "
-            "of a near function. Rejection trusts the search, and is blind to structure finer "
-            f"than t = {t:g}."
-        )
-        return Verdict("reject", reason, hidden, result)
-    return Verdict("undecided", reason, hidden, result)
+    return float(np.sqrt(result.options.k * left_out))

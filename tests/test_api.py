@@ -8,8 +8,6 @@ import pytest
 import explorer
 from explorer import course, functions
 
-METHODS = ["explicit", "implicit"]
-
 
 def test_estimate_is_the_last_of_the_successive_results():
     f = functions.parity(20).with_noise(0.1)
@@ -99,6 +97,9 @@ def test_the_mathematics_loads_without_widgets_or_plotly():
         ({"k": 1.5}, "k must be a whole number, but it is 1.5"),
         ({"t": -1}, "t = -1 .* between 0.0001 and 5"),
         ({"t": float("nan")}, "t = nan"),
+        ({"t": "best"}, "t must be a number or 'auto'"),
+        ({"certify": 1}, "certify must be True or False"),
+        ({"tolerance": 0}, "tolerance = 0 "),
         ({"s": -1}, "s = -1"),
         ({"queries": 10**12}, "1,000,000,000"),
         ({"queries": "many"}, "queries must be a number, but it is 'many'"),
@@ -111,51 +112,6 @@ def test_the_mathematics_loads_without_widgets_or_plotly():
 def test_bad_options_fail_before_any_query(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         explorer.estimate(lambda points: pytest.fail("f was queried"), **{"n": 10} | options)
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("build", [functions.halfspace, functions.intersection])
-@pytest.mark.parametrize(("flips", "expected"), [(0.1, "accept"), (0.2, "reject")])
-def test_verdicts(build, flips, expected, method):
-    for seed in range(2):
-        f = build(20, rng=seed).with_noise(flips)
-        assert explorer.tolerant_test(f, k=f.dimension, method=method, rng=seed).verdict == expected
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_coins_are_rejected_only_with_enough_queries(method):
-    f = functions.coin_flips(100)
-    verdict = explorer.tolerant_test(f, method=method)
-    assert verdict.verdict == "reject"
-    assert "trusts the search" in str(verdict)
-    assert explorer.tolerant_test(f, method=method, queries=2000).verdict == "undecided"
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("queries", [1000, 3000, 10_000, 30_000, 100_000])
-def test_a_near_function_is_never_rejected_for_want_of_queries(method, queries):
-    f = functions.parity(100).with_noise(0.1)
-    for seed in range(3):
-        assert (
-            explorer.tolerant_test(f, method=method, queries=queries, rng=seed).verdict != "reject"
-        )
-
-
-def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
-    def f(points):
-        return 0.75 * np.sign(points[:, 0]) + 0.25 * np.sign(points[:, 1])
-
-    starved, full = (explorer.tolerant_test(f, n=50, queries=budget) for budget in (10_000, 10**6))
-    assert (starved.estimate.kept, full.estimate.kept) == (1, 2)
-    missed = 0.25 * (2 / np.pi) * np.arcsin(np.exp(-0.15))  # sign(x₂)'s correlation with Pₜf
-    assert starved.hidden > missed
-    assert full.hidden < starved.hidden / 2
-
-
-@pytest.mark.parametrize(("near", "far"), [(0.2, 0.1), (0.1, 0.5), (-0.1, 0.2), (0.1, 0.1)])
-def test_bad_thresholds(near, far):
-    with pytest.raises(ValueError, match=f"near = {near}"):
-        explorer.tolerant_test(functions.halfspace(5), near=near, far=far)
 
 
 @pytest.mark.parametrize("seed", range(3))

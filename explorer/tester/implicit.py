@@ -85,6 +85,11 @@ class Implicit:
             yield from self._sample(anchors)
         return (yield from self._test(spectrum, "score"))
 
+    def refit(self, options: Options, goal: Goal, spectrum: Spectrum) -> Algorithm[Report]:
+        """Answer another question from the queries that were made."""
+        self.options, self.goal = options, goal
+        return (yield from self._test(spectrum, "score"))
+
     def _sample(self, anchors: Array) -> Algorithm[None]:
         plan, n, t = self.schedule, self.options.n, self.options.t
         bases = self.rng.standard_normal((_GROUPS * plan.bases, n))

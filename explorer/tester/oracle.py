@@ -24,7 +24,7 @@ T = TypeVar("T")
 Algorithm: TypeAlias = Generator[Any, Any, T]
 
 BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
-_SPENT = object()
+SPENT = object()
 RAISED_BY_F = "The function under test raised this."  # a note on the exception
 
 
@@ -44,7 +44,7 @@ class Mixtures(NamedTuple):
 
 def spent() -> Algorithm[int]:
     """The queries that have been answered so far. Only the oracle counts them."""
-    return (yield _SPENT)
+    return (yield SPENT)
 
 
 def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
@@ -89,7 +89,7 @@ class Oracle:
                 answer = yield from self._ask_mixtures(*request)
             elif isinstance(request, np.ndarray):
                 answer = yield from self._ask(request)
-            elif request is _SPENT:
+            elif request is SPENT:
                 answer = self.queries
             else:
                 answer = None

@@ -1,18 +1,21 @@
 """Score fits by their correlation with f on points that they have not seen."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from explorer.checks import Array
+from explorer.tester.bounds.bound import Bound
 from explorer.tester.fitting.search import Fit
+from explorer.tester.oracle import Algorithm
 from explorer.tester.spectrum import Spectrum
 
 SHOWN_POINTS = 1500
 
 
-Stage: TypeAlias = Literal["gradients", "search", "polish", "score"]
+Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
 
 class Score:
@@ -38,12 +41,12 @@ class Score:
             self._shown.append((coordinates[shown].copy(), values[shown].copy()))
         self._points += len(values)
 
-    def interval(self, index: int) -> tuple[float, float]:
-        """Student's 95% interval, widened as Wilson's is so that it holds near ±1."""
+    def interval(self, index: int, risk: float = 0.05) -> tuple[float, float]:
+        """Student's interval for one of `means`, widened as Wilson's is to hold near ±1."""
         mean = self._sums[index] / self._groups
         variance = max(self._squares[index] / self._groups - mean**2, 0) / (self._groups - 1)
-        z = stdtrit(self._groups - 1, 0.975)
-        prior = 1.96**2 / self._points
+        z = stdtrit(self._groups - 1, 1 - risk / 2)
+        prior = ndtri(risk / 2) ** 2 / self._points
         half = np.sqrt(z**2 * variance + prior**2)
         low, high = (mean - half) / (1 + prior), (mean + half) / (1 + prior)
         return max(float(min(low, mean)), -1.0), min(float(max(high, mean)), 1.0)
@@ -67,3 +70,13 @@ class Report(NamedTuple):
     score: Score
     spectrum: Spectrum
     span: Array | None = None  # the directions of the fits' coordinates, if they are known
+    bounds: Mapping[int, Bound] | None = None  # by k, in a run that certifies
+    t: float | None = None  # the smoothing time, if the run chose it
+
+
+def next_report(run: Algorithm[None]) -> Algorithm[Report]:
+    """Pass on the requests of a method inside another, as far as its next checkpoint."""
+    answer = None
+    while not isinstance(request := run.send(answer), Report):
+        answer = yield request
+    return request

@@ -29,9 +29,10 @@ class Spectrum:
     def kept(self) -> int:
         return int((self.values > self.floor).sum())
 
-    def resolves(self, k: int, t: float) -> bool:
+    def resolves(self, k: int, t: float, amplitude: float) -> bool:
         """Whether the noise is well below the k-th eigenvalue, or that of a near k-junta."""
-        return max(self.floor, self.blur) < max(near_eigenvalue(k, t), self.values[k - 1]) / 2
+        weakest = max(amplitude**2 * near_eigenvalue(k, t), self.values[k - 1])
+        return max(self.floor, self.blur) < weakest / 2
 
 
 def near_eigenvalue(k: int, t: float, flips: float = 0.1) -> float:

@@ -30,6 +30,10 @@ Restriction = Callable[[Array, float], Algorithm[Link]]
 class Smooth(Juntas):
     s: float
 
+    @property
+    def smoothness(self) -> float:
+        return self.s
+
     def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
         return _restricted(evidence, k, smooth, self.s, self.s * operators.AREA_PER_S)
 
@@ -40,6 +44,10 @@ class Smooth(Juntas):
 @dataclass(frozen=True)
 class SmallArea(Juntas):
     area: float
+
+    @property
+    def smoothness(self) -> float:
+        return self.area / operators.AREA_PER_S
 
     def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
         return _restricted(evidence, k, level_set, self.area, self.area)

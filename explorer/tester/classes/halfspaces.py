@@ -29,7 +29,7 @@ class Intersection:
 
 
 class Halfspaces(Juntas):
-    title, fixed_axes = "Halfspaces", True
+    title, fixed_axes, halfspaces = "Halfspaces", True, True
 
     def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
         return _intersections(evidence, 1)

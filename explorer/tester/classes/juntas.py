@@ -16,6 +16,12 @@ class Juntas:
     title = "Any k-junta"  # in the app's menu
     fixed_axes = False  # whether flipping an axis of a member may leave the class
     fixed_k = False  # whether its members all read the same number of directions
+    halfspaces = False  # whether they all are halfspaces, which have a net of their own
+
+    @property
+    def smoothness(self) -> float | None:
+        """An s for which every member is s-smooth, if the class sets one."""
+        return None
 
     def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
         """The locally best members on at most k directions, in any order."""

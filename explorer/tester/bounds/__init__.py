@@ -1,0 +1,1 @@
+"""Upper bounds on the best correlation. `docs/paper.md` proves each one."""

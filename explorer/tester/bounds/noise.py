@@ -1,0 +1,68 @@
+"""The noise bound: no function at all can predict the part of f that is noise.
+
+The signal φ(x) is the mean of f over x's neighbours at a distance of `DETAIL`. Then
+
+    ρ ≤ E|φ| ≤ √(E φ²).
+"""
+
+import numpy as np
+
+from explorer.checks import Array
+from explorer.tester.bounds.confidence import BoundedMean
+from explorer.tester.oracle import Algorithm, blocks
+
+DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
+DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
+_MOST_NEIGHBOURS = 32
+USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
+
+
+def neighbourhoods(centres: Array, size: int, rng: np.random.Generator) -> Algorithm[Array]:
+    """f at `size` independent neighbours of each centre, with a row for each centre."""
+    count, n = centres.shape
+    points = rng.standard_normal((count, size, n))
+    points *= DETAIL
+    points += np.exp(-DETAIL_TIME) * centres[:, None]
+    return (yield points.reshape(-1, n)).reshape(count, size)
+
+
+class Noise:
+    """Evidence on how much of f is signal. Unless it adapts, no query depends on f."""
+
+    def __init__(self, n: int, planned: int, rng: np.random.Generator) -> None:
+        self._n, self._rng = n, rng
+        # More neighbours lower the bias of |their mean|, and more centres narrow the margin.
+        self._neighbours = int(np.clip(planned**0.28, 2, _MOST_NEIGHBOURS))
+        self.ceiling = BoundedMean(0, 1)  # E|f|
+        self._size = BoundedMean(0, 1)  # at least E|φ|, by Jensen's inequality
+        self._energy = BoundedMean(-1, 1)  # E φ²
+        self._variance = BoundedMean(0, 2)  # E f² − E φ²
+
+    def adapt(self) -> None:
+        """With little noise, few neighbours do."""
+        share = min(self.deviation / USUAL_DEVIATION, 1)
+        self._neighbours = max(int(share * self._neighbours), 2)
+
+    def sample(self, queries: int) -> Algorithm[None]:
+        size = self._neighbours
+        for rows in blocks(queries // size, size * self._n, least=1):
+            centres = self._rng.standard_normal((rows.stop - rows.start, self._n))
+            values = yield from neighbourhoods(centres, size, self._rng)
+            means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
+            self.ceiling.add(abs(values).mean(axis=1))
+            self._size.add(abs(means))
+            self._energy.add(means**2 - variances / size)
+            self._variance.add(variances)
+
+    @property
+    def signal(self) -> float:
+        """An estimate of E|φ| that errs upwards."""
+        return min(self._size.mean, max(self._energy.mean, 0) ** 0.5)
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of f about φ."""
+        return self._variance.mean**0.5
+
+    def upper(self, risk: float) -> float:
+        return min(self._size.upper(risk / 2), max(self._energy.upper(risk / 2), 0) ** 0.5)

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+
+import explorer
+from explorer import functions, tolerant_test
+
+METHODS = ["explicit", "implicit"]
+BUDGET = {"explicit": 30_000, "implicit": 1_000_000}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("flips", "expected"), [(0.1, "accept"), (0.2, "reject")])
+def test_flips_get_certified_verdicts(flips, expected, method):
+    f = functions.halfspace(20).with_noise(flips)
+    verdict = tolerant_test(f, k=1, method=method, queries=BUDGET[method])
+    assert (verdict.verdict, verdict.certified) == (expected, True)
+    assert str(verdict).startswith(f"{expected.capitalize()}, certified, for any function of")
+    assert "k = 1" in verdict.sentence
+
+
+@pytest.mark.parametrize(
+    ("f", "options", "name"),
+    [
+        (functions.coin_flips(), {"queries": 5000}, "noise"),
+        (functions.coin_flips(), {"queries": 20_000, "method": "implicit"}, "noise"),
+        (functions.ball(30), {"queries": 100_000}, "spread"),
+        (functions.ball(500), {"queries": 2_000_000, "method": "implicit"}, "spread"),
+        (functions.slab(10), {"k": 1, "among": "halfspace", "queries": 20_000}, "stand-in"),
+    ],
+    ids=repr,
+)
+def test_each_bound_can_prove_a_rejection(f, options, name):
+    verdict = tolerant_test(f, **options)
+    assert (verdict.verdict, verdict.certified) == ("reject", True)
+    assert f"By the {name} bound" in verdict.reason
+
+
+def test_a_rejection_that_trusts_the_search_says_so():
+    options = {"k": 1, "among": "halfspace", "method": "implicit", "queries": 2_000_000}
+    verdict = tolerant_test(functions.slab(20), **options)
+    assert (verdict.verdict, verdict.certified) == ("reject", False)
+    assert "not certified, for a halfspace (k = 1)" in str(verdict) and "no proof" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("f", "options"),
+    [
+        (functions.stripes(30), {"k": 1, "t": 0.3, "queries": 20_000}),
+        (functions.stripes(), {"k": 1, "t": 0.02, "queries": 3000}),
+        (functions.stripes(frequency=300), {"k": 1, "queries": 10_000}),
+        (functions.stripes(), {"k": 1, "method": "implicit", "queries": 200_000}),
+        (functions.parity(10, k=6), {"k": 6, "s": 100, "queries": 3000}),
+        (functions.parity().with_noise(0.1), {"queries": 1000}),
+        (functions.parity().with_noise(0.1), {"queries": 10_000, "method": "implicit"}),
+        (lambda X: np.tanh(X[:, 0]), {"n": 300, "k": 1, "t": 0.001, "queries": 1000}),
+        (functions.intersection(20, threshold=1.2), {"near": 1e-3, "far": 5e-3, "queries": 10_000}),
+    ],
+    ids=repr,
+)
+def test_a_failed_search_rejects_nothing(f, options):
+    assert tolerant_test(f, **options).verdict != "reject"
+
+
+def test_the_advice_names_the_obstacle():
+    blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000)
+    assert blurred.verdict == "undecided" and not blurred.certified
+    assert "t='auto'" in blurred.reason and "More may be there" in blurred.estimate.sentence
+    f = functions.halfspace(5).with_noise(0.1)
+    tight = tolerant_test(f, k=1, near=0.099, far=0.101, queries=5000)
+    assert tight.verdict == "undecided" and "move near and far apart" in tight.reason
+
+
+@pytest.mark.parametrize("amplitude", [0, 1e-9])
+def test_a_function_that_is_about_zero_is_undecided(amplitude):
+    verdict = tolerant_test(lambda X: amplitude * np.sign(X[:, 0]), n=5, k=1, queries=3000)
+    assert verdict.verdict == "undecided" and "too near zero" in verdict.reason
+
+
+def test_it_finds_its_own_t():
+    stripes = tolerant_test(functions.stripes(20), k=1, queries=60_000)
+    assert stripes.verdict == "accept"
+    assert stripes.estimate.options.t == pytest.approx(0.08 / 1.91**2, rel=0.4)
+
+    def t(**options):
+        return tolerant_test(
+            functions.halfspace(5), k=1, queries=5000, **options
+        ).estimate.options.t
+
+    assert (t(), t(t=0.3), t(s=100), t(method="implicit")) == (0.15, 0.3, 0.15, 0.2)
+    assert t(method="implicit", s=4) == pytest.approx(4 * t(method="implicit", s=8))
+    assert t(method="implicit", surface_area=2) == pytest.approx(0.08 / 2**2, rel=0.01)
+
+
+def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
+    def f(points):
+        return 0.75 * np.sign(points[:, 0]) + 0.25 * np.sign(points[:, 1])
+
+    starved, full = (tolerant_test(f, n=50, queries=budget) for budget in (15_000, 10**6))
+    assert (starved.estimate.kept, full.estimate.kept) == (1, 2)
+    missed = 0.25 * (2 / np.pi) * np.arcsin(np.exp(-0.15))  # sign(x₂)'s correlation with Pₜf
+    assert starved.hidden > missed
+    assert full.hidden < starved.hidden / 2
+
+
+@pytest.mark.parametrize(("near", "far"), [(0.2, 0.1), (0.1, 0.5), (-0.1, 0.2), (0.1, 0.1)])
+def test_bad_thresholds(near, far):
+    with pytest.raises(ValueError, match=f"near = {near}"):
+        tolerant_test(functions.halfspace(5), near=near, far=far)
+
+
+@pytest.mark.parametrize("call", [tolerant_test, explorer.count_directions])
+def test_questions_that_need_the_bound_keep_it(call):
+    with pytest.raises(ValueError, match="needs the upper bound"):
+        call(functions.halfspace(5), certify=False)
