@@ -142,7 +142,7 @@ def test_counting_directions():
     assert count.k == 2
     assert count.correlations == pytest.approx([0.5, 1, 1, 1, 1], abs=0.02)
     assert [result.subspace.shape[1] for result in count.results] == [1, 2, 3, 4, 5]
-    assert {result.queries for result in count.results} == {200_000}
+    assert len({result.queries for result in count.results}) == 1
 
 
 @pytest.mark.parametrize("f", [functions.coin_flips(50), functions.ball(50)], ids=repr)

@@ -70,6 +70,7 @@ def test_the_advice_names_the_obstacle():
     assert tight.verdict == "undecided" and "move near and far apart" in tight.reason
 
 
+@pytest.mark.filterwarnings("ignore:f returned only")
 @pytest.mark.parametrize("amplitude", [0, 1e-9])
 def test_a_function_that_is_about_zero_is_undecided(amplitude):
     verdict = tolerant_test(lambda X: amplitude * np.sign(X[:, 0]), n=5, k=1, queries=3000)

@@ -9,6 +9,7 @@ from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, Panel, Spec
 from explorer.plots.subspace import link_picture
 from explorer.result import Result
+from explorer.sentences import digits, of_ceiling
 
 _TICKS = np.linspace(-EXTENT, EXTENT, 80)
 
@@ -18,12 +19,14 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
     least = rho - epsilon
     if not structures:
         blank = {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
-        return Panel(f"No structure reaches {least:.2f}", "", [], blank)
+        return Panel(f"No structure was found at {least:.2f}", "", [], blank)
     traces: list[Spec] = []
     layout: Spec = {}
     for index, result in zip(style.subplot_indices(len(structures)), structures, strict=True):
         picture, note = _picture(result)
-        layout |= style.square_axes(f"score {result.correlation:.2f}", "", index=index)
+        score = f"{result.correlation:.{digits(result)}f}"
+        label = f"{score}, borderline" if result.borderline else f"score {score}"
+        layout |= style.square_axes(label, "", index=index)
         layout[f"xaxis{index}"] |= {"side": "top", "showticklabels": False, "ticks": ""}
         layout[f"yaxis{index}"] |= {"showticklabels": False, "ticks": ""}
         if picture[0]["type"] == "scatter":
@@ -32,9 +35,9 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
     style.side_by_side(layout, len(structures), gap=0.04)
     if picture[0]["type"] == "heatmap":
         traces += style.sign_key("witness −1", "witness +1")
-    title = (
-        f"{len(structures)} structure{'s' if len(structures) > 1 else ''} at {least:.2f} or more"
-    )
+    plural, sure = "s" if len(structures) > 1 else "", not any(r.borderline for r in structures)
+    title = f"{len(structures)} structure{plural} {'at' if sure else 'that may reach'} {least:.2f}"
+    title += (" or more" if sure else "") + of_ceiling(structures[0])
     return Panel(title, note, traces, layout)
 
 
