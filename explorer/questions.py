@@ -24,10 +24,15 @@ class Parameter(NamedTuple):
     high: float
 
 
-def _unresolved(answer: Any, result: Result) -> str:
-    if result.resolved or result.stage == "gradients":
-        return ""
-    return "Unresolved: too few queries, so a low score proves nothing."
+def _caveats(answer: Any, result: Result) -> str:
+    said = []
+    if result.options.measures_t:
+        said.append(f"Auto chose t = {result.options.t:.2g}.")
+    if result.bound is not None and result.bound.value < 1:
+        said.append(f"The upper side is the {result.bound.name} bound, at 95%.")
+    if not result.resolved and result.stage != "gradients":
+        said.append("Unresolved: too few queries, so a low score proves nothing.")
+    return " ".join(said)
 
 
 def _verdict(verdict: Verdict, result: Result) -> str:
@@ -68,7 +73,7 @@ class Question:
     # These three take the answer, and then the results or the one in focus.
     focus: Callable[[Any, list[Result]], Result] = lambda answer, results: best(results)
     headline: Callable[[Any, Result], str] = lambda answer, result: result.sentence
-    remark: Callable[[Any, Result], str] = _unresolved
+    remark: Callable[[Any, Result], str] = _caveats
     certifies: bool = False  # whether its answer needs the upper bound
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
@@ -128,7 +133,7 @@ QUESTIONS = {
     "scaling": Question(
         "Accuracy against n",
         panels=("scaling", "spectrum", "subspace", "correlation"),
-        suited={"queries": 50_000},
+        suited={"queries": 50_000, "certify": False},
         swept={"n": (10, 30, 100, 300, 1000, 3000, 10_000), "method": ("explicit", "implicit")},
     ),
 }

@@ -35,6 +35,8 @@ def run_options(values: Values) -> dict[str, Any]:
         options[option] = values[option]
     if not values["polish"]:
         options["polish"] = False
+    if values["certify"] or QUESTIONS[values["question"]].certifies:
+        options["certify"] = True
     return options | {"rng": values["seed"]}
 
 
@@ -157,7 +159,10 @@ class Session:
     def _work(self, plane: bool) -> Iterator[bool]:
         f, run = self.f, self.run = self._start(self.values)
         if plane and offers(f).plane is not None:
-            self.plane = yield from self._serve(sample_plane(f, run.options.n, run.options.t))
+            while run.options.measures_t and not run.results:
+                yield self._attempt(run.step)
+            options = run.results[0].options if run.results else run.options
+            self.plane = yield from self._serve(sample_plane(f, options.n, options.t))
         while not run.done:
             yield self._attempt(run.step)
         if plane and self.plane is None:  # it is known only now

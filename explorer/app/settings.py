@@ -63,8 +63,8 @@ class Setting:
             if not isinstance(value, bool):
                 raise TypeError(f"{name} must be True or False, but it is {value!r}.")
             return value
-        if value is None and None in self.stops:
-            return None
+        if isinstance(value, str | None) and value in self.stops:
+            return value
         if isinstance(self.default, int):
             return checks.whole(name, value, int(self.low), self.high)
         return round(checks.number(name, value, self.low, self.high), 10)
@@ -184,10 +184,10 @@ SETTINGS: dict[str, Setting] = {
     ),
     "t": Setting(
         "Smoothing t",
-        "More blur: calmer gradients, but less detail.",
+        "More blur: calmer gradients, but less detail. Auto suits f.",
         DEFAULT_T["explicit"],
         *T_RANGE,
-        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0),
+        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
     ),
     "queries": Setting(
         "Budget",
@@ -199,6 +199,12 @@ SETTINGS: dict[str, Setting] = {
     ),
     "polish": Setting(
         "Polish", "Refine with queries near the boundary.", True, **_when("method", "explicit")
+    ),
+    "certify": Setting(
+        "Certify",
+        "Spend part of the budget on an upper bound.",
+        True,
+        applies=lambda values: not QUESTIONS[values["question"]].certifies,
     ),
     "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
     "three_d": Setting(

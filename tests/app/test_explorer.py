@@ -84,7 +84,7 @@ def test_copied_python_and_links_reproduce_the_run(settings):
         "estimate": lambda result: result,
         "test": lambda verdict: verdict.estimate,
         "list": lambda results: results[0],
-        "count": lambda count: count.results[count.k - 1],
+        "count": lambda count: count.results[count.enough - 1],
     }[app.settings["question"]]
     assert pick(scope["result"]).history == app.result.history
     assert Explorer(link=app.to_link()).settings == app.settings

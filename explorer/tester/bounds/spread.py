@@ -24,35 +24,38 @@ _WEIGHT = -2 * np.log(_FINEST)
 _STEEPEST = 2 / np.pi  # |a|² is at most (E|y|)², as at the edge of a halfspace
 _RATES = 2.0 ** -np.arange(1, 9) / _WEIGHT * 4  # of the bettors, for each anchor
 _DETAIL_SHARE = 0.15  # of the queries, for the first and last terms
+_MOST_GRAM_TRIPLES = 2000  # for those terms in one sample; the Gram form has the wider margin
 _NEVER = 1e-14  # a chance that no budget makes count
-_TILE = 32  # anchors, and offsets, in one request of the Gram form
+_MOST_SIDE = 512  # of a table in the Gram form
+_TILE = 32  # anchors, and offsets, in one request for it
 
 
 class Spread:
     """Evidence on the three terms. Its queries do not depend on f."""
 
     def __init__(self, n: int, queries: int, vectors: bool, rng: np.random.Generator) -> None:
-        """Each `sample` takes about `queries`. Without `vectors`, the cost is free of n."""
+        """Each `sample` takes at most `queries`. Without `vectors`, the cost is free of n."""
         self._n, self._rng = n, rng
-        self._eigenvalues: FromVectors | FromGram = (
-            FromVectors(n, rng)
-            if vectors and n <= _MOST_VECTOR_N
-            else FromGram(n, int((1 - _DETAIL_SHARE) * queries), rng)
-        )
+        self._eigenvalues: FromVectors | FromGram
+        self._triples = int(_DETAIL_SHARE * queries) // 3
+        if vectors and n <= _MOST_VECTOR_N:
+            self._eigenvalues = FromVectors(n, queries - 3 * self._triples, rng)
+        else:
+            self._triples = min(self._triples, _MOST_GRAM_TRIPLES)
+            self._eigenvalues = FromGram(n, queries - 3 * self._triples, rng)
         self._mean = BoundedMean(-1, 1)
         self._detail = BoundedMean(-2, 2)
 
-    def sample(self, queries: int) -> Algorithm[None]:
+    def sample(self) -> Algorithm[None]:
         """The detail's variance is ‖P_ε f‖² − ‖P_t f‖² = E[f(x)·(f(x_2ε) − f(x_2t))]."""
-        count = int(_DETAIL_SHARE * queries) // 3
         times = (0, 2 * DETAIL_TIME, -np.log1p(-(_FINEST**2)))
-        for rows in blocks(count, 3 * self._n):
+        for rows in blocks(self._triples, 3 * self._n):
             x, y = self._rng.standard_normal((2, rows.stop - rows.start, self._n))
             points = np.concatenate([c * x + sigma * y for c, sigma in map(mixing, times)])
             here, near, far = (yield points).reshape(3, -1)
             self._mean.add(here)
             self._detail.add(here * (near - far))
-        yield from self._eigenvalues.sample(queries - 3 * count)
+        yield from self._eigenvalues.sample()
 
     def upper(self, k: int, risk: float) -> float:
         mean = max(self._mean.upper(risk / 10), -self._mean.lower(risk / 10))
@@ -69,15 +72,15 @@ def _scales(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
 class FromVectors:
     """M itself, from pairs of distinct offsets at each anchor. It needs more queries as n grows."""
 
-    def __init__(self, n: int, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def __init__(self, n: int, queries: int, rng: np.random.Generator) -> None:
+        self._queries, self._rng = queries, rng
         self._offsets = int(np.clip(2 * n**0.5, 24, 64))
         self._anchors = 0
         self._total = np.zeros((n, n))
 
-    def sample(self, queries: int) -> Algorithm[None]:
+    def sample(self) -> Algorithm[None]:
         m, n = self._offsets, len(self._total)
-        for rows in blocks(queries // (2 * m), 2 * m * n, least=1):
+        for rows in blocks(self._queries // (2 * m), 2 * m * n, least=1):
             count = rows.stop - rows.start
             c, sigma = _scales(count, self._rng)
             centres = c[:, None, None] * self._rng.standard_normal((count, 1, n))
@@ -114,17 +117,17 @@ class FromGram:
     """
 
     def __init__(self, n: int, queries: int, rng: np.random.Generator) -> None:
-        """Each table costs at most `queries`."""
         self._n, self._rng = n, rng
-        side = int(np.clip((queries / 2) ** 0.5, 1, 16 * _TILE))
+        self._at_once = max(-(-queries // (2 * _MOST_SIDE**2)), 1)
+        side = max(int((queries / (2 * self._at_once)) ** 0.5), 1)
         self._tiles = -(-side // _TILE)
         self._tile = side // self._tiles
         self._side = self._tiles * self._tile
         self._tables = 0
         self._total = np.zeros(self._side)  # of the tables' eigenvalues, largest first
 
-    def sample(self, queries: int) -> Algorithm[None]:
-        for _ in range(queries // (2 * self._side**2)):
+    def sample(self) -> Algorithm[None]:
+        for _ in range(self._at_once):
             table = yield from self._table()
             self._total += _WEIGHT * (np.linalg.svd(table, compute_uv=False) / self._side) ** 2
             self._tables += 1

@@ -24,9 +24,11 @@ from explorer.tester.samples import sample
 from explorer.tester.scoring import Report, Score, Stage, next_report
 
 # Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
-_METHOD_SHARE = {"explicit": 0.6, "implicit": 0.75}
+_METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
 _AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more
 _NOISE_SHARE = 0.06
+# Each of those queries takes n fresh numbers, where the implicit method shares its own.
+_IMPLICIT_NOISE = (24_000, 0.006)  # so it spends this many, or this share if that is more
 _FITTING_SHARE = 0.7  # of what those two leave, to fit a stand-in
 _DISTANCE_SHARE = 0.8  # of what that leaves, to measure it
 _SLICES = 4  # checkpoints for each bound
@@ -48,8 +50,11 @@ class Squeeze:
         self.options, self.goal, self.budget = options, goal, budget
         # Work that costs no query has its own stream, so that it cannot change a later query.
         self.rng, self.offline_rng = rng.spawn(2)
-        noise = Noise(options.n, int(_NOISE_SHARE * budget), self.rng)
-        self.certificate = Certificate(options, noise, least)
+        most = np.inf
+        if options.method == "implicit":
+            most = max(_IMPLICIT_NOISE[0], _IMPLICIT_NOISE[1] * budget)
+        self._for_noise = int(min(_NOISE_SHARE * budget, most))
+        self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
         self.report: Report  # the method's latest
 
     def steps(self) -> Algorithm[Report]:
@@ -81,7 +86,7 @@ class Squeeze:
     def _raise_lower_side(self, method: Explicit | Implicit) -> Algorithm[None]:
         """Run the method, with a slice for the noise bound after each of its first checkpoints."""
         run, slices = method.steps(), _SLICES
-        queries = int(_NOISE_SHARE * self.budget) // _SLICES
+        queries = self._for_noise // _SLICES
         while True:
             self.report = yield from next_report(run)
             if self.report.stage == "score":
@@ -173,7 +178,7 @@ class Squeeze:
         for done in range(_SLICES):
             if done:
                 yield self._bounded()
-            yield from spread.sample(queries)
+            yield from spread.sample()
 
     def _left(self) -> Algorithm[int]:
         return self._end - (yield from spent())
