@@ -14,7 +14,8 @@ from explorer.tester.projection import ImplicitProjection, projections
 from explorer.tester.scoring import Report, Score, Stage
 from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 
-_GROUPS = 3  # in each part of the budget: one to fit on, and the others to score on
+_GROUPS = 3  # in a batch: one to fit on, and the others to score on
+_MOST_BATCHES, _FEWEST_OFFSETS = 4, 32  # in a part, and for a base point once it has several
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Schedule:
     anchors: int
     parts: int
     pairs: int  # for each of a part's two estimates of the Gram matrix
+    groups: int  # in a part
     bases: int  # in a group
     offsets: int  # for each of a base point's two estimates of its projections
     mixtures: int  # in a group
 
     @classmethod
-    def of(cls, budget: int, k: int, given_anchors: int | None = None) -> Self:
+    def of(cls, budget: int, k: int, narrow: bool, given_anchors: int | None = None) -> Self:
+        """A `narrow` interval takes more base points, at the price of rougher coordinates."""
         anchors = given_anchors or int(np.clip(np.sqrt(budget) / 32, 12, 128))
         parts = int(np.clip(np.log2(budget / (400 * anchors)), 1, 8))
         share = budget // parts
@@ -40,7 +43,9 @@ class Schedule:
         if bases < 1:
             raise ValueError(f"queries = {budget} is too few for {anchors} anchors. Raise it.")
         offsets = (group - mixtures) // (4 * anchors * bases)
-        return cls(anchors, parts, pairs, bases, offsets, mixtures)
+        batches = int(np.clip(offsets // _FEWEST_OFFSETS, 1, _MOST_BATCHES)) if narrow else 1
+        groups = _GROUPS * batches
+        return cls(anchors, parts, pairs, groups, bases, offsets // batches, mixtures // batches)
 
     @property
     def eta(self) -> float:
@@ -61,7 +66,9 @@ class Implicit:
 
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
-        self.schedule = Schedule.of(options.queries, options.k, given_anchors)
+        # A structure in a list explains only part of f, so its score varies between groups.
+        listing = goal.many and not goal.each_k
+        self.schedule = Schedule.of(options.queries, options.k, listing, given_anchors)
         # The search has its own stream, so that nothing it sees can change a later query.
         self.rng, self.search_rng = np.random.default_rng(options.rng).spawn(2)
         # All groups share their offsets. The chance error of those is then one linear
@@ -92,15 +99,15 @@ class Implicit:
 
     def _sample(self, anchors: Array) -> Algorithm[None]:
         plan, n, t = self.schedule, self.options.n, self.options.t
-        bases = self.rng.standard_normal((_GROUPS * plan.bases, n))
+        bases = self.rng.standard_normal((plan.groups * plan.bases, n))
         offsets = np.random.default_rng(self.offsets_seed)
         estimates = yield from projections(anchors, bases, t, plan.offsets, plan.eta, offsets)
-        for index, members in enumerate(np.split(np.arange(len(bases)), _GROUPS)):
+        for index, members in enumerate(np.split(np.arange(len(bases)), plan.groups)):
             # With weights of unit norm, each mixture is exactly Gaussian.
             weights = self.rng.standard_normal((plan.mixtures, plan.bases))
             weights /= np.linalg.norm(weights, axis=1, keepdims=True)
             values = yield Mixtures(weights, bases[members])
-            groups = self.scored if index else self.fitted
+            groups = self.scored if index % _GROUPS else self.fitted
             groups.append(Group(estimates[:, members], weights, values))
 
     def _test(self, spectrum: Spectrum, stage: Stage) -> Algorithm[Report]:

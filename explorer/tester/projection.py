@@ -98,10 +98,21 @@ def gram_pca(batches: Array, size: int) -> Spectrum:
     lengths = np.sqrt(count * values)  # (5) Ŵ = D̂⁻¹V̂ᵀ, whose rows are cut at the floor.
     return Spectrum(
         values=values,
-        errors=errors,
+        errors=_errors(values, vectors * lengths, vectors.T @ deviations @ vectors),
         floor=float(floor),
         blur=0.0,
         vectors=vectors / np.where(lengths > 1e-6 * lengths[0], lengths, np.inf),
         gradient_coordinates=vectors * lengths,
         gram=gram,
     )
+
+
+def _errors(values: Array, coordinates: Array, deviations: Array) -> Array:
+    """The eigenvalues' standard errors, from the choice of anchors and from that of offsets.
+
+    Off the diagonal, an error e pushes two eigenvalues apart by e²/gap, or by e if they are close.
+    """
+    products = coordinates[:, :, None] * coordinates[:, None]  # (anchor, i, j)
+    variances = products.var(axis=0, ddof=1) / len(products) + (deviations**2).sum(axis=0)
+    gaps = np.maximum(abs(values[:, None] - values), np.sqrt(variances))
+    return np.sqrt((variances**2 / (gaps**2 + np.finfo(float).tiny)).sum(axis=1))
