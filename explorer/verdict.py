@@ -11,6 +11,7 @@ from explorer.sentences import CLOSE, between
 from explorer.showing import Summarised
 
 _SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
+_FAINT = 0.1  # a ceiling under which scaling f up helps more than anything else
 _MEASURABLE = 0.8  # a ceiling under this share of its interval's high end is about zero
 
 
@@ -109,6 +110,8 @@ def _advice(result: Result, midpoint: float) -> str:
     options, ceiling, high = result.options, result.ceiling, result.interval[1]
     if result.bound is None:
         return "Only certify=True can reject."
+    if ceiling < _FAINT:
+        return "Margins do not shrink with f's values: scale f up towards ±1, or raise the budget."
     if high >= min(midpoint * ceiling, result.bound.value - CLOSE * ceiling):
         return "Sampling error is what is left: raise the budget, or move near and far apart."
     if result.resolved and result.kept > options.k:

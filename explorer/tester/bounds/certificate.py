@@ -9,7 +9,7 @@ from explorer.tester.bounds.standin import StandIn
 from explorer.tester.options import Options
 
 # Shares of the risk, which sum to 1.
-_RISKS = {"noise": 0.3, "ceiling": 0.05, "spread": 0.4, "distance": 0.15, "net": 0.1}
+_RISKS = {"noise": 0.3, "ceiling": 0.1, "spread": 0.35, "distance": 0.15, "net": 0.1}
 _MEASURED = 0.75  # of the noise bound: an estimate of the signal above this is no mere chance
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
 _ASSUMPTION = (
@@ -34,7 +34,10 @@ class Certificate:
         risks, s = self.risks, self._witnesses.smoothness
         # The bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
         detail = float((_ASSUMED_S if s is None else s) * np.sqrt(DETAIL_TIME))
-        any_k = min(self.noise.upper(risks["noise"]) + detail, 1.0)
+        if s is None:
+            detail = max(detail, self.noise.fine_structure)
+        most = self.noise.ceiling.upper(risks["ceiling"] / 2)
+        any_k = min(self.noise.upper(risks["noise"]) + detail, most)
         found: list[tuple[float, Name]] = [self._least.get(k, (1.0, "noise")), (any_k, "noise")]
         if self.spread is not None:
             directions = 1 if self._witnesses.halfspaces else k
@@ -44,6 +47,6 @@ class Certificate:
             found.append((self.nets[k] + distance + detail, "stand-in"))
         self._least[k] = value, name = min(found)
         assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
-        ceiling = self.noise.ceiling.lower(risks["ceiling"])
+        ceiling = self.noise.ceiling.lower(risks["ceiling"] / 2)
         signal = self.noise.signal if self.noise.signal > _MEASURED * any_k else any_k
         return Bound(value, name, assumes, signal, ceiling, self.suggested)

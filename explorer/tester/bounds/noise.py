@@ -14,6 +14,8 @@ from explorer.tester.oracle import Algorithm, blocks
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _MOST_NEIGHBOURS = 32
+_FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
+_ROUGH = 0.08  # of E f²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
 
 
@@ -37,6 +39,7 @@ class Noise:
         self._size = BoundedMean(0, 1)  # at least E|φ|, by Jensen's inequality
         self._energy = BoundedMean(-1, 1)  # E φ²
         self._variance = BoundedMean(0, 2)  # E f² − E φ²
+        self._rises = np.zeros(2)  # of squared differences, out to `_FURTHER`: sum, sum of squares
 
     def adapt(self) -> None:
         """With little noise, few neighbours do."""
@@ -45,7 +48,7 @@ class Noise:
 
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours
-        for rows in blocks(queries // size, size * self._n, least=1):
+        for rows in blocks(queries // (size + 1), size * self._n, least=1):
             centres = self._rng.standard_normal((rows.stop - rows.start, self._n))
             values = yield from neighbourhoods(centres, size, self._rng)
             means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
@@ -53,6 +56,9 @@ class Noise:
             self._size.add(abs(means))
             self._energy.add(means**2 - variances / size)
             self._variance.add(variances)
+            further = yield centres + _FURTHER * self._rng.standard_normal(centres.shape)
+            rises = (further - means) ** 2 - variances * (1 + 1 / size)
+            self._rises += rises.sum(), rises @ rises
 
     @property
     def signal(self) -> float:
@@ -63,6 +69,17 @@ class Noise:
     def deviation(self) -> float:
         """The standard deviation of f about φ."""
         return self._variance.mean**0.5
+
+    @property
+    def fine_structure(self) -> float:
+        """What a witness as rough as f may gain over φ, if f is seen to be that rough, or else 0.
+
+        It is a generous estimate. It only ever raises a bound, and so needs no share of the risk.
+        """
+        total, squares = self._rises
+        whole = (self._energy.mean + self._variance.mean) * self._energy.count
+        seen = total > max(_ROUGH * whole, 3.5 * squares**0.5)
+        return float(self.ceiling.mean * total / whole / 2) if seen else 0.0
 
     def upper(self, risk: float) -> float:
         return min(self._size.upper(risk / 2), max(self._energy.upper(risk / 2), 0) ** 0.5)
