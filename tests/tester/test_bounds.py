@@ -1,0 +1,139 @@
+"""Each upper bound, against closed forms."""
+
+import numpy as np
+import pytest
+from generated import case
+from scipy.stats import beta
+
+import explorer
+from explorer import functions
+from explorer.tester.bounds.confidence import BoundedMean
+from explorer.tester.bounds.net import Table, best_correlation
+from explorer.tester.bounds.noise import Noise
+from explorer.tester.bounds.spread import Spread
+from explorer.tester.oracle import Oracle
+
+
+def certified(f, **options):
+    return explorer.estimate(f, certify=True, progress=False, **options)
+
+
+@pytest.mark.parametrize("mean", [0.01, 0.5])
+def test_a_margin_holds_whenever_one_stops(mean):
+    rng, missed = np.random.default_rng(0), 0
+    for _ in range(60):
+        evidence, uppers = BoundedMean(0, 1), []
+        for count in (10, 30, 100, 300, 1000):
+            evidence.add(1.0 * (rng.random(count) < mean))
+            uppers.append(evidence.upper(0.05))
+        missed += min(uppers) < mean
+    assert missed <= 3
+    ones = round(evidence.mean * evidence.count)
+    exact = beta.ppf(0.95, ones + 1, evidence.count - ones)  # Clopper and Pearson's, at one time
+    assert exact < uppers[-1] < exact + 1.5 * (exact - evidence.mean)
+
+
+@pytest.mark.parametrize("flips", [0, 0.1, 0.3, 0.5])
+def test_the_noise_bound_is_what_flips_leave(flips):
+    noise = Noise(5, 40_000, np.random.default_rng(0))
+    Oracle(functions.parity(5).with_noise(flips)).finish(noise.sample(40_000))
+    assert 0 <= noise.upper(0.02) - (1 - 2 * flips) < (0.12 if flips == 0.5 else 0.04)
+    assert noise.fine_structure == 0
+
+
+@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize(
+    ("f", "least", "most"),
+    [
+        (lambda X: np.sign(X[:, 0]), 1, np.inf),
+        (lambda X: X[:, 0].clip(-1, 1), 0.718, 0.95),  # ‖f‖, which the bound is on
+        (lambda X: np.sign(np.sin(200 * X[:, 0])), 1, np.inf),
+        (lambda X: np.sign(X.prod(axis=1)) * 0.5, 0, 0.45),
+        (functions.ball(12), 0.16, 0.7),
+    ],
+)
+def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vectors):
+    spread = Spread(12, 100_000, vectors, np.random.default_rng(0))
+    Oracle(f).finish(spread.sample())
+    assert least <= spread.upper(1, 0.02) <= most
+
+
+@pytest.mark.parametrize(
+    ("link", "dimension", "k", "halfspace", "truth"),
+    [
+        (lambda u: np.sign(u.prod(axis=1)), 2, 1, False, 0.5),
+        (lambda u: np.sign(u.prod(axis=1)), 2, 1, True, 0.25),
+        (lambda u: 2.0 * (u > 0).all(axis=1) - 1, 2, 1, False, 0.75),
+        (lambda u: np.sign(0.6745 - abs(u[:, 0])), 1, 1, True, 0.5),
+        (lambda u: np.sign(u @ [0.3, -0.5, 0.8]) * np.sign(u @ [1, 1, 0.25]), 3, 2, False, 0.97),
+    ],
+)
+def test_the_net_is_just_above_the_optimum(link, dimension, k, halfspace, truth):
+    finish, rng = Oracle(link).finish, np.random.default_rng(0)
+    table = finish(Table.of(link, dimension))
+    assert truth <= finish(best_correlation(table, k, halfspace, 0.005, rng)) <= truth + 0.045
+
+
+@pytest.mark.parametrize(
+    ("f", "k", "truth", "most", "name"),
+    [
+        (functions.halfspace(10).with_noise(0.2), 1, 0.6, 0.64, "noise"),
+        (functions.parity(10), 1, 0.5, 0.56, "stand-in"),
+        (functions.ball(50), 2, 0.119, 0.75, "spread"),
+    ],
+    ids=repr,
+)
+def test_the_two_sides_hold_the_truth(f, k, truth, most, name):
+    result = certified(f, k=k)
+    assert result.interval[0] < truth < result.upper < most
+    assert result.bound.name == name and result.queries <= 200_000
+    assert "the optimum is between" in result.sentence
+    assert "finer than 0.0001 of a standard deviation" in str(result)
+
+
+def test_without_certify_there_is_no_upper_side():
+    result = explorer.estimate(functions.halfspace(5), queries=1000)
+    assert result.upper is result.bound is result.converged is None
+
+
+def test_a_faint_function_is_bounded_by_its_ceiling():
+    result = certified(lambda X: 0.01 * np.sign(X[:, 0]), n=5, k=1, queries=50_000)
+    assert 0.01 <= result.upper < 0.015 and "of a ceiling of 0.010" in result.sentence
+
+
+def test_a_tolerance_stops_the_run_or_says_that_it_did_not():
+    f = functions.halfspace(10).with_noise(0.1)
+    early = explorer.estimate(f, k=1, tolerance=0.1, queries=10**6)
+    assert early.converged and early.queries < 10**5 and "are within 0.1" in early.sentence
+    assert early.upper - 0.1 <= early.interval[0] < 0.8 < early.upper
+    late = explorer.estimate(f, k=1, tolerance=0.001, queries=25_000)
+    assert late.converged is False and 24_000 < late.queries <= 25_000
+    assert "The budget ended before" in late.sentence
+
+
+@pytest.mark.parametrize("options", [{"method": "implicit"}, {"polish": False}], ids=str)
+def test_certifying_keeps_a_run_non_adaptive(options):
+    def asked(f):
+        log = []
+        recorded = lambda points: log.append(points.copy()) or f(points)  # noqa: E731
+        certified(recorded, n=2, k=1, queries=10_000, **options)
+        return np.concatenate(log)
+
+    assert np.array_equal(asked(functions.parity(2)), asked(functions.coin_flips(2)))
+
+
+def test_the_implicit_bound_is_free_of_n():
+    small, large = (
+        certified(functions.ball(n), method="implicit", queries=10**6) for n in (100, 1000)
+    )
+    assert small.queries == large.queries
+    assert large.upper < min(small.upper + 0.03, 0.9)
+
+
+@pytest.mark.filterwarnings("ignore:f returned only")
+@pytest.mark.parametrize("seed", range(12))
+def test_a_slice_of_the_soundness_benchmark(seed):
+    near = case(seed, share=0.03)
+    verdict = explorer.tolerant_test(near.f, **near.options)
+    assert verdict.verdict != "reject" and verdict.estimate.upper >= near.score
+    assert verdict.estimate.queries <= near.options["queries"]
