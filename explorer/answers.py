@@ -62,6 +62,8 @@ class DirectionCount(Summarised):
     @property
     def ruled_out(self) -> list[int]:
         """Each k whose upper bound is under `level`. So is 0, if the baseline's interval is."""
+        if not self._measured:
+            return []
         uppers = [result.upper or np.inf for result in self.results]
         below = [k for k, upper in enumerate(uppers, start=1) if upper < self.level]
         if not below and self.results[0].baseline_interval[1] >= self.level:
@@ -74,6 +76,7 @@ class DirectionCount(Summarised):
         level = f"{self.level:.{places}f}, which is {self.target:.0%} of "
         if self._most < last.ceiling:
             level += f"the {self._most:.{places}f} that noise allows"
+            level += "" if self._measured else " at most"
         else:
             level += f"the ceiling of {last.ceiling:.{places}f}"
         if enough == 0:
@@ -108,21 +111,26 @@ class DirectionCount(Summarised):
             return first.ceiling
         return max(first.bound.signal, *self.correlations)
 
+    @property
+    def _measured(self) -> bool:
+        """Whether `level` rests on an estimate. Falling short of a mere bound shows nothing."""
+        first = self.results[0]
+        return first.bound is None or first.bound.measured
+
     def _fewest(self, level: float) -> int | None:
         scores = enumerate([self.results[0].baseline, *self.correlations])
         return next((k for k, score in scores if score >= level), None)
 
     def _fewer(self, count: int) -> str:
         """What is known of each k below `count`."""
+        if not self._measured:
+            return "Too little signal shows to rule out any k."
         excluded = min(len(self.ruled_out), count)
-        said = []
-        if excluded:
-            said.append(f"k ≤ {excluded - 1} is" if excluded > 1 else "A constant is")
-            said.append("ruled out" + ("." if excluded == count else ";"))
-        if excluded < count:
-            ks = f"{excluded}" if excluded == count - 1 else f"{excluded} to {count - 1}"
-            said.append(f"k = {ks} is not{'' if excluded else ' ruled out'}.")
-        return " ".join(said)
+        rest = f"k = {excluded}" + (f" to {count - 1}" if excluded < count - 1 else "")
+        if not excluded:
+            return f"{rest} is not ruled out."
+        fewest = f"k ≤ {excluded - 1}" if excluded > 1 else "A constant"
+        return f"{fewest} is ruled out" + ("." if excluded == count else f"; {rest} is not.")
 
     def figure(self) -> "Figure":
         """The correlation against k."""

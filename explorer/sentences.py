@@ -26,6 +26,12 @@ def between(low: float, high: float, places: int) -> str:
     return " and ".join(f"{end:z.{places}f}" for end in ends)
 
 
+def at_least(result: Result) -> float:
+    """The optimum's lower side. Every class but a user's own holds the constants."""
+    low = result.interval[0]
+    return low if result.options.witnesses.fixed_k else max(low, 0)
+
+
 def of_ceiling(result: Result) -> str:
     """What follows the score of a real-valued function."""
     return f" of a ceiling of {result.ceiling:.{digits(result)}f}" if result.ceiling < 1 else ""
@@ -38,7 +44,8 @@ def finding(result: Result) -> str:
         margin = max(result.correlation - low, high - result.correlation, 10**-places / 2)
         score += f" ± {margin + 1e-9:.{places}f}{of_ceiling(result)}"
     else:
-        score += f"{of_ceiling(result)}, and the optimum is between {between(low, upper, places)}"
+        bracket = between(at_least(result), upper, places)
+        score += f"{of_ceiling(result)}, and the optimum is between {bracket}"
     parts = [f"{_claim(result)}: {score}, after {result.queries:,} queries."]
     if upper is not None and min(upper, result.ceiling) - high > CLOSE * result.ceiling:
         parts.append("More may be there.")

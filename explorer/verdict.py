@@ -7,10 +7,11 @@ import numpy as np
 
 from explorer import checks
 from explorer.result import Result
-from explorer.sentences import CLOSE, between
+from explorer.sentences import CLOSE, at_least, between
 from explorer.showing import Summarised
 
 _SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
+_FINE_T = 0.002  # what a surface area of about 6 asks for
 _FAINT = 0.1  # a ceiling under which scaling f up helps more than anything else
 _MEASURABLE = 0.8  # a ceiling under this share of its interval's high end is about zero
 
@@ -97,21 +98,25 @@ def judge(result: Result, near: float, far: float) -> Verdict:
             "of a near function. This trusts that search, and is no proof."
         )
         return Verdict("reject", reason, hidden, result)
+    least = at_least(result) / result.ceiling_interval[1]
     upper = 1.0 if bound is None else bound.value / max(bound.least_ceiling, bound.value, 1e-300)
     reason = (
-        f"The optimum is between {between(max(low, 0), upper, 2)}{share}, which does not tell near "
-        f"({close:g}) from far ({distant:g}). {_advice(result, midpoint)}"
+        f"The optimum is between {between(least, upper, 2)}{share}. To accept takes a score of "
+        f"{midpoint:g}, clear of {distant:g}, and to reject a bound under {close:g}. "
+        f"{_advice(result, midpoint, least > distant)}"
     )
     return Verdict("undecided", reason, hidden, result)
 
 
-def _advice(result: Result, midpoint: float) -> str:
+def _advice(result: Result, midpoint: float, not_far: bool) -> str:
     """What stands between an undecided run and a verdict."""
     options, ceiling, high = result.options, result.ceiling, result.interval[1]
     if result.bound is None:
         return "Only certify=True can reject."
     if ceiling < _FAINT:
         return "Margins do not shrink with f's values: scale f up towards ±1, or raise the budget."
+    if not_far:
+        return "f is not far, and may lie between the two: raise far to accept it."
     if high >= min(midpoint * ceiling, result.bound.value - CLOSE * ceiling):
         return "Sampling error is what is left: raise the budget, or move near and far apart."
     if result.resolved and result.kept > options.k:
@@ -122,6 +127,8 @@ def _advice(result: Result, midpoint: float) -> str:
         )
     if result.resolved and result.kept and options.restricted:
         return "Test without the class, to see whether it is the class or the search that fails."
+    if options.measures_t and options.t < _FINE_T:
+        return "f is so rough that its gradients hardly show: only a far larger budget can help."
     if options.measures_t:
         return "The search may have missed directions: raise the budget."
     finer = "t='auto'" if options.method == "explicit" else "a lower t"

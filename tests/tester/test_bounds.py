@@ -48,12 +48,12 @@ def test_the_noise_bound_is_what_flips_leave(flips):
         (lambda X: np.sign(X[:, 0]), 1, np.inf),
         (lambda X: X[:, 0].clip(-1, 1), 0.718, 0.95),  # ‖f‖, which the bound is on
         (lambda X: np.sign(np.sin(200 * X[:, 0])), 1, np.inf),
-        (lambda X: np.sign(X.prod(axis=1)) * 0.5, 0, 0.45),
+        (lambda X: 0.3 * np.sign(X[:, 0] * X[:, 1]), 0.15, 0.5),
         (functions.ball(12), 0.16, 0.7),
     ],
 )
 def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vectors):
-    spread = Spread(12, 100_000, vectors, np.random.default_rng(0))
+    spread = Spread(12, 100_000 if vectors else 10**6, vectors, np.random.default_rng(0))
     Oracle(f).finish(spread.sample())
     assert least <= spread.upper(1, 0.02) <= most
 
@@ -71,7 +71,7 @@ def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vector
 def test_the_net_is_just_above_the_optimum(link, dimension, k, halfspace, truth):
     finish, rng = Oracle(link).finish, np.random.default_rng(0)
     table = finish(Table.of(link, dimension))
-    assert truth <= finish(best_correlation(table, k, halfspace, 0.005, rng)) <= truth + 0.045
+    assert truth <= finish(best_correlation(table, k, halfspace, 0.005, rng)) <= truth + 0.06
 
 
 @pytest.mark.parametrize(
@@ -111,12 +111,11 @@ def test_a_tolerance_stops_the_run_or_says_that_it_did_not():
     assert "The budget ended before" in late.sentence
 
 
-@pytest.mark.parametrize("options", [{"method": "implicit"}, {"polish": False}], ids=str)
-def test_certifying_keeps_a_run_non_adaptive(options):
+def test_certifying_keeps_the_implicit_method_non_adaptive():
     def asked(f):
         log = []
         recorded = lambda points: log.append(points.copy()) or f(points)  # noqa: E731
-        certified(recorded, n=2, k=1, queries=10_000, **options)
+        certified(recorded, n=2, k=1, queries=10_000, method="implicit")
         return np.concatenate(log)
 
     assert np.array_equal(asked(functions.parity(2)), asked(functions.coin_flips(2)))

@@ -13,8 +13,8 @@ class Bound:
     Attributes:
         value, name: The least of the three bounds, and which one that is.
         assumes: What it takes for granted, in words.
-        signal: What any smooth function could score. It is an estimate where the noise bound
-            shows that to be close, and otherwise the bound.
+        signal, measured: What any smooth function could score, and whether that is an estimate.
+            Where an estimate may be mostly chance, it is the noise bound instead.
         least_ceiling: E|f| is at least this.
         suggested: No bound, but a guess at one: the best member that a search of the stand-in
             found, plus what the stand-in leaves unexplained. None unless that is next to nothing.
@@ -24,5 +24,6 @@ class Bound:
     name: Name
     assumes: str
     signal: float
+    measured: bool
     least_ceiling: float
     suggested: float | None = None

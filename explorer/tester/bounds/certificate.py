@@ -48,5 +48,6 @@ class Certificate:
         self._least[k] = value, name = min(found)
         assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
         ceiling = self.noise.ceiling.lower(risks["ceiling"] / 2)
-        signal = self.noise.signal if self.noise.signal > _MEASURED * any_k else any_k
-        return Bound(value, name, assumes, signal, ceiling, self.suggested)
+        measured = self.noise.signal > _MEASURED * any_k
+        signal = self.noise.signal if measured else any_k
+        return Bound(value, name, assumes, signal, measured, ceiling, self.suggested)

@@ -28,23 +28,27 @@ def neighbourhoods(centres: Array, size: int, rng: np.random.Generator) -> Algor
     return (yield points.reshape(-1, n)).reshape(count, size)
 
 
+def _neighbours(queries: int, share: float = 1.0) -> int:
+    """More neighbours lower the bias of |their mean|, and more centres narrow the margin."""
+    return max(int(share * min(queries**0.28, _MOST_NEIGHBOURS)), 2)
+
+
 class Noise:
-    """Evidence on how much of f is signal. Unless it adapts, no query depends on f."""
+    """Evidence on how much of f is signal. Until `refine`, no query depends on f."""
 
     def __init__(self, n: int, planned: int, rng: np.random.Generator) -> None:
         self._n, self._rng = n, rng
-        # More neighbours lower the bias of |their mean|, and more centres narrow the margin.
-        self._neighbours = int(np.clip(planned**0.28, 2, _MOST_NEIGHBOURS))
+        self._neighbours = _neighbours(planned)
         self.ceiling = BoundedMean(0, 1)  # E|f|
         self._size = BoundedMean(0, 1)  # at least E|φ|, by Jensen's inequality
         self._energy = BoundedMean(-1, 1)  # E φ²
         self._variance = BoundedMean(0, 2)  # E f² − E φ²
         self._rises = np.zeros(2)  # of squared differences, out to `_FURTHER`: sum, sum of squares
 
-    def adapt(self) -> None:
-        """With little noise, few neighbours do."""
-        share = min(self.deviation / USUAL_DEVIATION, 1)
-        self._neighbours = max(int(share * self._neighbours), 2)
+    def refine(self, queries: int) -> Algorithm[None]:
+        """As `sample`, but adaptive: with little noise, few neighbours do."""
+        self._neighbours = _neighbours(queries, min(self.deviation / USUAL_DEVIATION, 1))
+        return self.sample(queries)
 
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours

@@ -26,9 +26,11 @@ from explorer.tester.scoring import Report, Score, Stage, next_report
 # Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
 _METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
 _AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more
-_NOISE_SHARE = 0.06
+_NOISE_SHARE = {"explicit": 0.06, "implicit": 0.11}
+_MOSTLY_NOISE = (0.4, 0.8)  # signals, as shares of the ceiling, at which it gets all or no more
+_FEWEST_FOR_SPREAD = 50  # queries in a slice
 # Each of those queries takes n fresh numbers, where the implicit method shares its own.
-_IMPLICIT_NOISE = (24_000, 0.006)  # so it spends this many, or this share if that is more
+_IMPLICIT_NOISE = (44_000, 0.006)  # so it spends this many, or this share if that is more
 _FITTING_SHARE = 0.7  # of what those two leave, to fit a stand-in
 _DISTANCE_SHARE = 0.8  # of what that leaves, to measure it
 _SLICES = 4  # checkpoints for each bound
@@ -53,7 +55,7 @@ class Squeeze:
         most = np.inf
         if options.method == "implicit":
             most = max(_IMPLICIT_NOISE[0], _IMPLICIT_NOISE[1] * budget)
-        self._for_noise = int(min(_NOISE_SHARE * budget, most))
+        self._for_noise = int(min(_NOISE_SHARE[options.method] * budget, most))
         self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
         self.report: Report  # the method's latest
 
@@ -69,6 +71,7 @@ class Squeeze:
         else:
             yield self._bounded()
             yield from self._lower_by_stand_in(method)
+            yield from self._lower_by_noise()
             yield from self._lower_by_spread()
         return self._bounded()
 
@@ -111,8 +114,15 @@ class Squeeze:
             score.add(coordinates, values, groups=len(values))
         self.report = self.report._replace(score=score)
         yield self._bounded()
-        self.certificate.noise.adapt()
-        yield from self.certificate.noise.sample((yield from self._left()))
+        yield from self.certificate.noise.refine((yield from self._left()))
+
+    def _lower_by_noise(self) -> Algorithm[None]:
+        """The more of f is noise, the more of what is left goes to that bound."""
+        noise, left = self.certificate.noise, (yield from self._left())
+        share = np.interp(noise.signal, np.multiply(_MOSTLY_NOISE, noise.ceiling.mean), (1, 0))
+        if self.options.polish and share:
+            yield from noise.refine(int(share * left))
+            yield self._bounded()
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
         options, certificate = self.options, self.certificate
@@ -175,7 +185,7 @@ class Squeeze:
         options, queries = self.options, (yield from self._left()) // _SLICES
         vectors = options.method == "explicit"
         self.certificate.spread = spread = Spread(options.n, queries, vectors, self.rng)
-        for done in range(_SLICES):
+        for done in range(_SLICES if queries >= _FEWEST_FOR_SPREAD else 0):
             if done:
                 yield self._bounded()
             yield from spread.sample()
