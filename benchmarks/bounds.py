@@ -1,0 +1,77 @@
+"""How tight the upper bounds are, and which verdicts they decide."""
+
+from collections import Counter
+
+import explorer
+from explorer import functions
+from explorer.functions.catalogue import CATALOGUE
+
+N, QUERIES, SEEDS = 50, 400_000, range(3)
+JUNTAS = [
+    name for name in CATALOGUE if name not in ("ball", "coin_flips", "drawn")
+]  # "drawn" starts blank
+
+
+def row(what, truth, measured):
+    return {"what": what, "truth": truth, "measured": measured}
+
+
+def certified(f, seed, **options):
+    options = {"queries": QUERIES} | options
+    return explorer.estimate(f, certify=True, rng=seed, progress=False, **options)
+
+
+def flipped_juntas():
+    for flips in (0, 0.1, 0.3, 0.45):
+        excess = []
+        for seed, name in enumerate(JUNTAS):
+            f = CATALOGUE[name].build(N, rng=seed).with_noise(flips)
+            excess.append(certified(f, seed, k=f.dimension).upper - f.optimum(f.dimension).value)
+        measured = f"truth {min(excess):+.3f} to {max(excess):+.3f}"
+        yield row(f"The {len(JUNTAS)} catalogue juntas, {flips:.0%} flips", "known", measured)
+
+
+def known_optima():
+    def adversarial(n, rng):
+        return functions.halfspace(n, rng=rng).with_noise(0.2, "adversarial")
+
+    implicit = {"method": "implicit", "queries": 4_000_000}
+    for name, build, n, options, truth in [
+        ("Coin flips", functions.coin_flips, N, {}, 0),
+        ("Parity of 2, k = 1", functions.parity, N, {"k": 1}, 0.5),
+        ("Intersection of 2, k = 1", functions.intersection, N, {"k": 1}, 0.75),
+        ("Halfspace, 20% adversarial flips, k = 1", adversarial, N, {"k": 1}, 0.6),
+        ("Ball, k = 2", functions.ball, N, {}, 0.119),
+        ("Ball, k = 2; 2·10⁶ queries", functions.ball, N, {"queries": 2_000_000}, 0.119),
+        ("Implicit: coin flips", functions.coin_flips, N, {"method": "implicit"}, 0),
+        ("Implicit: ball, k = 2; 4·10⁶ queries", functions.ball, N, implicit, 0.119),
+        ("The same at n = 2,000", functions.ball, 2000, implicit, 0.019),
+    ]:
+        runs = [certified(build(n, rng=seed), seed, **options) for seed in SEEDS]
+        uppers, names = [run.upper for run in runs], sorted({run.bound.name for run in runs})
+        yield row(name, truth, f"{min(uppers):.3f} to {max(uppers):.3f} ({', '.join(names)})")
+
+
+def verdicts():
+    halfspace = {"k": 1, "among": "halfspace"}
+    for name, build, options, truth in [
+        ("stripes", functions.stripes, {"k": 1}, "accept"),
+        ("ball", functions.ball, {}, "reject"),
+        ("coin flips", functions.coin_flips, {}, "reject"),
+        ("parity, 20% flips", lambda rng: functions.parity(rng=rng).with_noise(0.2), {}, "reject"),
+        ("parity of 3, k = 2", lambda rng: functions.parity(k=3, rng=rng), {}, "reject"),
+        ("slab as a halfspace", functions.slab, halfspace, "reject"),
+        ("the same, implicit", functions.slab, halfspace | {"method": "implicit"}, "reject"),
+    ]:
+        tests = [
+            explorer.tolerant_test(build(rng=seed), rng=seed, progress=False, **options)
+            for seed in range(10)
+        ]
+        words = Counter(test.verdict + (", certified" if test.certified else "") for test in tests)
+        measured = "; ".join(f"{count} {word}" for word, count in words.most_common())
+        yield row(f"Verdict at the default options: {name}", truth, measured)
+
+
+def rows():
+    for section in (flipped_juntas, known_optima, verdicts):
+        yield from section()
