@@ -25,15 +25,15 @@ def few_sizes(monkeypatch):
 
 
 def test_without_a_browser_the_result_is_that_of_estimate():
-    expected = explorer.estimate(functions.parity().with_noise(0.1))
+    expected = explorer.estimate(functions.parity().with_noise(0.1), certify=True)
     assert Explorer().result.history == expected.history
 
 
 def test_a_slider_starts_a_new_run():
     app = Explorer(**QUICK)
-    controls(app)["Noise"].value = 0.3
-    assert app.settings["noise"] == 0.3
-    assert app.result.correlation == pytest.approx(0.4, abs=0.1)
+    controls(app)["Noise"].value = 0.2
+    assert app.settings["noise"] == 0.2
+    assert app.result.correlation == pytest.approx(0.6, abs=0.1)
 
 
 def test_only_the_controls_that_apply_show():
@@ -182,7 +182,7 @@ async def test_a_pinned_run_stays_beside_the_next():
     controls(app)["Pin"].click()
     app.update(queries=20_000)
     shown = await snapshot(app)
-    assert f"Pinned: {before.correlation:.2f} after 10,000 queries" in shown["words"][1]
+    assert f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][1]
     assert "2× the cost" in shown["words"][1]
     for panel in ("spectrum", "correlation"):
         assert "pinned" in [trace["name"] for trace in shown["panels"][panel]["traces"]]
@@ -237,6 +237,6 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         assert calls == {"seen": paused, "unseen": 0}
         controls(seen)["Play"].click()
         await until(lambda: seen.result.stage == "score")
-        assert seen.result.history == explorer.estimate(counting("seen"), n=5).history
+        assert seen.result.history == explorer.estimate(counting("seen"), n=5, certify=True).history
 
     asyncio.run(watch())

@@ -149,7 +149,7 @@ async def test_the_search_shows_a_paritys_two_diagonals():
 
 @live
 async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
-    app, scores = Explorer(function="decoy", noise=0, n=6, t=0.02, polish=False), []
+    app, scores = Explorer(function="decoy", noise=0, n=6, t=0.02, polish=False, certify=False), []
     second = app.result.eigenvalues[1]
     for place in (2.6, 1.4):
         touch(app, "spectrum", "move", (place, 0))

@@ -62,6 +62,6 @@ def test_runs_from_top_to_bottom_unanswered(name, client):
             assert "application/vnd.jupyter.widget-view+json" in outputs[-1].data
     if name == "your-own-model.ipynb":
         printed = "\n".join(map(plain_text, notebook.cells))
-        assert "k = 3 is the smallest" in printed
+        assert "3 directions are enough" in printed
         assert int(re.search(r"network on unseen images: (\d+)%", printed)[1]) >= 95
         assert re.search(r"weight 1\nradius ", printed)

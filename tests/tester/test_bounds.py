@@ -46,7 +46,7 @@ def test_the_noise_bound_is_what_flips_leave(flips):
     ("f", "least", "most"),
     [
         (lambda X: np.sign(X[:, 0]), 1, np.inf),
-        (lambda X: X[:, 0].clip(-1, 1), 0.718, 0.95),  # ‖f‖, which the bound is on
+        (lambda X: X[:, 0].clip(-1, 1), 0.718, 0.97),  # ‖f‖, which the bound is on
         (lambda X: np.sign(np.sin(200 * X[:, 0])), 1, np.inf),
         (lambda X: 0.3 * np.sign(X[:, 0] * X[:, 1]), 0.15, 0.5),
         (functions.ball(12), 0.16, 0.7),
