@@ -9,6 +9,7 @@ from scipy import sparse
 
 from explorer.checks import Array
 from explorer.models import tables
+from explorer.models.tables import Frame
 
 _SHOWN_CELLS = 40  # of a failing row
 # What NumPy says when code for single numbers is given arrays.
@@ -27,7 +28,8 @@ def method_of(model: Any) -> Callable[[Any], Any]:
         raise TypeError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
     if not (callable(model) or hasattr(model, "predict")):
         raise TypeError(f"The model is a {type(model).__name__}. Pass an estimator or a callable.")
-    return getattr(model, "predict", model)
+    # An XGBoost Booster's `predict` takes only a DMatrix.
+    return getattr(model, "inplace_predict", getattr(model, "predict", model))
 
 
 def name_of(model: Any, given: str | None = None) -> str:
@@ -88,7 +90,8 @@ def describe(rows: Any, index: int, names: list[str]) -> str:
     """One row, by column name."""
     table = tables.read(rows).take(slice(index, index + 1))
     shown = range(min(len(names), _SHOWN_CELLS))
-    cells = [f"{names[column]} = {_cell(table.column(column)[0])}" for column in shown]
+    row = table.frame.row(0) if isinstance(table, Frame) else [table.column(c)[0] for c in shown]
+    cells = [f"{names[column]} = {_cell(row[column])}" for column in shown]
     more = f", and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
     return ", ".join(cells) + more
 
@@ -96,7 +99,7 @@ def describe(rows: Any, index: int, names: list[str]) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return f"{value:.10g}"
-    return f"{str(value):.60}" if isinstance(value, np.generic) else f"{value!r:.60}"
+    return f"{str(value)!r:.60}" if isinstance(value, str) else f"{value!s:.60}"
 
 
 def failure(

@@ -13,14 +13,14 @@ from explorer.models import tables
 from explorer.models.encoding import Block, Columns
 from explorer.models.fidelity import Score
 from explorer.models.juntas import Junta
-from explorer.models.loadings import Loadings
+from explorer.models.loadings import Loadings, percent
 from explorer.models.targets import Amounts, Labels
 from explorer.showing import Summarised, figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_FIGURES = {"rows": "rows", "fidelity": "fidelity", "spectrum": "eigenvalues"}
+_FIGURES = ("rows", "fidelity", "agreement", "eigenvalues", "loadings", "image")
 _BLOCK_CELLS = 2**21  # encoded at once
 _LISTED = 12  # classes in the summary
 _NAMED = 5  # features in the summary
@@ -48,7 +48,8 @@ class Explanation(Summarised):
         queries: Every row that the model was given.
         left_out: How many rows gave NaN.
         runs: A simulator's inputs and answers, to pass to a later call. They are not saved.
-        points, answers: Some held-out rows' first two coordinates, and the model's answers.
+        points, answers, predicted: For the plots: some held-out rows' first two coordinates, the
+            model's answers and ours. A class is given by its place in `by_class`.
         finished: False for a checkpoint of a run that had not ended.
 
     >>> X = np.random.default_rng(0).normal(size=(400, 3))
@@ -68,6 +69,7 @@ class Explanation(Summarised):
     left_out: int
     points: Array
     answers: Array
+    predicted: Array
     finished: bool
     held_out: str  # what the score was measured on
     encoder: Columns | Block
@@ -125,7 +127,8 @@ class Explanation(Summarised):
             score = f"{self.fidelity:.1%} of {rows} ({low:.1%} to {high:.1%})"
             claim = f"{directions} {'agrees' if one else 'agree'} with {self.name} on {score}"
         else:
-            score = f"{self.measure} = {self.fidelity:z.3f} ({low:z.3f} to {high:z.3f})"
+            interval = f" ({low:z.3f} to {high:z.3f})" if low > -np.inf else ""
+            score = f"{self.measure} = {self.fidelity:z.3f}{interval}"
             claim = (
                 f"{directions} {'follows' if one else 'follow'} {self.name} with {score} on {rows}"
             )
@@ -147,7 +150,7 @@ class Explanation(Summarised):
             facts["by class"] = "; ".join(listed + more)
         if self.score.plain is not None and isinstance(self.target, Amounts):
             facts["heavy tails"] = (
-                f"scored on asinh((y − {self.target.centre:.3g})/{self.target.scale:.3g}); "
+                f"scored on asinh((y − median)/{self.target.scale:.3g}); "
                 f"the plain R² of {self.score.plain:z.3f} rests on a few rows"
             )
         if len(self.curve) > 1:
@@ -155,10 +158,10 @@ class Explanation(Summarised):
         loadings = self.loadings
         if loadings.image_shape is None:
             named = [
-                f"{loadings.features[i]} {loadings.influence[i]:.0%}"
+                f"{loadings.features[i]} {percent(loadings.influence[i])}"
                 for i in loadings.strongest(_NAMED)
             ]
-            facts["reads"] = f"{', '.join(named)}. {loadings.hidden(_NAMED)}".strip()
+            facts["influence"] = f"{', '.join(named)}. {loadings.hidden(_NAMED)}".strip()
         if caveat := loadings.caveat():
             facts["directions"] = caveat
         if len(self.eigenvalues):
@@ -172,14 +175,15 @@ class Explanation(Summarised):
         return "\n".join([self.sentence, *(f"  {n:<13}{text}" for n, text in self.facts().items())])
 
     def figure(self, panel: str = "rows") -> Figure:
-        """One panel as a plotly figure: "rows", "fidelity", "spectrum", "loadings" or "image"."""
+        """One panel as a plotly figure.
+
+        `panel` is "rows", "fidelity", "agreement", "eigenvalues", "loadings" or "image".
+        """
         if panel in ("loadings", "image"):
             return self.loadings.figure() if panel == "loadings" else self.loadings.image()
         if panel not in _FIGURES:
-            raise ValueError(
-                f"Unknown panel {panel!r}. Choose from {[*_FIGURES, 'loadings', 'image']}."
-            )
-        return figure(_FIGURES[panel], found=self)
+            raise ValueError(f"Unknown panel {panel!r}. Choose from {list(_FIGURES)}.")
+        return figure(panel, found=self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, which `explorer.load` reads without the model or X."""
@@ -193,10 +197,17 @@ class Explanation(Summarised):
 
     def _warnings(self) -> list[str]:
         warnings = [] if self.finished else ["The run had not ended."]
-        if self.interval[0] <= self.constant:
+        if self.interval[0] == -np.inf:
+            warnings.append("Those are too few to bound the score.")
+        elif self.interval[0] <= self.constant:
             gets = f", which gets {self.constant:.1%}" if isinstance(self.target, Labels) else ""
             warnings.append(f"That is not clearly better than a constant{gets}.")
         if missed := [row for row in self._classes() if row[1] < row[2] / 2]:
             label, hits, count = min(missed, key=lambda row: row[1] / row[2])
-            warnings.append(f"It finds only {hits:,} of the {count:,} rows of class {label}.")
+            warnings.append(f"It misses {count - hits:,} of the {count:,} rows of class {label}.")
+        if lost := self.loadings.unusable():
+            warnings.append(
+                f"The model reads {', '.join(map(repr, lost))}, whose values do not repeat, so no "
+                "direction can use them."
+            )
         return warnings

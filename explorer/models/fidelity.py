@@ -83,4 +83,5 @@ def r_squared(truth: Array, predicted: Array, risk: float) -> tuple[float, tuple
     low, high = 1 - unexplained * np.exp(
         np.minimum(error * np.array([reach + skew, -reach - skew / 3]), 50)
     )
-    return float(1 - unexplained), (float(low), float(high))
+    useless = low < min(1 - unexplained, 0) - 1
+    return float(1 - unexplained), (-np.inf if useless else float(low), float(high))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _LISTED, _PRINTED = 12, 4  # features and directions in a printed table
+_SLIGHT = 0.01  # of all influence
 _STABLE = 0.9  # the correlation of a direction with its refits
 
 
@@ -61,6 +62,12 @@ class Loadings:
         parts = [f"{weaker:,} weaker"] if weaker else []
         parts += [f"{unread:,} to which no answer was traced"] if unread else []
         return f"Features not shown: {', and '.join(parts)}." if parts else ""
+
+    def unusable(self) -> list[str]:
+        """Features that change the answer but have no term, such as free text."""
+        usable = {feature for feature, _ in self.terms}
+        matter = [self.features[row] for row in np.flatnonzero(self.influence > _SLIGHT)]
+        return [feature for feature in matter if usable and feature not in usable]
 
     def caveat(self) -> str:
         """Which directions should not be read."""
@@ -111,7 +118,7 @@ class Loadings:
     def _cells(self) -> list[list[str]]:
         shown = self.strongest(_LISTED)
         columns = {"feature": [self.features[row] for row in shown]}
-        columns["influence"] = [f"{share:.0%}" for share in self.influence[shown]]
+        columns["influence"] = [percent(share) for share in self.influence[shown]]
         for index in range(min(self.weights.shape[1], _PRINTED)):
             weights = [f"{weight:+z.2f}" for weight in self.weights[shown, index]]
             if self.errors is None:
@@ -148,6 +155,10 @@ class Loadings:
 def shares(sizes: Array) -> Array:
     """Sizes, scaled to add up to 1."""
     return sizes / (sizes.sum() or 1)
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= _SLIGHT else "<1%"
 
 
 def _numbered(**arrays: Array | None) -> dict[str, Array]:

@@ -57,7 +57,10 @@ class Reporter:
         spare = max(k - junta.k, 0)
         junta = junta.extended(np.zeros((len(junta.directions), spare)))
         directions, offset = self._space.lift(junta.directions)
-        shown = self._answers[:_SHOWN_ROWS]
+        points = self._points[:_SHOWN_ROWS]
+        answers, predicted = self._answers[:_SHOWN_ROWS], junta.predict(points)
+        if isinstance(self._target, Labels):
+            answers, predicted = self._target.encode(answers), self._target.encode(predicted)
         return Explanation(
             name=self._name,
             score=score,
@@ -70,8 +73,9 @@ class Reporter:
             noise_floor=spectrum.noise_floor if spectrum else 0.0,
             queries=self._asker.queries,
             left_out=self._asker.left_out + self._evidence.left_out,
-            points=np.asarray(self._points[:_SHOWN_ROWS] @ junta.directions[:, :2], np.float32),
-            answers=self._target.encode(shown) if isinstance(self._target, Labels) else shown,
+            points=np.asarray(points @ junta.directions[:, :2], np.float32),
+            answers=answers,
+            predicted=predicted,
             finished=bool(refits),
             held_out=self._evidence.held_out,
             encoder=self._space.encoder,

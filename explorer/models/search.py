@@ -25,6 +25,8 @@ Fitting: TypeAlias = Generator[None, None, Junta]
 # Fitted, on generated models and on the benchmark's.
 SPARE = 4  # directions
 _WIDE_STEPS, _HEAT_STEPS, _FINAL_STEPS, _REFIT_STEPS = 2500, 900, 3500, 700
+_AMPLE = 30_000  # answers; fewer get fewer steps, by the square root
+_LEAST_EFFORT = 0.1
 _BATCH = 256
 _GAIN = 2  # points are enlarged by this for the learner, whose links then begin sharper
 _SURPRISES = 0.05, 0.4  # see `Forgiving`: at first, so that no class is given up, and at the end
@@ -87,6 +89,7 @@ class Search:
         self._all, self._check = sample, sample.take(np.flatnonzero(kept))
         self._sample = sample.take(np.flatnonzero(~kept)) if kept.any() else sample
         self.width = sample.points.shape[1]
+        self._effort = np.sqrt(size / _AMPLE).clip(_LEAST_EFFORT, 1)
         self._candidates: list[Candidate] = []
         self._starts: list[Array] = []
         self._spare = np.empty((self.width, 0))
@@ -192,7 +195,7 @@ class Search:
         points = sample.points[rows]
         points *= _GAIN
         targets = self._target.encode(sample.answers)[rows]
-        yield from learner.fit(points, targets, int(steps), min(_BATCH, len(rows)))
+        yield from learner.fit(points, targets, int(steps * self._effort), min(_BATCH, len(rows)))
         link = learner.network.after(np.eye(learner.directions.shape[1]))  # a copy
         return Junta(_GAIN * learner.directions.astype(float), link, self._target)
 

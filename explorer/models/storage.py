@@ -25,7 +25,7 @@ from explorer.tester.fitting.network import Network
 
 FORMAT, VERSION = "junta-explorer explanation", 1
 _PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "held_out")
-_ARRAYS = ("eigenvalues", "points", "answers", "offset")
+_ARRAYS = ("eigenvalues", "points", "answers", "predicted", "offset")
 _LOADINGS = ("correlations", "weights", "influence", "read", "errors", "stability")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -127,12 +127,16 @@ def _explanation(header: dict[str, Any], arrays: dict[str, Any]) -> Explanation:
         link = Network([arrays[f"layer_{depth}"] for depth in range(header["layers"])])
     else:
         link = Polynomial(*(arrays[f"link_{name}"] for name in Polynomial.__annotations__))
+    score: dict[str, Any] = {
+        name: tuple(part) if isinstance(part, list) else part
+        for name, part in header["score"].items()
+    }
     scored, fitted = map(_target, header["targets"])
     loadings = {name: arrays.get(name) for name in (*_LOADINGS, "term_errors")}
     return Explanation(
         **{name: header[name] for name in _PLAIN},
         **{name: arrays[name] for name in _ARRAYS},
-        score=Score(*(tuple(v) if isinstance(v, list) else v for v in header["score"].values())),
+        score=Score(**score),
         curve=dict(header["curve"]),
         loadings=assemble(encoder, arrays["directions"], image_shape, **loadings),
         encoder=encoder,

@@ -1,26 +1,64 @@
-"""Directions on a user's named features, as bars and as images."""
+"""Directions on a user's named features, as bars, as a table of colours and as images."""
+
+from collections.abc import Sequence
+from os.path import commonprefix
 
 import numpy as np
 
+from explorer.checks import Array
 from explorer.models.loadings import Loadings
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel, Spec
 
-_DIRECTIONS = 3  # that fit side by side
+_SIDE_BY_SIDE = 3  # directions that get bars; more get a column of colours each
+_LABEL, _HEAD = 24, 8  # characters of a name on an axis, and those kept from its start
+_STRONG = 0.6  # of the largest weight; a stronger one shows its sign
+_CHANNELS = 4  # at most, in an image
 
 
 @panel("loadings", columns=2)
-def loadings_panel(loadings: Loadings, bars: int = 10) -> Panel:
-    rows = loadings.strongest(bars)
-    names = [style.literal(loadings.features[row]) for row in rows]
-    places = np.arange(len(rows))
-    count = min(loadings.weights.shape[1], _DIRECTIONS)
-    reach = 1.1 * max(1, abs(loadings.weights[rows]).max())
+def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = ()) -> Panel:
+    """`titles` name the directions, if their numbers would not."""
+    rows, count = loadings.strongest(bars), loadings.weights.shape[1]
+    names = [loadings.features[row] for row in rows]
+    labels = {
+        "range": [len(rows) - 0.4, -0.6],
+        "tickvals": np.arange(len(rows)),
+        "ticktext": [style.literal(name) for name in shortened(names)],
+        "showgrid": False,
+    }
+    draw = _bars if count <= _SIDE_BY_SIDE else _colours
+    hints = [style.literal(name) for name in names]
+    traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
+    note = f"{loadings.hidden(bars)} {loadings.caveat()}".strip()
+    return Panel("The directions, by feature", note, traces, layout)
+
+
+def shortened(names: Sequence[str]) -> list[str]:
+    """Names that fit on an axis. Each keeps the part that tells it from the others."""
+
+    def short(name: str) -> str:
+        if len(name) <= _LABEL:
+            return name
+        shared = max((len(commonprefix([name, n])) for n in names if n != name), default=0)
+        if shared < _LABEL - 1:
+            return f"{name[: _LABEL - 1]}…"
+        room = _LABEL - _HEAD - 2
+        start = min(shared - 2, len(name) - room)
+        return f"{name[:_HEAD]}…{name[start : start + room]}{'…' if name[start + room :] else ''}"
+
+    return [short(name) for name in names]
+
+
+def _bars(
+    loadings: Loadings, rows: Array, hints: list[str], labels: Spec, titles: Sequence[object]
+) -> tuple[list[Spec], Spec]:
+    places, reach = labels["tickvals"], 1.1 * abs(loadings.weights[rows]).max(initial=1)
     traces: list[Spec] = []
     layout: Spec = {}
-    for column, index in enumerate(style.subplot_indices(count)):
-        first = {"showlegend": column == 0, "customdata": names}
+    for column, index in enumerate(style.subplot_indices(len(titles))):
+        first = {"showlegend": column == 0, "customdata": hints}
         moves = {
             "type": "bar",
             "orientation": "h",
@@ -33,47 +71,67 @@ def loadings_panel(loadings: Loadings, bars: int = 10) -> Panel:
         weights = style.markers(
             loadings.weights[rows, column], places, INK, "weight per SD", symbol="diamond"
         ) | {"hovertemplate": "%{customdata}: weight %{x:.2f}<extra></extra>"}
+        if loadings.errors is not None:
+            weights["error_x"] = {"array": loadings.errors[rows, column], "thickness": 1}
+            weights["name"] += ", ± 1 standard error"
         traces += style.on(index, [moves | first, weights | first])
         layout[f"xaxis{index}"] = style.axis(
-            f"direction {column + 1}", range=[-reach, reach], anchor=f"y{index}", zeroline=True
+            f"direction {titles[column]}", range=[-reach, reach], anchor=f"y{index}", zeroline=True
         )
         layout[f"yaxis{index}"] = style.axis(
-            "",
-            anchor=f"x{index}",
-            range=[len(rows) - 0.4, -0.6],
-            tickvals=places,
-            ticktext=names,
-            automargin=column == 0,
-            showticklabels=column == 0,
-            showgrid=False,
+            "", anchor=f"x{index}", automargin=column == 0, showticklabels=column == 0, **labels
         )
-    style.side_by_side(layout, count, gap=0.06)
-    return Panel("The directions, by feature", "", traces, layout)
+    style.side_by_side(layout, len(titles), gap=0.06)
+    return traces, layout
+
+
+def _colours(
+    loadings: Loadings, rows: Array, hints: list[str], labels: Spec, titles: Sequence[object]
+) -> tuple[list[Spec], Spec]:
+    picture, signs = _weights(loadings.weights[rows])
+    picture["text"] = [[hint] * len(titles) for hint in hints]
+    picture["hovertemplate"] = "%{text}: weight %{z:.2f}<extra></extra>"
+    ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
+    layout = {
+        "xaxis": style.axis("direction", range=[-0.5, len(titles) - 0.5], showgrid=False, **ticks),
+        "yaxis": style.axis("", automargin=True, **labels),
+    }
+    return [picture, signs, *style.sign_key("negative weight", "positive weight")], layout
 
 
 @panel("image", columns=2)
-def image_panel(pixels: Loadings) -> Panel:
-    assert pixels.image_shape is not None
-    count = pixels.weights.shape[1]
+def image_panel(pixels: Loadings, titles: Sequence[str] = ()) -> Panel:
+    shape, count = pixels.image_shape, pixels.weights.shape[1]
+    assert shape is not None
+    images = pixels.weights.T.reshape(count, *shape)
+    if len(shape) == 3:
+        images = images.sum(axis=-1 if shape[-1] <= _CHANNELS else 1)
     traces: list[Spec] = []
     layout: Spec = {}
     bare = {"showticklabels": False, "ticks": "", "showgrid": False, "constrain": "domain"}
-    for weights, index in zip(pixels.weights.T, style.subplot_indices(count), strict=True):
-        image = weights.reshape(pixels.image_shape)
-        picture = {
-            "type": "heatmap",
-            "z": image,
-            "zmid": 0,
-            "colorscale": style.signed_scale(1),
-            "showscale": False,
-            "hovertemplate": "weight %{z:.2f}<extra></extra>",
-        }
-        strong = np.nonzero(abs(image) > 0.6 * abs(image).max())
-        traces += style.on(index, [picture, style.signs(strong[1], strong[0], image[strong])])
-        layout[f"xaxis{index}"] = style.axis(f"direction {index or 1}", anchor=f"y{index}", **bare)
+    names = titles or range(1, count + 1)
+    for image, name, index in zip(images, names, style.subplot_indices(count), strict=True):
+        traces += style.on(index, _weights(image))
+        layout[f"xaxis{index}"] = style.axis(f"direction {name}", anchor=f"y{index}", **bare)
         layout[f"yaxis{index}"] = style.axis(
             "", anchor=f"x{index}", scaleanchor=f"x{index}", autorange="reversed", **bare
         )
-    style.side_by_side(layout, count, gap=0.04)
+    style.side_by_side(layout, count, gap=0.12 / max(count, 3))
     traces += style.sign_key("negative weight", "positive weight")
-    return Panel("The directions, as images", "", traces, layout)
+    note = f"{'Summed over the channels.' if len(shape) == 3 else ''} {pixels.caveat()}".strip()
+    return Panel("The directions, as images", note, traces, layout)
+
+
+def _weights(weights: Array) -> list[Spec]:
+    """A picture of signed weights. On a fine one, only some of the strong ones show their sign."""
+    picture = {
+        "type": "heatmap",
+        "z": weights,
+        "zmid": 0,
+        "colorscale": style.signed_scale(1),
+        "showscale": False,
+        "hovertemplate": "weight %{z:.2f}<extra></extra>",
+    }
+    step = max(weights.shape) // 17 + 1
+    up, across = np.nonzero(abs(weights[::step, ::step]) > _STRONG * abs(weights).max(initial=0))
+    return [picture, style.signs(step * across, step * up, weights[step * up, step * across])]
