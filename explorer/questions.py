@@ -107,7 +107,7 @@ QUESTIONS = {
         part="structures",
         headline=_list,
         panels=("gallery", "function", "spectrum"),
-        model_panels=("gallery", "function", "spectrum"),
+        model_panels=("gallery", "loadings", "spectrum"),
     ),
     "count": Question(
         "How many directions?",

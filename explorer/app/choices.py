@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from explorer.app import sharing
 from explorer.app.presets import PRESETS, preset_values
-from explorer.app.settings import SETTINGS, Values, changed, defaults
+from explorer.app.settings import SETTINGS, Setting, Values, changed, defaults
+from explorer.app.toolbar import TOOLS
 from explorer.checks import Function
 from explorer.offers import offers
+from explorer.plots import PANELS
 from explorer.tester.options import dimension
 
 
 @dataclass(frozen=True)
 class Choices:
     """Each act gives new choices. Code gets an error for a bad value, and a person a complaint."""
+
+    # What there is to choose from.
+    settings: ClassVar[Mapping[str, Setting]] = SETTINGS
+    tools: ClassVar[Sequence[str]] = TOOLS
+    panels: ClassVar[Sequence[str]] = [name for name in PANELS if "found" not in PANELS[name].parts]
 
     values: Values
     opening: Values  # what a link changes
@@ -35,7 +43,7 @@ class Choices:
 
     @property
     def applying(self) -> dict[str, Any]:
-        return _applying(self.values)
+        return self._applying(self.values)
 
     def updated(self, changes: Values) -> Choices:
         return self._at(changed(self.values, changes))
@@ -44,7 +52,7 @@ class Choices:
         try:
             return self.updated({name: value})
         except (TypeError, ValueError) as error:
-            return self._at(self.values, f"{SETTINGS[name].title} stays as it was. {error}")
+            return self._at(self.values, f"{self.settings[name].title} stays as it was. {error}")
 
     def linked(self, link: str) -> Choices:
         try:
@@ -56,12 +64,12 @@ class Choices:
         return Choices(preset_values(name), self.opening, name)
 
     def _at(self, values: Values, complaint: str = "") -> Choices:
-        stays = self.preset and _applying(values).items() <= preset_values(self.preset).items()
-        return Choices(values, self.opening, self.preset if stays else None, complaint)
+        stays = self.preset and self._applying(values).items() <= preset_values(self.preset).items()
+        preset = self.preset if stays else None
+        return replace(self, values=values, preset=preset, complaint=complaint)
 
-
-def _applying(values: Values) -> dict[str, Any]:
-    return {name: values[name] for name, setting in SETTINGS.items() if setting.applies(values)}
+    def _applying(self, values: Values) -> dict[str, Any]:
+        return {name: values[name] for name in self.settings if self.settings[name].applies(values)}
 
 
 def _of_test_function(f: Any) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """One ipywidgets control for each setting, with the line that explains it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import ipywidgets as widgets
 
-from explorer.app.settings import SETTINGS, Values, about, limit, offered
+from explorer.app.settings import Setting, Values, about, limit, offered
 
 _GROUP_STARTS = ("question", "method")  # a rule sets these off from the controls above
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
@@ -50,33 +50,33 @@ def _typed(text: str) -> Any:
     return int(number) if number.is_integer() else number
 
 
-def _held(name: str, value: Any) -> Any:
+def _held(setting: Setting, value: Any) -> Any:
     """The value that a control holds. Between two steps, the browser would move it and tell us."""
-    if step := SETTINGS[name].step:
+    if step := setting.step:
         return round(step * round(value / step), 10)
     return _NO_BOUND if value is None else value
 
 
-def _options(name: str, values: Values) -> tuple[tuple[str, Any], ...] | None:
-    setting = SETTINGS[name]
+def _options(name: str, setting: Setting, values: Values) -> tuple[tuple[str, Any], ...] | None:
     if setting.choices is not None:
         choices = setting.choices.items()
         return tuple((title, key) for key, title in choices if offered(name, key, values))
     if not setting.stops:
         return None
-    stops = {_held(name, stop) for stop in (*setting.stops, values[name])}
+    stops = {_held(setting, stop) for stop in (*setting.stops, values[name])}
     words = sorted(stop for stop in stops if isinstance(stop, str))
     allowed = [s for s in stops - set(words) if s <= limit(name, values) or s == _NO_BOUND]
     return tuple((_short(stop), stop) for stop in (*words, *sorted(allowed)))
 
 
-def _control(name: str, values: Values) -> widgets.ValueWidget:
-    setting = SETTINGS[name]
-    common: dict[str, Any] = {"description": setting.title, "value": _held(name, values[name])}
+def _control(name: str, setting: Setting, values: Values) -> widgets.ValueWidget:
+    common: dict[str, Any] = {"description": setting.title, "value": _held(setting, values[name])}
     if setting.stops:
-        return widgets.SelectionSlider(options=_options(name, values), readout=False, **common)
+        return widgets.SelectionSlider(
+            options=_options(name, setting, values), readout=False, **common
+        )
     if setting.choices is not None:
-        return widgets.Dropdown(options=_options(name, values), **common)
+        return widgets.Dropdown(options=_options(name, setting, values), **common)
     if isinstance(setting.default, bool):
         return widgets.Checkbox(indent=False, **common)
     common |= {"min": setting.low, "max": setting.high}
@@ -97,13 +97,16 @@ def close_all(widget: widgets.Widget) -> None:
 class Row(widgets.Box):
     """A setting's control and its line of help. A slider also has a box to type in."""
 
-    def __init__(self, name: str, on_change: Callable[[str, Any, bool], None]) -> None:
+    def __init__(
+        self, name: str, setting: Setting, on_change: Callable[[str, Any, bool], None]
+    ) -> None:
+        self._setting = setting
         self._name, self._on_change, self._writing = name, on_change, False
         self._holder = styled(widgets.Box(), "input")
         self._about = styled(widgets.Label(), "about")
         self._readouts = []
-        if SETTINGS[name].stops or SETTINGS[name].step is not None:
-            readout = widgets.Text(continuous_update=False, tooltip=SETTINGS[name].title)
+        if setting.stops or setting.step is not None:
+            readout = widgets.Text(continuous_update=False, tooltip=setting.title)
             readout.observe(lambda change: self._changed(_typed(change.new)), "value")
             self._readouts.append(styled(readout, "readout"))
         super().__init__([self._holder, *self._readouts, self._about])
@@ -111,20 +114,22 @@ class Row(widgets.Box):
 
     def show(self, values: Values, dragged: bool) -> None:
         """Match `values`. A `dragged` control may already have moved further, and is left alone."""
-        name, self._writing = self._name, True
-        self._about.value = about(name, values)
+        name, setting, self._writing = self._name, self._setting, True
+        self._about.value = about(name, values) or setting.about
         for readout in self._readouts:
             readout.value = _short(values[name])
         old = self._holder.children
-        if not old or not (dragged or getattr(old[0], "options", None) == _options(name, values)):
+        if not old or not (
+            dragged or getattr(old[0], "options", None) == _options(name, setting, values)
+        ):
             # New stops get a new slider: the browser answers a change of stops with a stray value.
-            control = _control(name, values)
+            control = _control(name, setting, values)
             control.observe(lambda change: self._moved(change.new), "value")
             self._holder.children = [control]
             for gone in old:
                 close_all(gone)
         elif not dragged:
-            old[0].value = _held(name, values[name])
+            old[0].value = _held(setting, values[name])
         self._writing = False
 
     def _moved(self, value: Any) -> None:
@@ -136,21 +141,23 @@ class Row(widgets.Box):
 
 
 class Controls(widgets.VBox):
-    """Shows those of the named controls that apply. `on_change` is told if one was dragged."""
+    """Shows the controls of those settings that apply. `on_change` is told if one was dragged."""
 
-    def __init__(self, names: Sequence[str], on_change: Callable[[str, Any, bool], None]) -> None:
-        self._names, self._on_change = names, on_change
+    def __init__(
+        self, settings: Mapping[str, Setting], on_change: Callable[[str, Any, bool], None]
+    ) -> None:
+        self._settings, self._on_change = settings, on_change
         self._rows: dict[str, Row] = {}
         self._list = styled(widgets.VBox(), "rows")
         super().__init__([self._list])
         styled(self, "controls")
 
     def show(self, values: Values, dragged: str | None = None) -> None:
-        for name in self._names:
-            if applies := SETTINGS[name].applies(values):
+        for name, setting in self._settings.items():
+            if applies := setting.applies(values):
                 if name not in self._rows:
-                    self._rows[name] = Row(name, self._on_change)
+                    self._rows[name] = Row(name, setting, self._on_change)
                 self._rows[name].show(values, dragged=name == dragged)
             if name in self._rows:
                 reveal(self._rows[name], applies)
-        self._list.children = [self._rows[name] for name in self._names if name in self._rows]
+        self._list.children = [self._rows[name] for name in self._settings if name in self._rows]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from secrets import token_hex
 from typing import Any
+from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
 
@@ -11,17 +13,16 @@ from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.choices import Choices
 from explorer.app.controls import Controls, close_all, styled
+from explorer.app.explaining import ModelChoices, ModelPresenter
 from explorer.app.gestures import Gesture
 from explorer.app.presenter import Presenter
 from explorer.app.presets import PRESETS
-from explorer.app.settings import SETTINGS
-from explorer.app.toolbar import TOOLS, Toolbar
-from explorer.checks import Function
-from explorer.plots import PANELS
-from explorer.result import Result
+from explorer.app.sharing import Given
+from explorer.app.toolbar import Toolbar
 
 _FEW = 3  # this many controls fit in a row above the panels
 _REACTION = 0.8  # seconds of Done between Pause and Replay, so that a late Pause starts nothing
+_OPEN: WeakValueDictionary[str, Explorer] = WeakValueDictionary()  # by key
 
 
 class Explorer(widgets.VBox):
@@ -29,6 +30,8 @@ class Explorer(widgets.VBox):
 
     Args:
         f: Your own function. Without one, the app offers the test functions.
+        X: Makes this a live `explain(f, X)`. The settings are then `k`, `queries` and `seed`, and
+            the other options of `explain`.
         preset: The name of a preset to open on.
         controls: The names of the controls and buttons to show. By default, all that apply.
         panels: The names of the panels to show. By default, those that suit the question.
@@ -44,7 +47,8 @@ class Explorer(widgets.VBox):
 
     def __init__(
         self,
-        f: Function | None = None,
+        f: Any = None,
+        X: Any = None,
         *,
         preset: str | None = None,
         controls: Sequence[str] | None = None,
@@ -53,21 +57,32 @@ class Explorer(widgets.VBox):
         lecture: bool = False,
         **settings: Any,
     ) -> None:
-        _known("control", controls, [*SETTINGS, *TOOLS])
-        _known("panel", panels, list(PANELS))
+        kind = Choices if X is None else ModelChoices
+        _known("control", controls, [*kind.settings, *kind.tools])
+        _known("panel", panels, kind.panels)
         _known("preset", preset and [preset], list(PRESETS))
-        self._own, self._lecture = f, lecture
-        self._choices = Choices.at_first(f, preset, settings).linked(link)
+        self._own, self._lecture, self._key = f, lecture, token_hex(3)
+        shown = [*kind.tools, *kind.settings] if controls is None else controls
+        if X is None:
+            self._choices = Choices.at_first(f, preset, settings).linked(link)
+            self._given = Given(f, None, {})
+            self._presenter = Presenter(self._choices.values, f, panels, "function" in shown)
+        elif preset or link:
+            raise ValueError("Presets and links choose a test function. Leave them out, or X.")
+        else:
+            self._choices, options = ModelChoices.split(settings)
+            self._given = Given(f, X, options)
+            self._presenter = ModelPresenter(self._choices.values, self._given, panels)
 
         self._scheduler = scheduler.shared()
         soon = self._scheduler.soon
-        shown = [*TOOLS, *SETTINGS] if controls is None else controls
         self._toolbar = Toolbar(
             set(shown) if f is None else set(shown) - {"preset", "link"},
             on_press=lambda name: soon(self._press, name),
             on_preset=lambda name: soon(self._load_preset, name),
         )
-        names = [name for name in shown if name in SETTINGS and SETTINGS[name].has_control]
+        known = kind.settings
+        names = {name: known[name] for name in shown if name in known and known[name].has_control}
         self._controls = Controls(names, on_change=lambda *move: soon(self._move, *move))
         self._canvas = Canvas(
             on_news=lambda: soon(self._scheduler.wake, self),
@@ -84,9 +99,19 @@ class Explorer(widgets.VBox):
         }
         styled(self, *(look for look in looks if looks[look]))
 
-        self._presenter = Presenter(self._choices.values, f, panels, "function" in names)
+        _OPEN[self._key] = self
         self._playback = self._presenter.playback
         self._adopt(self._choices)
+
+    @staticmethod
+    def given(key: str) -> Given:
+        """What an open explorer was given, for the code that Copy as Python writes."""
+        if key not in _OPEN:
+            raise LookupError(
+                "The explorer that wrote this code is closed, or was in another kernel. Put your "
+                f"own function or model in the place of explorer.Explorer.given({key!r})."
+            )
+        return _OPEN[key]._given
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -94,8 +119,8 @@ class Explorer(widgets.VBox):
         return self._choices.applying
 
     @property
-    def result(self) -> Result:
-        """The result on show. If no browser is driving the run, this finishes it first."""
+    def result(self) -> Any:
+        """The `Result` or `Explanation` on show. With no browser driving, the run ends first."""
         if self._playback.advance(to_the_end=not self._canvas.watched):
             self._refresh()
         if self._playback.session.error is not None:
@@ -110,8 +135,7 @@ class Explorer(widgets.VBox):
 
     def to_python(self) -> str:
         """A few lines that reproduce this run's numbers."""
-        values = self._choices.values
-        return sharing.to_python(values, None if hasattr(self._own, "n") else values["n"])
+        return self._presenter.to_python(self._key)
 
     def to_link(self) -> str:
         """The query string of these settings, for `link=` or the end of the app's address."""
@@ -128,6 +152,7 @@ class Explorer(widgets.VBox):
         """Stop the run, and free every widget inside."""
         if getattr(self, "comm", None) is not None:
             self._playback.close()
+            del _OPEN[self._key]
             self._dirty = False
             close_all(self)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from explorer.app import sharing
 from explorer.app.gestures import Gesture
 from explorer.app.hands import new_hands
 from explorer.app.playback import Playback
@@ -94,6 +95,11 @@ class Presenter:
             names = PIPELINE
         return Scene(self.session, self._values, names, self.pinned, self.step, self._axes)
 
+    def to_python(self, key: str) -> str:
+        """The code finds a user's function by the explorer's `key`."""
+        n = None if hasattr(self._own, "n") else self._values["n"]
+        return sharing.to_python(self._values, n, key)
+
     def contents(self) -> Contents:
         scene, error = self.scene(), self.session.error
         words: list[str] = []
@@ -108,8 +114,11 @@ class Presenter:
         return Contents(panels, words, explained(error) if error else "", scene.lit)
 
     def _start(self, slow: bool = False, keep_sweep: bool = False) -> None:
-        plane = self._chosen_panels is None or "function" in self._chosen_panels
-        sweeping = self.session.sweeping if keep_sweep else None
-        self.playback.start(Session(self._values, self._own, plane, sweeping), slow)
+        self.playback.start(self._session(keep_sweep), slow)
         self._axes = SteadyAxes()
         self.runs += 1
+
+    def _session(self, keep_sweep: bool) -> Session:
+        plane = self._chosen_panels is None or "function" in self._chosen_panels
+        sweeping = self.session.sweeping if keep_sweep else None
+        return Session(self._values, self._own, plane, sweeping)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,19 @@ def _compared(result: Result, pinned: Result) -> str:
 def _figures(number: float) -> str:
     """Two significant figures, never with an exponent."""
     return np.format_float_positional(number, 2, fractional=False, trim="-")
+
+
+def _named(results: list[Result]) -> dict[str, Any]:
+    """The directions of `results` on a model's features. Those of several are 1a, 1b, 2a…"""
+    if len(results) == 1:
+        return {"loadings": results[0].loadings}
+    spans = [np.asarray(result.subspace)[:, : result.used] for result in results]
+    titles = [
+        f"{place}{letter if result.used > 1 else ''}"
+        for place, result in enumerate(results, start=1)
+        for letter in ascii_lowercase[: result.used]
+    ]
+    return {"loadings": offers(results[0].function).loadings(np.hstack(spans)), "titles": titles}
 
 
 @dataclass
@@ -114,7 +128,6 @@ class Scene:
         parts["by"] = [*self.question.swept][-1] if self.question.swept else None
         parts[self.question.part] = result and self.answer
         if model.features and result and result.subspace is not None:
-            drawn = result.subspace @ self.axes.of_link(result)  # as in the subspace panel
-            parts["loadings"] = model.loadings(drawn[:, : result.used])
+            parts |= _named(parts.get("structures") or [result])
             parts["pixels"] = model.image_shape and parts["loadings"]
         return parts

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from inspect import signature
+from math import inf
 from typing import Any, TypeAlias
 
 from explorer import checks
@@ -227,10 +228,10 @@ _OF_TEST_FUNCTIONS = {"function", "drawing", "noise_model", "noise", "n", *_knob
 
 
 def about(name: str, values: Values) -> str:
-    """The line that explains a control."""
+    """The line that explains a control, where that depends on its value."""
     if name == "function" and values[name]:
         return CATALOGUE[values[name]].about
-    return NOISE_MODELS[values[name]].about if name == "noise_model" else SETTINGS[name].about
+    return NOISE_MODELS[values[name]].about if name == "noise_model" else ""
 
 
 def offered(name: str, choice: str, values: Values) -> bool:
@@ -242,7 +243,7 @@ def offered(name: str, choice: str, values: Values) -> bool:
 
 def limit(name: str, values: Values) -> float:
     swept = QUESTIONS[values["question"]].swept.get(name, ())  # each of its runs can be loaded
-    return max([_LIMITS[values["method"]].get(name, SETTINGS[name].high), *swept])
+    return max([_LIMITS[values["method"]].get(name, inf), *swept])
 
 
 def defaults(planted: bool = True) -> dict[str, Any]:
@@ -250,11 +251,15 @@ def defaults(planted: bool = True) -> dict[str, Any]:
     return values | (_knob_defaults(values["function"]) if planted else {"function": None})
 
 
+def checked(changes: Values, settings: Mapping[str, Setting]) -> dict[str, Any]:
+    if unknown := [name for name in changes if name not in settings]:
+        raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(settings)}.")
+    return {name: settings[name].checked(name, value) for name, value in changes.items()}
+
+
 def changed(values: Values, changes: Values) -> dict[str, Any]:
     """`values` after checked `changes`, and after what those bring with them."""
-    if unknown := [name for name in changes if name not in SETTINGS]:
-        raise TypeError(f"Unknown setting {unknown[0]!r}. Choose from {list(SETTINGS)}.")
-    changes = {name: SETTINGS[name].checked(name, value) for name, value in changes.items()}
+    changes = checked(changes, SETTINGS)
     new = _with_the_questions_own(values, changes) | changes
     for bound in ("s", "surface_area"):
         if changes.get(bound) is not None and class_option(new) != bound:

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from html import escape
 from textwrap import indent
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from explorer.app.session import function_keywords, run_options
@@ -16,6 +16,7 @@ from explorer.questions import QUESTIONS
 
 _LONGEST_LINK = 2000  # room for any drawing
 _VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")
+_OWN = "# What you gave to that explorer. To run this in another kernel, name your own."
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -58,27 +59,48 @@ class _Name(str):
         return str(self)
 
 
-def to_python(values: Values, n: int | None) -> str:
+class Given(NamedTuple):
+    """What an explorer was given: a function, or a model, its X and the options of `explain`."""
+
+    f: Any
+    X: Any
+    options: dict[str, Any]
+
+
+def to_python(values: Values, n: int | None, key: str) -> str:
     """Code that reproduces the run. `n` is that of a user's function that lacks its own."""
     lists = swept(values)
-    if not lists:
-        build, call = _experiment(values, n)
-        return f"import explorer\n\n{build}\nresult = {call}\nprint(result)\n"
-    variables = {"seed": _Name("rng")} | {name: _Name(name) for name in lists}
-    sweep = _call("sweep", "experiment", lists | {"seeds": [values["seed"]]})
-    body = indent("{}\nreturn {}".format(*_experiment({**values, **variables}, n)), "    ")
-    return (
-        f"import explorer\n\n\ndef experiment({', '.join(lists)}, rng):\n{body}\n\n\n"
-        f"table = {sweep}\nprint(table)\n"
-    )
+    variables = {"seed": _Name("rng")} | {name: _Name(name) for name in lists} if lists else {}
+    build, call = _experiment({**values, **variables}, n, key)
+    if lists:
+        body = indent(f"{build}\nreturn {call}", "    ")
+        build = f"\ndef experiment({', '.join(lists)}, rng):\n{body}\n\n"
+        call = _call("sweep", "experiment", lists | {"seeds": [values["seed"]]})
+    name = "table" if lists else "result"
+    if values["function"] is None:
+        return _enclosed(key, build.strip(), name, call)
+    return f"import explorer\n\n{build}\n{name} = {call}\nprint({name})\n"
 
 
-def _experiment(values: Values, n: int | None) -> tuple[str, str]:
-    """A line that builds the function, and the call that asks the question of it."""
+def explain_in_python(key: str, keywords: Values, options: bool) -> str:
+    """The same for `Explorer(model, X)`, which may have been given more `options`."""
+    given = f"model, X, {'options' if options else '_'} = explorer.Explorer.given({key!r})"
+    call = _call("explain", "model, X", keywords).removesuffix(")")
+    return _enclosed(key, f"{_OWN}\n{given}", "found", f"{call}{', **options' if options else ''})")
+
+
+def _enclosed(key: str, build: str, name: str, call: str) -> str:
+    """Code for the user's own kernel. It binds only names that end in the explorer's `key`."""
+    body = indent(f"import explorer\n\n{build}\nreturn {call}", "    ")
+    return f"def run_{key}():\n{body}\n\n\n{name}_{key} = run_{key}()\nprint({name}_{key})\n"
+
+
+def _experiment(values: Values, n: int | None, key: str) -> tuple[str, str]:
+    """Lines that build the function, and the call that asks the question of it."""
     options, question = run_options(values), QUESTIONS[values["question"]]
     noise = f".with_noise({values['noise']}, {values['noise_model']!r})"
     if values["function"] is None:
-        build = "# f is the function that you gave to Explorer."
+        build = f"{_OWN}\nf = explorer.Explorer.given({key!r}).f"
         options = ({} if n is None else {"n": n}) | options
     else:
         build = _call(f"functions.{values['function']}", values["n"], function_keywords(values))

@@ -6,9 +6,10 @@
 4. Fit, from all of those answers; then refit for the error bars.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -79,7 +80,7 @@ class Explaining:
             self._plan = plan.for_table(X, queries, known, features, image_shape, self._rng)
         else:
             raise TypeError("vectorized=False is for a simulator. A model gets a table of rows.")
-        self.budget = self._plan.budget
+        self.budget, self.image_shape = self._plan.budget, self._plan.image_shape
         self._asker = Asker(
             method,
             self._plan.pool,
@@ -90,10 +91,11 @@ class Explaining:
         )
         self._evidence = Evidence(self._asker, given, self._rng)
         self._target = partial(self._evidence.target, model, output, positive)
-        self._name = calls.name_of(model, name)
+        self.name = calls.name_of(model, name)
         self.found: Explanation | None = None
         self.done = False
         self._fitted = 0.0  # the share of the fitting that is done
+        self._fitting: Callable[[], Steps] | None = None  # once the queries are over
         self._steps = Resumable(self._work())
 
     @property
@@ -108,8 +110,15 @@ class Explaining:
         """Returns whether `found` changed. If the model fails, the next step repeats its call."""
         found = next(self._steps)
         if found is not None:
-            self.found, self.done = found, found.finished
+            self.found, self.done = replace(found, runs=self._evidence.runs()), found.finished
         return found is not None
+
+    def aim(self, k: int | None) -> None:
+        """Go on as if the run had begun with this k. The queries do not depend on it."""
+        if k != self._k and self._fitting is not None:
+            self._steps, self.done, self._fitted = Resumable(self._fitting()), False, 0.0
+            self.found = self.found and replace(self.found, finished=False)
+        self._k = k
 
     def finish(self, progress: bool) -> Explanation:
         with carrying(self._so_far), progress_bar(self.budget, "queries", progress) as bar:
@@ -117,7 +126,7 @@ class Explaining:
                 self.step()
                 bar.update(self.queries - bar.n)
         assert self.found is not None
-        return replace(self.found, runs=self._evidence.runs())
+        return self.found
 
     def _so_far(self) -> dict[str, Any]:
         found, runs = self.found, self._evidence.runs()
@@ -154,11 +163,12 @@ class Explaining:
         spectrum = gradients.spectrum(points, values, MAX_K)
         del points
         target = self._target() if classes else target  # blends may have met another class
-        reporter = self._reporter(space, target, reading, spectrum, first.linear)
-        sample = self._evidence.fitted(space)
-        yield from self._fit(
-            search.Search(sample, target, spectrum and spectrum.vectors, rng), reporter
+        sample, starts = self._evidence.fitted(space), spectrum and spectrum.vectors
+        self._fitting = lambda: self._fit(
+            search.Search(sample, target, starts, deepcopy(rng)),
+            self._reporter(space, target, reading, spectrum, first.linear),
         )
+        yield from self._fitting()
 
     def _first_look(self) -> Explanation:
         """A linear model of the real rows, which is also the baseline."""
@@ -182,13 +192,13 @@ class Explaining:
         return space
 
     def _reporter(self, *arguments: Any) -> Reporter:
-        return Reporter(self._name, self._plan, self._asker, self._evidence, *arguments)
+        return Reporter(self.name, self._plan, self._asker, self._evidence, *arguments)
 
     def _fit(self, searching: search.Search, reporter: Reporter) -> Steps:
         widest = min(
             MAX_K if self._k is None else max(self._k + search.SPARE, _NARROWEST), searching.width
         )
-        yield from searching.begin(widest)
+        reporter.compare((yield from searching.begin(widest)))
         if self._k is None:
             ladder = sorted({min(k, widest) for k in _LADDER})
             # The score helps to choose k, so its interval must hold for every k at once.

@@ -59,7 +59,7 @@ def logistic(points: Any, places: Array, classes: int, penalty: float) -> tuple[
     def loss(flat: Array) -> tuple[float, Array]:
         weights = flat.reshape(-1, classes)
         scores = log_softmax(points @ weights[:-1].astype(points.dtype) + weights[-1], axis=1)
-        pull = np.exp(scores)
+        pull = np.exp(scores.clip(-30))  # smaller numbers would be subnormal, and slow
         pull[rows, places] -= 1
         slope = points.T @ pull.astype(points.dtype) + penalty * weights[:-1]
         value = penalty / 2 * (weights[:-1] ** 2).sum() - scores[rows, places].sum()

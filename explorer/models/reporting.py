@@ -49,6 +49,10 @@ class Reporter:
         junta = replace(junta, directions=self._scales.centred(junta.directions))
         return fidelity.score(junta, self._points, self._answers, self._target, self.risk)
 
+    def compare(self, linear: Junta) -> None:
+        """The baseline is the better of two linear models: on the real rows, and on all answers."""
+        self._linear = max(self._linear or -np.inf, self.score(linear).value)
+
     def report(self, junta: Junta, k: int = 0, refits: Sequence[Array] = ()) -> Explanation:
         """With at least k directions. The report with `refits` is the last."""
         score, spectrum = self.score(junta), self._spectrum

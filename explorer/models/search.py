@@ -94,11 +94,12 @@ class Search:
         self._starts: list[Array] = []
         self._spare = np.empty((self.width, 0))
 
-    def begin(self, most: int) -> Generator[None, None, None]:
-        """Fit the linear models, and the wide one of `most` directions."""
+    def begin(self, most: int) -> Fitting:
+        """Fit a wide junta of `most` directions, and linear models. Gives the best of those."""
         for penalty in _PENALTIES[: 2 if self._classes else 1]:
             fit = partial(self._linear, penalty)
             self._candidates.append(Candidate((yield from fit(self._sample, self._spare)), fit))
+        baseline = self._best(self._candidates).junta
         straight = self._candidates[0].junta.directions
         others = [straight, self._rng.standard_normal((self.width, most))]
         self._starts = [] if self._gradients is None else [self._gradients]
@@ -108,6 +109,7 @@ class Search:
         self._starts += [self._spare, np.hstack([straight, self._spare[:, straight.shape[1] :]])]
         if not self._few:
             self._candidates.append(Candidate(wide, self._network))
+        return baseline
 
     def fit(self, k: int, effort: float = 1) -> Generator[None, None, None]:
         """Add candidates of k directions."""

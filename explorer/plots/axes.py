@@ -36,6 +36,8 @@ class SteadyAxes:
 
     def of_link(self, result: Result) -> Array:
         """The k × k rotation from the link's coordinates to the ones that are drawn."""
+        if offers(result.function).features and result.subspace is not None:
+            return np.eye(result.options.k)  # the picture must match `result.loadings`
         basis = result.subspace
         if basis is None:
             assert result.link_axes is not None

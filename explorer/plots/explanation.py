@@ -24,7 +24,7 @@ def rows_panel(found: Explanation) -> Panel:
     across = style.axis("direction 1", range=_span(points[:, 0], EXTENT), showgrid=False)
     groups = _groups(found)
     if used > 1:
-        heights = points[:, 1]
+        heights: Array = points[:, 1]
         up = style.axis("direction 2", range=_span(heights, EXTENT), showgrid=False)
     elif isinstance(found.target, Labels):
         heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
@@ -34,7 +34,7 @@ def rows_panel(found: Explanation) -> Panel:
     else:
         heights, groups = answers, [("model", np.ones(len(points), bool), POSITIVE)]
         up = style.axis("amount", range=_span(answers))
-    traces = [
+    traces: list[Spec] = [
         style.markers(points[rows, 0], heights[rows], colour, name, size=4.5)
         | {"hoverinfo": "skip"}
         for name, rows, colour in groups
@@ -147,6 +147,8 @@ def eigenvalues_panel(found: Explanation) -> Panel:
 
 def _span(values: Array, least: float = 0) -> list[float]:
     """An axis for `values`, but for far outliers. It reaches `least` each way from their middle."""
-    low, middle, high = np.quantile(values, [0.005, 0.5, 0.995] if values[100:].size else [0, 0.5, 1])
+    low, middle, high = np.quantile(
+        values, [0.005, 0.5, 0.995] if values[100:].size else [0, 0.5, 1]
+    )
     margin = 0.06 * (high - low) or 1
     return [float(min(low - margin, middle - least)), float(max(high + margin, middle + least))]

@@ -17,14 +17,17 @@ class Entry:
     build: Callable[..., Panel]
     columns: int
 
+    @property
+    def parts(self) -> list[str]:
+        return list(signature(self.build).parameters)
+
     def ready(self, parts: Mapping[str, Any]) -> bool:
         """Whether every part that has no default is there."""
         needs = signature(self.build).parameters.values()
         return all(parts.get(p.name) is not None or p.default is not p.empty for p in needs)
 
     def draw(self, parts: Mapping[str, Any]) -> Panel:
-        names = signature(self.build).parameters
-        drawn = self.build(**{name: parts[name] for name in names if name in parts})
+        drawn = self.build(**{name: parts[name] for name in self.parts if name in parts})
         return replace(drawn, columns=max(drawn.columns, self.columns))
 
 
