@@ -102,7 +102,7 @@ class DirectionCount(Summarised):
         rows.append(f"  after {first.queries:,} shared queries")
         if first.bound is not None:
             rows.append(f"  assumes {first.bound.assumes}")
-        return "\n".join([self.sentence, *rows])
+        return "\n".join([self.sentence, *first.caveats, *rows])
 
     @property
     def _most(self) -> float:

@@ -23,6 +23,7 @@ class Offers:
     """A kind of function inherits this, and overrides what it has. A plain callable has nothing."""
 
     sides = ("f < 0", "f > 0")  # what negative and positive values mean
+    subject = "this function"  # what a good score explains
     shortcuts = False  # whether it has `LinearFirst`'s `all_sums` and `mixtures`
 
     # The truth, which a test function knows. Such a function also has `with_noise`.

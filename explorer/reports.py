@@ -16,14 +16,16 @@ from explorer.tester.scoring import SHOWN_POINTS, Report
 
 @dataclass(frozen=True, eq=False)
 class PaddedLink:
-    """A link on R^k that reads only its first coordinates, times `signs`."""
+    """A link on R^k that reads only its first coordinates, times `signs`. NaN gives NaN."""
 
     link: Link
     signs: Array
     k: int
 
     def __call__(self, points: Array) -> Array:
-        return self.link(checks.points(points, self.k)[:, : len(self.signs)] * self.signs)
+        read = checks.points(points, self.k)[:, : len(self.signs)] * self.signs
+        known = np.isfinite(read).all(axis=1)
+        return np.where(known, self.link(np.where(known[:, None], read, 0)), np.nan)
 
 
 def results_of(

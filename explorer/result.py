@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -122,10 +123,7 @@ class Result(Summarised):
     @property
     def witness(self) -> Link | None:
         """The fitted k-junta, on Gaussian coordinates. None under the implicit method."""
-        subspace, link = self.subspace, self.link
-        if subspace is None:
-            return None
-        return lambda points: link(checks.points(points, len(subspace)) @ subspace)
+        return None if self.subspace is None else partial(_witness, self.link, self.subspace)
 
     @property
     def loadings(self) -> Loadings:
@@ -152,6 +150,11 @@ class Result(Summarised):
         """The finding, in plain words."""
         return sentences.finding(self)
 
+    @property
+    def caveats(self) -> list[str]:
+        """For a user's model: where the Gaussian misrepresents it, and what is not scored."""
+        return offers(self.function).caveats(self.labels)
+
     def summary(self) -> str:
         options = self.options
         eigenvalues = ", ".join(f"{value:.3g}" for value in self.eigenvalues[: options.k + 2])
@@ -170,7 +173,8 @@ class Result(Summarised):
             rows["unresolved"] = (
                 "too few queries to resolve the spectrum; a low score proves nothing"
             )
-        return "\n".join([self.sentence, *(f"  {name:<13}{text}" for name, text in rows.items())])
+        lines = [f"  {name:<13}{text}" for name, text in rows.items()]
+        return "\n".join([self.sentence, *self.caveats, *lines])
 
     def figure(self, panel: str) -> Figure:
         """One panel as a plotly figure.
@@ -192,6 +196,10 @@ class Result(Summarised):
         if self.parameters is not None and self.parameters.size:
             name += f" with parameters {self.parameters.round(3).tolist()}"
         return name + (", averaged over directions outside the subspace" if self.averaged else "")
+
+
+def _witness(link: Link, subspace: Array, points: Array) -> Array:
+    return link(checks.points(points, len(subspace)) @ subspace)
 
 
 def uphill(result: Result) -> Array:

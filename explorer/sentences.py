@@ -5,6 +5,8 @@ from __future__ import annotations
 from math import ceil, floor, log10
 from typing import TYPE_CHECKING
 
+from explorer.offers import offers
+
 if TYPE_CHECKING:
     from explorer.result import Result
 
@@ -61,6 +63,7 @@ def finding(result: Result) -> str:
 def _claim(result: Result) -> str:
     options, score, ceiling = result.options, result.correlation, result.ceiling
     gain, room = score - result.baseline, ceiling - result.baseline
+    subject = offers(result.function).subject
     beats = result.interval[0] > result.baseline_interval[1]
     high = score >= EXPLAINS * ceiling > 0
     if not beats and not (high and gain > room / 2):
@@ -68,18 +71,16 @@ def _claim(result: Result) -> str:
         plural = "s" if options.k > 1 else ""
         return f"No function of {options.k} direction{plural}{within} was found to beat a constant"
     if not beats:
-        what = "this function, though a constant may do as well"
+        what = f"{subject}, though a constant may do as well"
     elif high:
-        what = "this function" + (
-            ", slightly better than a constant" if gain < _SLIGHT * room else ""
-        )
+        what = subject + (", slightly better than a constant" if gain < _SLIGHT * room else "")
     elif result.bound is not None and score >= (1 - CLOSE) * result.bound.signal:
-        what = "this function, but for its noise"
+        what = f"{subject}, but for its noise"
     else:
         part = "little" if gain < _SLIGHT * room else "only part"
         several = f"{result.used} directions found explain"
         found = several if result.used > 1 else "direction found explains"
-        return f"The {found} {part} of this function"
+        return f"The {found} {part} of {subject}"
     verb = "explains" if result.used == 1 else "explain"
     return f"{result.used} of {options.n:,} directions {verb} {what}"
 

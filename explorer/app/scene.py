@@ -106,7 +106,7 @@ class Scene:
         if self.pinned is not None:
             facts.append(_compared(result, self.pinned))
         warnings = [run.warning] if self.session.done and run and run.warning else []
-        return [headline, " ".join(filter(None, facts)), *warnings]
+        return [headline, " ".join(filter(None, [*facts, *result.caveats])), *warnings]
 
     @property
     def lit(self) -> str | None:

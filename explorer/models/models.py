@@ -48,6 +48,12 @@ class Model(Offers):
     def n(self) -> int:
         return self.space.n
 
+    @property
+    def subject(self) -> str:  # type: ignore[override]
+        if isinstance(self.output, outputs.Quantity):
+            return f"whether this function is {self.sides[1]}"
+        return "this function"
+
     def __call__(self, points: Any) -> Array:
         return self.output.encode(self.ask(self.to_rows(points)))
 
