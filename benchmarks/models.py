@@ -86,7 +86,10 @@ def baselines(seen, answers, unseen, truth):
     linear = LinearRegression() if amounts else LogisticRegression(max_iter=5000)
     if isinstance(seen, pd.DataFrame):
         numbers = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler())
-        levels = OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_exclude="number")
+        levels = (
+            OneHotEncoder(handle_unknown="ignore"),
+            make_column_selector(dtype_exclude="number"),
+        )
         linear = make_pipeline(make_column_transformer(levels, remainder=numbers), linear)
     else:
         seen, unseen = (images.reshape(len(images), -1) for images in (seen, unseen))
