@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+_RUNS = "The runs so far are in this exception's .runs. Pass them to explain as runs= to go on."
 _WHERE = "The answer so far is in this exception's .answer: sys.last_value.answer"
 
 
@@ -28,10 +29,17 @@ def carrying(so_far: Callable[[], dict[str, Any]]) -> Iterator[None]:
     except KeyboardInterrupt as interrupt:
         kept = so_far()
         stop = Interrupted(kept["result"], kept["answer"])
-        vars(stop).update(kept)
-        raise stop from interrupt
+        raise _with(stop, kept) from interrupt
     except Exception as error:
-        vars(error).update(kept := so_far())
+        kept = so_far()
         if kept["answer"] is not None:
             error.add_note(_WHERE)
+        _with(error, kept)
         raise
+
+
+def _with(error: BaseException, kept: dict[str, Any]) -> BaseException:
+    vars(error).update(kept)
+    if kept.get("runs") is not None and len(kept["runs"].answers):
+        error.add_note(_RUNS)
+    return error

@@ -117,7 +117,9 @@ class ModelScene(Scene):
         found = self.result
         parts = {"found": found, "loadings": found and found.loadings}
         parts["pixels"] = found and found.loadings.image_shape and found.loadings
-        return {n: PANELS[n].draw(parts) if PANELS[n].ready(parts) else None for n in self.names}
+        no_gradients = found and found.finished and not len(found.eigenvalues)
+        names = [name for name in self.names if name != "eigenvalues" or not no_gradients]
+        return {n: PANELS[n].draw(parts) if PANELS[n].ready(parts) else None for n in names}
 
 
 class ModelPresenter(Presenter):

@@ -13,7 +13,7 @@ from explorer.showing import figure
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_LISTED, _PRINTED = 12, 4  # features and directions in a printed table
+_LISTED, _LEVELS, _PRINTED = 12, 4, 4  # features, levels of each, and directions in a printed table
 _SLIGHT = 0.01  # of all influence
 _STABLE = 0.9  # the correlation of a direction with its refits
 
@@ -115,25 +115,42 @@ class Loadings:
             raise ValueError("The features are not pixels. Pass image_shape=.")
         return figure("image", pixels=self)
 
+    def levels(self, row: int) -> list[tuple[str, int]]:
+        """A feature's levels that move the coordinates most, and their places in `terms`."""
+        name, sizes = self.features[row], np.asarray(self.coefficients)
+        terms = enumerate(self.terms)
+        own = [(level, at) for at, (of, level) in terms if of == name and level is not None]
+        return sorted(own, key=lambda level: -float(np.linalg.norm(sizes[level[1]])))[:_LEVELS]
+
     def _cells(self) -> list[list[str]]:
-        shown = self.strongest(_LISTED)
-        columns = {"feature": [self.features[row] for row in shown]}
-        columns["influence"] = [percent(share) for share in self.influence[shown]]
-        for index in range(min(self.weights.shape[1], _PRINTED)):
-            weights = [f"{weight:+z.2f}" for weight in self.weights[shown, index]]
-            if self.errors is None:
-                correlations = self.correlations[shown, index]
-                columns[f"correlation {index + 1}"] = [f"{value:+z.2f}" for value in correlations]
-            else:
-                pairs = zip(weights, self.errors[shown, index], strict=True)
-                weights = [f"{weight} ± {error:.2f}" for weight, error in pairs]
-            columns[f"weight {index + 1}"] = weights
-        return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+        directions = range(min(self.weights.shape[1], _PRINTED))
+        if self.coefficients is None:
+            kinds = {"correlation": self.correlations, "weight": self.weights}
+        else:
+            kinds = {"weight": self.weights}
+        cells = [["feature", "influence", *(f"{n} {j + 1}" for j in directions for n in kinds)]]
+
+        def numbers(arrays: Any, errors: Array | None, row: int) -> list[str]:
+            return [
+                f"{array[row, j]:+z.2f}" + ("" if errors is None else f" ± {errors[row, j]:.2f}")
+                for j in directions
+                for array in arrays
+            ]
+
+        for row in self.strongest(_LISTED):
+            head = [self.features[row], percent(self.influence[row])]
+            cells.append(head + numbers(kinds.values(), self.errors, row))
+            for level, at in self.levels(row):
+                own = numbers([self.coefficients], self.coefficient_errors, at)
+                cells.append([f"  = {level}", "", *own])
+        return cells
 
     def _notes(self) -> list[str]:
         k = self.weights.shape[1]
         more = f"These are {_PRINTED} of {k} directions: see .to_pandas()." if k > _PRINTED else ""
-        return [note for note in (self.hidden(_LISTED), more, self.caveat()) if note]
+        grouped = any(self.levels(row) for row in self.strongest(_LISTED))
+        levels = f"Up to {_LEVELS} levels each; .to_pandas(levels=True) has all." if grouped else ""
+        return [note for note in (self.hidden(_LISTED), levels, more, self.caveat()) if note]
 
     def __repr__(self) -> str:
         rows = self._cells()

@@ -25,15 +25,19 @@ _OTHER_ODDS, _CHANCE = 1.5, 1e-3  # a class's odds differ by this factor, and ha
 _NAMED = 3  # columns in a sentence
 
 
-def of_table(space: Whitened, rows: Array, names: Sequence[str]) -> tuple[str, ...]:
+def of_table(
+    space: Whitened, rows: Array, names: Sequence[str], reading: Reading | None
+) -> tuple[str, ...]:
+    """How the Gaussian differs from `rows`, in the columns that the model reads."""
+    read = True if reading is None else reading.read
     counts = np.array([len(np.unique(column)) for column in rows.T])
-    discrete = (counts > 1) & (counts <= min(_FEW_VALUES, len(rows) / 5))
+    discrete = read & (counts > 1) & (counts <= min(_FEW_VALUES, len(rows) / 5))
     scale = np.where(space.deviations > 0, space.deviations, np.nan)
     beyond = ndtr((rows.min(axis=0) - space.mean) / scale) + ndtr(
         (space.mean - rows.max(axis=0)) / scale
     )
     # A Gaussian sample of this size leaves out up to about 8/size of its own law.
-    outside = ~discrete & (beyond > _OUTSIDE + 8 / len(rows))
+    outside = read & ~discrete & (beyond > _OUTSIDE + 8 / len(rows))
     found = [f"it treats {_listed(names, discrete)} as continuous"] if discrete.any() else []
     if outside.any():
         share = beyond[outside].max()

@@ -165,6 +165,7 @@ def from_model(
         return coding.encode(ask(rows))
 
     misfits.warn_of_categories(encoded, own, headings)
+    reading = None if image_shape else misfits.reading(encoded, own, values)
     return Model(
         name=str(name or getattr(model, "__name__", type(model).__name__)),
         features=columns.names,
@@ -175,8 +176,8 @@ def from_model(
         ask=ask,
         own=(space.to_gaussian(own[sides != 0]), sides[sides != 0]),
         by_name=columns.by_name,
-        reading=None if image_shape else misfits.reading(encoded, own, values),
-        misfits=misfits.of_table(space, own, headings),
+        reading=reading,
+        misfits=misfits.of_table(space, own, headings, reading),
     )
 
 

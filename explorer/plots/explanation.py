@@ -10,7 +10,7 @@ from explorer.plots.features import shortened
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, MUTED, NEGATIVE, POSITIVE, SHADE, Panel, Spec
 
-_COLOURS = (NEGATIVE, POSITIVE, "#D55E00", "#56B4E9", "#8C6BB1", "#7F9F2F", "#A6761D")
+_COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C6239")
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
 _GROUPS = 10  # classes that a panel tells apart
 _SHADES = (NEGATIVE, MUTED, POSITIVE)  # of the low, middle and high amounts

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os.path import commonprefix
+from textwrap import wrap
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from explorer.plots.style import INK, MUTED, Panel, Spec
 
 _SIDE_BY_SIDE = 3  # directions that get bars; more get a column of colours each
 _LABEL, _HEAD = 24, 8  # characters of a name on an axis, and those kept from its start
+_HINT = 50  # characters in a line of a tooltip
 _STRONG = 0.6  # of the largest weight; a stronger one shows its sign
 _CHANNELS = 4  # at most, in an image
 
@@ -29,10 +31,19 @@ def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = (
         "showgrid": False,
     }
     draw = _bars if count <= _SIDE_BY_SIDE else _colours
-    hints = [style.literal(name) for name in names]
+    hints = [[_hint(loadings, row, column) for column in range(count)] for row in rows]
     traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
-    note = f"{loadings.hidden(bars)} {loadings.caveat()}".strip()
+    grouped = any(loadings.levels(row) for row in rows)
+    levels = "A category's weight has no sign: point at it for its levels." if grouped else ""
+    note = " ".join(filter(None, [loadings.hidden(bars), loadings.caveat(), levels]))
     return Panel("The directions, by feature", note, traces, layout)
+
+
+def _hint(loadings: Loadings, row: int, column: int) -> str:
+    sizes = np.asarray(loadings.coefficients)
+    levels = [f"{level}: {sizes[at, column]:+z.2f}" for level, at in loadings.levels(row)]
+    lines = [*wrap(loadings.features[row], _HINT), *levels]
+    return "<br>".join(map(style.literal, lines))
 
 
 def shortened(names: Sequence[str]) -> list[str]:
@@ -52,13 +63,13 @@ def shortened(names: Sequence[str]) -> list[str]:
 
 
 def _bars(
-    loadings: Loadings, rows: Array, hints: list[str], labels: Spec, titles: Sequence[object]
+    loadings: Loadings, rows: Array, hints: list[list[str]], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
     places, reach = labels["tickvals"], 1.1 * abs(loadings.weights[rows]).max(initial=1)
     traces: list[Spec] = []
     layout: Spec = {}
     for column, index in enumerate(style.subplot_indices(len(titles))):
-        first = {"showlegend": column == 0, "customdata": hints}
+        first = {"showlegend": column == 0, "customdata": [hint[column] for hint in hints]}
         moves = {
             "type": "bar",
             "orientation": "h",
@@ -66,11 +77,11 @@ def _bars(
             "y": places,
             "name": "correlation with the direction",
             "marker": {"color": MUTED, "opacity": 0.6},
-            "hovertemplate": "%{customdata}: correlation %{x:.2f}<extra></extra>",
+            "hovertemplate": "%{customdata}<br>correlation %{x:.2f}<extra></extra>",
         }
         weights = style.markers(
             loadings.weights[rows, column], places, INK, "weight per SD", symbol="diamond"
-        ) | {"hovertemplate": "%{customdata}: weight %{x:.2f}<extra></extra>"}
+        ) | {"hovertemplate": "%{customdata}<br>weight %{x:.2f}<extra></extra>"}
         if loadings.errors is not None:
             weights["error_x"] = {"array": loadings.errors[rows, column], "thickness": 1}
             weights["name"] += ", ± 1 standard error"
@@ -86,11 +97,11 @@ def _bars(
 
 
 def _colours(
-    loadings: Loadings, rows: Array, hints: list[str], labels: Spec, titles: Sequence[object]
+    loadings: Loadings, rows: Array, hints: list[list[str]], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
     picture, signs = _weights(loadings.weights[rows])
-    picture["text"] = [[hint] * len(titles) for hint in hints]
-    picture["hovertemplate"] = "%{text}: weight %{z:.2f}<extra></extra>"
+    picture["text"] = hints
+    picture["hovertemplate"] = "%{text}<br>weight %{z:.2f}<extra></extra>"
     ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
     layout = {
         "xaxis": style.axis("direction", range=[-0.5, len(titles) - 0.5], showgrid=False, **ticks),

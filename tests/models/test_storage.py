@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import explorer
+
+SAMPLES = Path(__file__).parents[1] / "samples" / "explanations"
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(1000, 20))).add_prefix("amount ")
+    return X.assign(**{f"kind {j}": rng.choice(list("abcdefgh"), 1000) for j in range(10)})
+
+
+@pytest.fixture(scope="module")
+def found(table):
+    def model(rows):
+        odd = (rows.iloc[:, 20:] < "e").sum(axis=1) > 5
+        return np.where(odd ^ (rows.iloc[:, :20].sum(axis=1) > 0), "é", "no")
+
+    return explorer.explain(model, table, k=16, queries=1000)
+
+
+def test_a_saved_explanation_is_small_and_whole(found, table, tmp_path):
+    found.save(tmp_path / "kept")
+    again = explorer.load(tmp_path / "kept")
+    assert (tmp_path / "kept").stat().st_size < 100_000
+    assert str(again) == str(found)
+    assert np.array_equal(again.predict(table), found.predict(table))
+    assert again.loadings.to_pandas().equals(found.loadings.to_pandas())
+    assert again.figure("rows") == found.figure("rows")
+
+
+def test_files_of_version_1_open():
+    """They hold (a + 2·[town is Bath]) · b > 0, 3a − b, and whether an image's top is brighter."""
+    table = explorer.load(SAMPLES / "1-table.npz")
+    rows = {"a": [-1, -1, 1], "b": [1, 1, -1], "town": ["Bath", "Ayr", "Ayr"]}
+    assert table.predict(rows).tolist() == ["yes", "no", "no"]
+    amounts = explorer.load(SAMPLES / "1-simulator.npz")
+    assert amounts.predict({"a": 0.5, "b": 1}) == pytest.approx(0.5)
+    images = explorer.load(SAMPLES / "1-images.npz")
+    assert images.predict([np.tri(4), np.tri(4).T]).tolist() == [False, True]
+    assert all("held-out" in str(found) for found in (table, amounts, images))
+
+
+def test_a_failed_save_leaves_the_earlier_file(found, tmp_path, monkeypatch):
+    def full(file, **arrays):
+        file.write(b"PK")
+        raise OSError("No space left on device")
+
+    found.save(path := tmp_path / "kept")
+    monkeypatch.setattr(np, "savez_compressed", full)
+    with pytest.raises(OSError, match="No space"):
+        found.save(path)
+    assert list(tmp_path.iterdir()) == [path] and str(explorer.load(path)) == str(found)
+
+
+def test_a_damaged_file_is_refused_or_read_rightly(tmp_path):
+    whole, path = (SAMPLES / "1-simulator.npz").read_bytes(), tmp_path / "damaged"
+    expected, refused = str(explorer.load(SAMPLES / "1-simulator.npz")), 0
+    for at in range(0, len(whole), 61):
+        for content in (whole[:at], whole[:at] + bytes([whole[at] ^ 255]) + whole[at + 1 :]):
+            path.write_bytes(content)
+            try:
+                assert str(explorer.load(path)) == expected
+            except ValueError as error:
+                refused += "is damaged" in str(error)
+    assert refused > len(whole) / 61
+
+
+def test_a_newer_file_and_a_pickle_are_refused(tmp_path):
+    header = json.dumps({"format": "junta-explorer explanation", "version": 2}).encode()
+    np.savez(tmp_path / "newer.npz", header=np.frombuffer(header, np.uint8))
+    with pytest.raises(ValueError, match="version 2.*Upgrade"):
+        explorer.load(tmp_path / "newer.npz")
+    np.savez(tmp_path / "pickle.npz", header=np.array([print]))
+    with pytest.raises(ValueError, match="not a saved explanation"):
+        explorer.load(tmp_path / "pickle.npz")
