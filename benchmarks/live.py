@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from isolated import peak_megabytes
 
-import explorer
+from explorer.app.session import Session
+from explorer.app.settings import changed, defaults
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from driving import App, browsing, new_page, serving  # noqa: E402
@@ -42,52 +43,42 @@ slider.observe(move, "value")
 widgets.VBox([slider, widgets.HBox(figures[:3]), widgets.HBox(figures[3:])])
 """
 
-# Presses a key on the slider. Resolves at the first paint after every plot has been redrawn.
+# Presses a key on the slider, and gives the seconds to two paints: the one after every plot has
+# been redrawn, and the one after the explorer's last snapshot, if the page has an explorer.
 # plotly announces a full redraw with one event, and a redraw of the data alone with the other.
-LATENCY = """(handle, key) => new Promise(resolve => {
-    const plots = [...document.querySelectorAll('.js-plotly-plot')], waiting = new Set(plots);
-    const start = performance.now();
-    const redrawn = plot => {
-        if (waiting.delete(plot) && !waiting.size)
-            requestAnimationFrame(() => resolve(performance.now() - start));
-    };
-    for (const plot of plots)
-        for (const event of ['plotly_afterplot', 'plotly_transitioning'])
-            plot.once(event, () => redrawn(plot));
-    handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
-})"""
+MOVE = """handle => {
+    const start = performance.now(), canvas = document.querySelector('.junta-canvas');
+    const painted = () => new Promise(resolve =>
+        requestAnimationFrame(() => resolve((performance.now() - start) / 1000)));
+    const redrawn = [...document.querySelectorAll('.js-plotly-plot')].map(plot => new Promise(
+        resolve => ['plotly_afterplot', 'plotly_transitioning'].forEach(e => plot.once(e, resolve))
+    ));
+    const run = canvas?.dataset.run, finished = canvas && new Promise(resolve =>
+        new MutationObserver(() => canvas.dataset.run !== run && canvas.dataset.done === 'true'
+            && resolve()).observe(canvas, {attributes: true}));
+    handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}));
+    return Promise.all([Promise.all(redrawn), finished].map(async wait => (await wait, painted())));
+}"""
 
 
-def latency(page):
+def move(page):
+    page.wait_for_timeout(2000)
     handle = page.locator(".widget-slider", has_text="Noise").locator(".noUi-handle")
-    times = []
-    for _ in range(MOVES):
-        page.wait_for_timeout(2500)
-        times.append(handle.evaluate(LATENCY, "ArrowRight"))
-    return float(np.median(times))
+    return handle.evaluate(MOVE)
 
 
-def computation():
-    """Seconds to the first and the last frame, without a browser."""
-    app, times = explorer.Explorer(), []
-    for move in range(MOVES):
-        start = time.perf_counter()
-        app.update(noise=0.11 + move / 100)
-        while not app._playback.session.results:
-            app._playback.session.advance()
-        app._draw()
-        first = time.perf_counter() - start
-        while not app._playback.session.done:
-            if app._playback.session.advance():
-                app._draw()
-        times.append((first, time.perf_counter() - start))
-    return np.median(times, axis=0)
+def computation(noise):
+    """The seconds that the app's run takes in a script, with nothing drawn."""
+    session = Session(changed(defaults(), {"noise": noise}), own=None, plane=True)
+    start = time.perf_counter()
+    while not session.done:
+        session.advance()
+    return time.perf_counter() - start
 
 
-def until_finished(app, action):
-    run, start = app.run, time.perf_counter()
-    action()
-    app.finished(run)
+def seconds_to_finish(app, *action):
+    start = time.perf_counter()
+    app.after(*action)
     return time.perf_counter() - start
 
 
@@ -96,38 +87,36 @@ def row(what, figure):
 
 
 def rows():
-    first, last = computation()
-    yield row("First frame computed, after a slider move", f"{1000 * first:.0f} ms")
-    yield row("Last frame computed", f"{last:.2f} s")
     with TemporaryDirectory() as home, serving(Path(home)) as server, browsing() as browser:
-        page = new_page(browser)
+        page, rival = new_page(browser), new_page(browser)
         server.notebook("ours.ipynb", OURS)
         server.run_all(page, "ours.ipynb")
         app = App(page).finished()
         kernel = page.locator(".jp-OutputArea-output", has_text="pid").inner_text().split()[-1]
-        ours = latency(page)
-        page.wait_for_timeout(2500)
-        seconds = until_finished(app, lambda: app.nudge("Noise", "ArrowLeft"))
-        yield row("Slider move to last frame on screen", f"{seconds:.1f} s")
+        server.notebook("figures.ipynb", FIGURE_WIDGETS)
+        server.run_all(rival, "figures.ipynb")
+        rival.locator(".js-plotly-plot").nth(4).wait_for()
+
+        # In turns, so that any other load on the machine falls on all three alike.
+        noises = 0.1 + np.arange(1, MOVES + 1) / 100
+        times = [(*move(page), move(rival)[0], computation(noise)) for noise in noises]
+        first, last, theirs, work = np.median(times, axis=0)
+        yield row(
+            "Slider move to all five panels repainted",
+            f"{1000 * first:.0f} ms, against {1000 * theirs:.0f} ms for `FigureWidget`s "
+            f"({first / theirs:.2f}×)",
+        )
+        yield row(
+            "Slider move to the finished run on screen",
+            f"{last:.2f} s, for {work:.2f} s of computing ({last / work:.1f}×)",
+        )
         yield row(
             "Kernel's peak memory at the default settings", f"{peak_megabytes(kernel):.0f} MB"
         )
 
-        until_finished(app, lambda: app.choose("Preset", "The paper's tester"))
-        until_finished(app, lambda: app.nudge("Dimension n", "End"))
+        app.load("The paper's tester").after(app.nudge, "Dimension n", "End")
         for title in ("Parity", "Ball (no junta)"):
-            seconds = until_finished(app, lambda title=title: app.choose("Function", title))
-            assert (
-                "3,995,208" in app.words and app.control("Dimension n").get_by_text("10k").count()
-            )
+            seconds = seconds_to_finish(app, app.choose, "Function", title)
+            assert app.control("Dimension n").locator("input").input_value() == "10k"
             yield row(f"Implicit run at n = 10,000: {title}", f"{seconds:.1f} s")
         yield row("Kernel's peak memory after those", f"{peak_megabytes(kernel):.0f} MB")
-
-        server.notebook("figures.ipynb", FIGURE_WIDGETS)
-        server.run_all(page, "figures.ipynb")
-        page.locator(".js-plotly-plot").nth(4).wait_for()
-        theirs = latency(page)
-        figure = (
-            f"{ours:.0f} ms, against {theirs:.0f} ms for `FigureWidget`s ({ours / theirs:.2f}×)"
-        )
-        yield row("Slider move to all five panels repainted", figure)
