@@ -12,11 +12,13 @@ export const subplotSuffixes = (layout) =>
     .flatMap((name) => name.match(/^xaxis(\d*)$/)?.[1] ?? [])
     .sort((a, b) => a - b);
 
+const decimalsOf = (range) => clamp(-Math.floor(Math.log10(Math.abs(range[1] - range[0]) / 5)), 0, 4);
+
 // How many characters the longest label on an axis may have.
 function labelLength({ ticktext, range = [0, 1], type }) {
   if (ticktext) return Math.max(...ticktext.map((text) => String(text).replace(/&#?\w+;/g, "x").length));
   if (type === "log") return 4;
-  const decimals = clamp(-Math.floor(Math.log10(Math.abs(range[1] - range[0]) / 5)), 0, 4);
+  const decimals = decimalsOf(range);
   return Math.max(4, decimals + 2 + (Math.min(...range) < 0 && decimals > 2));
 }
 
@@ -50,12 +52,16 @@ export function leastSize(layout, size, width) {
   ];
 }
 
-// Drop listed ticks until their labels have room.
+// Drop ticks until their labels have room.
 function thinned(axis, length, size) {
+  const widest = (labels) => (Math.max(...labels.map((label) => label.length)) * CHARACTER + 0.3) * size;
+  if (axis.nticks && axis.range && axis.type !== "log") {
+    const ends = axis.range.map((end) => (Math.abs(end) < 1e4 ? end.toFixed(decimalsOf(axis.range)) : "100k"));
+    return { ...axis, nticks: clamp(Math.floor(length / widest(ends)), 1, axis.nticks) };
+  }
   if (!axis.tickvals?.length) return axis;
   const labels = Array.from(axis.ticktext ?? axis.tickvals, String);
-  const widest = (Math.max(...labels.map((label) => label.length)) * CHARACTER + 0.3) * size;
-  const every = Math.ceil((widest * labels.length) / length);
+  const every = Math.ceil((widest(labels) * labels.length) / length);
   const kept = (list) => list && Array.from(list).filter((_, index) => index % every === 0);
   return { ...axis, tickvals: kept(axis.tickvals), ticktext: kept(axis.ticktext) };
 }
@@ -78,7 +84,9 @@ export function fittedLayout(original, look, [width, height]) {
   for (const holder of [layout, layout.scene ?? {}]) {
     for (const [name, axis] of Object.entries(holder)) {
       if (!/^[xyz]axis/.test(name)) continue;
-      const ticked = name[0] === "x" ? thinned(axis, length, look.size) : axis;
+      const square = layout[name.replace("x", "y")]?.scaleanchor;
+      const drawn = square ? Math.min(length, pitch - margin.t - margin.b) : length;
+      const ticked = name[0] === "x" ? thinned(axis, drawn, look.size) : axis;
       holder[name] = { ...plain, ...ticked, automargin: false, title: { ...axis.title, font } };
     }
   }
