@@ -227,7 +227,9 @@ def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
 
 @listed("Decoy", k=1, t=0.05)
 def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
-    """0.55·sign(u) + 0.45·sign(sin 3v): v has the steeper gradients, but u explains more.
+    """0.55·sign(u) + 0.45·sign(sin 3v), on two hidden directions u and v.
+
+    v has the steeper gradients, but u explains more.
 
     Returns:
         A test function of `n` inputs, on hidden directions that `rng` draws.

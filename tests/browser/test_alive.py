@@ -70,7 +70,8 @@ def test_the_app_wakes_after_a_restart_with_or_without_a_reload(lab, page):
             page.reload()
         app.finished(run)
     app.assert_live()
-    lab.close(page)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    expect(app.root.locator(".junta-error")).to_contain_text("lost its kernel. Run its cell again")
 
 
 def test_a_saved_lesson_wakes_but_changed_code_waits_to_be_asked(lab, page):
@@ -152,4 +153,11 @@ def test_lecture_mode_keeps_its_run_in_the_address_and_leaves_no_kernel(browser,
                 break
             page.wait_for_timeout(1000)
         assert len(kernels()) == 1
-        App(page).assert_live()  # the tab that stayed open, and idle, keeps its kernel
+        app = App(page)
+        app.assert_live()  # the tab that stayed open, and idle, keeps its kernel
+
+        words = app.words
+        kernels()[0].kill()
+        expect(app.root.locator(".junta-error")).to_contain_text("lost its kernel. Reload")
+        page.reload()
+        assert app.finished().words == words

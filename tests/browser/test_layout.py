@@ -1,10 +1,12 @@
 """The app fits its window, from half a laptop's screen to a large monitor."""
 
 import pytest
+from driving import App, serving
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.tour
 WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
+WHITE = "rgb(255, 255, 255)"
 
 # What is wrong with the layout, as a list of sentences.
 FAULTS = """async root => {
@@ -65,6 +67,14 @@ def test_the_opening_view_fits_every_window_with_all_its_controls(app):
 @pytest.mark.parametrize("preset", ["The paper's tester", "Two equal answers", "The decoy"])
 def test_other_panels_fit_too(app, preset):
     assert_fits(app.load(preset), WINDOWS[:3])
+
+
+def test_lecture_mode_fits_too_and_writes_light_on_dark(page, tmp_path):
+    with serving(tmp_path, "--app") as server:
+        page.goto(f"{server.url}/?theme=dark&question=test")
+        app = App(page).finished()
+        assert_fits(app, WINDOWS)
+        expect(app.panel("spectrum").locator(".ytick text").first).to_have_css("fill", WHITE)
 
 
 def test_a_click_or_a_key_enlarges_a_panel_and_keeps_the_slider_in_use(app):

@@ -1,10 +1,13 @@
 """What the app shows is what it does, under real keys and clicks."""
 
+import re
 from base64 import b64decode
 from io import BytesIO
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
+from driving import TOKEN, App
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -15,6 +18,19 @@ REDRAW_FROM_NOTHING = """async () => {
     for (const plot of document.querySelectorAll('.junta-plot'))
         await Plotly.newPlot(plot, plot.data, plot.layout, {displayModeBar: false});
 }"""
+# No hand can be timed so well, so the page presses the button as the last snapshot is drawn.
+PRESS_AS_IT_ENDS = """canvas => {
+    const {run} = canvas.dataset, play = canvas.closest('.junta').querySelector('.widget-button');
+    new MutationObserver((_, observer) => {
+        if (canvas.dataset.run === run || canvas.dataset.done !== 'true') return;
+        observer.disconnect();
+        play.click();
+    }).observe(canvas, {attributes: true});
+}"""
+ON_BINDER = """import os, explorer
+os.environ["BINDER_LAUNCH_HOST"] = "https://binder.example/"
+os.environ["BINDER_PERSISTENT_REQUEST"] = "v2/gh/owner/repository/abc123"
+explorer.Explorer(function="slab", noise=0.2, queries=10_000)"""
 
 
 def test_keys_on_a_menu_choose_and_leave_the_notebook_alone(app):
@@ -103,6 +119,14 @@ def test_a_slow_replay_can_be_paused_and_its_download_says_so(app):
     assert app.finished().words == words
 
 
+def test_pause_pressed_just_as_a_run_ends_starts_no_other(app):
+    run = int(app.run)
+    app.canvas.evaluate(PRESS_AS_IT_ENDS)
+    app.after(app.nudge, "Noise")
+    expect(app.root.get_by_role("button", name="Replay")).to_be_visible()
+    assert int(app.quiet().run) == run + 1
+
+
 def test_pin_keeps_the_old_noise_floor_and_writes_plain_numbers(app):
     app.after(app.type, "Budget", "1000")
     app.press("Pin")
@@ -132,3 +156,23 @@ def test_a_link_is_a_whole_address_that_opens_the_same_run(app, lab):
     app.root.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
     app.root.page.goto(address)
     expect(app.root.locator(".junta-words")).to_have_text(words, use_inner_text=True)
+
+
+def test_on_binder_a_link_starts_a_new_server_and_a_refused_clipboard_is_no_dead_end(lab, page):
+    page.add_init_script("delete Navigator.prototype.clipboard")  # as on a plain http address
+    lab.notebook("binder.ipynb", ON_BINDER)
+    lab.run_all(page, "binder.ipynb")
+    app = App(page).finished()
+    app.press("Copy link")
+    expect(app.notice).to_contain_text("press Ctrl+C or ⌘C. It starts a new Binder server.")
+    expect(app.notice.locator("textarea")).to_be_focused()
+    address, words = app.notice.locator("textarea").input_value(), app.words
+    assert address.startswith("https://binder.example/v2/gh/owner/repository/abc123?urlpath=")
+    assert TOKEN not in address
+
+    # Binder opens the path on the new server, with that server's token.
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.goto(f"{lab.url}/{parse_qs(urlsplit(address).query)['urlpath'][0]}&token={TOKEN}")
+    opened = page.locator(".jp-NotebookPanel:visible .junta-words")
+    expect(opened).to_have_text(words, use_inner_text=True)
+    expect(page).to_have_title(re.compile("^explorer"))

@@ -6,7 +6,7 @@ const LECTURE = "http://localhost:8866/";
 const LOCAL = /^(localhost|.*\.localhost|127\..*|0\.0\.0\.0|\[::1?\])$/;
 const LOOKS = ["theme", "template", "voila-theme", "voila-template"]; // Voilà's keys, which a reload keeps
 
-const inVoila = () => "voila" in document.body.dataset || Boolean(document.querySelector("#rendered_cells"));
+export const inVoila = () => "voila" in document.body.dataset || Boolean(document.querySelector("#rendered_cells"));
 
 // The whole address of a run, and a word on who can open it. It is built up, so it holds no token.
 function addressOf({ query, binder }) {

@@ -3,6 +3,7 @@
 import { element, holdHeights, releaseHeights } from "./dom.js";
 import { Outbox } from "./gestures.js";
 import { Grid } from "./grid.js";
+import { watchKernel } from "./lifeline.js";
 import { loadPlotly, receivePlotly } from "./plotly.js";
 import { Notice, followInAddress } from "./sharing.js";
 import { fitControls, fitWindow, scrollerOf, watchShell } from "./shell.js";
@@ -30,6 +31,7 @@ class CanvasView {
     channel.on("change:snapshot", () => this.draw(), this);
     channel.on("change:progress", () => (this.bar.value = channel.get("progress")), this);
     channel.on("msg:custom", (message, buffers) => this.receive(message, buffers[0]), this);
+    watchKernel(channel, (loss) => this.showLoss(loss), this.life.signal);
     this.bar.value = channel.get("progress");
     this.draw();
     loadPlotly(channel).then((Plotly) => {
@@ -68,6 +70,13 @@ class CanvasView {
     requestAnimationFrame(() => this.draw());
   }
 
+  showLoss(loss) {
+    this.loss = loss;
+    this.root?.classList.toggle("junta-lost", Boolean(loss));
+    this.notice.hide();
+    this.write(this.channel.get("snapshot"));
+  }
+
   report(visible) {
     if (visible) this.takeLink();
     this.channel.send({ type: "seen", view: this.id, visible });
@@ -90,7 +99,8 @@ class CanvasView {
     }
   }
 
-  write({ words = ["Starting…"], error, status }) {
+  write({ words = ["Starting…"], status, ...snapshot }) {
+    const error = this.loss || snapshot.error;
     if (error !== this.error) releaseHeights([this.words]);
     this.error = error;
     this.words.replaceChildren();
