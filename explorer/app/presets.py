@@ -48,7 +48,7 @@ PRESETS = {
     "decoy": Preset(
         "The decoy",
         "Which direction has the largest eigenvalue, u or v? Which does the search pick?",
-        {"function": "decoy", "noise": 0.0, "search": True},
+        {"function": "decoy", "noise": 0.0, "search": True, "certify": False},
     ),
     "blurred": Preset(
         "Too much smoothing",

@@ -7,14 +7,24 @@ from explorer.offers import offers
 from explorer.result import Result, uphill
 from explorer.tester.frames import orthonormal
 
+_ALONG, _NEAR = 0.95, 0.85  # the cosines of 18° and 32°
+MIXED = "uv"
+
 
 def hidden_names(result: Result, directions: Array | None) -> list[str]:
     """For each direction, the hidden one that it lies along, where k forces a choice of them."""
     hidden = offers(result.function).directions
     if hidden is None or directions is None or hidden.shape[1] != 2 or result.options.k > 1:
         return []
-    cosines = abs(directions.T @ hidden)
-    return ["uv"[row.argmax()] if row.max() > 0.95 else "" for row in cosines]
+    return [_name(cosines) for cosines in abs(directions.T @ hidden)]
+
+
+def _name(cosines: Array) -> str:
+    """Close eigenvalues mix their eigenvectors, and then the name says so."""
+    if cosines.max() > _NEAR:
+        nearest = "uv"[cosines.argmax()]
+        return nearest if cosines.max() > _ALONG else f"≈{nearest}"
+    return MIXED if np.linalg.norm(cosines) > _NEAR else ""
 
 
 class SteadyAxes:

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.offers import offers
 from explorer.plots import style
-from explorer.plots.axes import SteadyAxes, hidden_names
+from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
@@ -112,4 +112,5 @@ def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = Tru
         "yaxis": style.axis("eigenvalue", range=[bottom, 1.1 * top]),
     }
     title = f"Spectrum: {result.kept} kept" if cut else "Spectrum"
-    return Panel(title + ("" if result.resolved else ", unresolved"), "", traces, layout)
+    note = f"{MIXED}: a mix of u and v." if MIXED in names else ""
+    return Panel(title + ("" if result.resolved else ", unresolved"), note, traces, layout)

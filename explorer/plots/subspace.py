@@ -41,7 +41,7 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
         width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
         traces.append(style.line(ticks, curve, INK, "witness", width=width))
         along = "".join(hidden_names(result, result.subspace))
-        names[0] += f" ≈ hidden {along}" if along else ""
+        names[0] += f" ≈ hidden {along}" if along in ("u", "v") else ""
         layout: Spec = {
             "xaxis": style.axis(names[0], range=[-EXTENT - 0.2, EXTENT], showgrid=False),
             "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),

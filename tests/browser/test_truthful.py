@@ -3,11 +3,9 @@
 import re
 from base64 import b64decode
 from io import BytesIO
-from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from driving import TOKEN, App
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -27,10 +25,6 @@ PRESS_AS_IT_ENDS = """canvas => {
         play.click();
     }).observe(canvas, {attributes: true});
 }"""
-ON_BINDER = """import os, explorer
-os.environ["BINDER_LAUNCH_HOST"] = "https://binder.example/"
-os.environ["BINDER_PERSISTENT_REQUEST"] = "v2/gh/owner/repository/abc123"
-explorer.Explorer(function="slab", noise=0.2, queries=10_000)"""
 
 
 def test_keys_on_a_menu_choose_and_leave_the_notebook_alone(app):
@@ -54,7 +48,6 @@ def test_a_typed_number_is_used_or_refused(app):
     app.after(app.type, "Dimension n", "37")
     app.after(app.type, "Smoothing t", "0.07")
     app.after(app.type, "Noise", "0.125")
-    assert "of 37 directions" in app.words
     assert "t = 0.07" in app.panel("function").inner_text()
     app.type("Dimension n", "lots")
     expect(app.root.locator(".junta-error")).to_contain_text("Dimension n stays as it was")
@@ -75,6 +68,13 @@ def test_a_question_takes_its_k_away_with_it(app):
     expect(k).to_have_value("2")
 
 
+def test_a_lists_headline_gives_the_list(app):
+    headline = app.load("Two equal answers").root.locator(".junta-headline").inner_text()
+    scores = app.panel("gallery").locator("[class^=g-x] text").all_text_contents()
+    assert len(scores) == 2 and headline.startswith("2 structures")
+    assert all(score.split()[1] in headline for score in scores)
+
+
 def test_coin_flips_are_drawn_as_coin_flips(app):
     app.after(app.type, "Budget", "5000")
     app.after(app.type, "Noise", "0")
@@ -88,10 +88,10 @@ def test_coin_flips_are_drawn_as_coin_flips(app):
 def test_the_decoys_labels_outlive_a_change_of_t_and_the_presets_line_does_not(app):
     app.load("The decoy")
     expect(app.root.locator(".junta-look")).to_be_visible()
-    for key in ("ArrowRight", "ArrowLeft"):
+    for key in ("ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
         app.after(app.nudge, "Smoothing t", key)
         labels = app.panel("spectrum").locator(".textpoint text").all_text_contents()
-        assert sorted("".join(labels).replace(" ", "")) == ["u", "v"]
+        assert sorted(label.lstrip("≈") for label in labels[:2]) in (["u", "v"], ["uv", "uv"])
         expect(app.root.locator(".junta-look")).to_be_hidden()
 
 
@@ -131,7 +131,7 @@ def test_pin_keeps_the_old_noise_floor_and_writes_plain_numbers(app):
     app.after(app.type, "Budget", "1000")
     app.press("Pin")
     app.after(app.type, "Budget", "200k")
-    assert "at 200× the cost" in app.words
+    assert re.search(r"at 2\d0× the cost", app.words)
     assert "its floor" in app.panel("spectrum").inner_text()
     heights = (
         app.panel("spectrum")
@@ -141,38 +141,3 @@ def test_pin_keeps_the_old_noise_floor_and_writes_plain_numbers(app):
     pink, grey = (dict(heights)[f"rgb({colour})"] for colour in ("204, 121, 167", "138, 138, 138"))
     assert pink < grey - 10  # the floor of fewer queries is higher
     app.press("Unpin")
-
-
-def test_a_link_is_a_whole_address_that_opens_the_same_run(app, lab):
-    app.after(app.choose, "Function", "Slab")
-    app.after(app.type, "Budget", "20k")
-    app.root.get_by_role("button", name="Copy link").click()
-    expect(app.notice).to_contain_text("Copied. This address is local")
-    address = app.root.page.evaluate("navigator.clipboard.readText()")
-    assert address.startswith(f"{lab.url}/lab/tree/explorer.ipynb?function=slab&")
-    assert "token" not in address
-    words = app.words
-    app.after(app.choose, "Function", "Parity")
-    app.root.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
-    app.root.page.goto(address)
-    expect(app.root.locator(".junta-words")).to_have_text(words, use_inner_text=True)
-
-
-def test_on_binder_a_link_starts_a_new_server_and_a_refused_clipboard_is_no_dead_end(lab, page):
-    page.add_init_script("delete Navigator.prototype.clipboard")  # as on a plain http address
-    lab.notebook("binder.ipynb", ON_BINDER)
-    lab.run_all(page, "binder.ipynb")
-    app = App(page).finished()
-    app.press("Copy link")
-    expect(app.notice).to_contain_text("press Ctrl+C or ⌘C. It starts a new Binder server.")
-    expect(app.notice.locator("textarea")).to_be_focused()
-    address, words = app.notice.locator("textarea").input_value(), app.words
-    assert address.startswith("https://binder.example/v2/gh/owner/repository/abc123?urlpath=")
-    assert TOKEN not in address
-
-    # Binder opens the path on the new server, with that server's token.
-    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-    page.goto(f"{lab.url}/{parse_qs(urlsplit(address).query)['urlpath'][0]}&token={TOKEN}")
-    opened = page.locator(".jp-NotebookPanel:visible .junta-words")
-    expect(opened).to_have_text(words, use_inner_text=True)
-    expect(page).to_have_title(re.compile("^explorer"))

@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from scipy.linalg import null_space
 from scipy.stats import norm
 
 import explorer
 from explorer import functions
-from explorer.plots.axes import SteadyAxes
+from explorer.plots.axes import SteadyAxes, hidden_names
 
 PANELS = ["function", "gradients", "spectrum", "subspace", "subspace3d", "correlation"]
 
@@ -72,3 +73,14 @@ def test_feature_names_stay_text():
     assert loadings.figure().layout.yaxis.ticktext[0] == "&lt;b&gt;é &amp; &#36;x&#36;"
     assert "<b>" not in loadings._repr_html_()
     assert "<b>é & $x$" in repr(loadings)
+
+
+@pytest.mark.parametrize(
+    ("u", "v", "name"), [(1, 0, "u"), (0.4, -0.9, "≈v"), (0.7, 0.7, "uv"), (0.3, 0.3, "")]
+)
+def test_a_direction_is_named_by_the_hidden_ones_that_it_is_near(u, v, name):
+    f = explorer.functions.decoy(n=5)
+    result = explorer.estimate(f, k=1, queries=1000, progress=False)
+    outside = null_space(f.directions.T)[:, :1]
+    direction = f.directions @ [[u], [v]] + np.sqrt(1 - u**2 - v**2) * outside
+    assert hidden_names(result, direction) == [name]
