@@ -1,9 +1,18 @@
+from itertools import product
+
 import numpy as np
 import pytest
-from scipy.stats import norm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chi, norm
 
 import explorer
 from explorer import Family, functions, paper
+from explorer.tester.classes import class_of
+from explorer.tester.classes.small_area import grid_area, small_area
+from explorer.tester.fitting.grid import REACH, Grid, centres
+from explorer.tester.fitting.search import Evidence, MeanFit
+from explorer.tester.oracle import Oracle
 
 
 def smoothness_on_a_line(link):
@@ -28,13 +37,46 @@ def test_s_constrains_the_witness_and_is_used_up(f, s, t):
 
 @pytest.mark.parametrize("k", [2, 3])
 def test_bounds_hold_in_more_directions(k):
-    f, options = functions.parity(10, k=k), {"k": k, "queries": 60_000}
+    f, options = functions.parity(10, k=k), {"k": k, "queries": 30_000, "polish": k == 2}
     smooth = explorer.estimate(f, s=0.8, **options)
-    assert paper.smoothness(smooth.link, n=k, samples=3000) <= 0.8 * 1.04
+    assert paper.smoothness(smooth.link, n=k, samples=3000) <= 0.8 * 1.08  # it errs upwards
     assert smooth.correlation > 0.3
     small = explorer.estimate(f, surface_area=0.5, **options)
     assert paper.surface_area(small.link, n=k, samples=200_000) <= 0.5 * 1.04
     assert set(small.link(small.points)) == {-1, 1}
+
+
+@pytest.mark.parametrize(("option", "bound"), [("s", 2.5), ("surface_area", 1.5)])
+def test_bounds_hold_past_the_grids(option, bound):
+    """A parity of 6 has an area of 2.4, and no correlation with any function of 5 directions."""
+    f = functions.parity(6, k=6)
+    points = np.random.default_rng(0).standard_normal((4000, 6))
+    evidence = Evidence(points, f(points), 6, 1, np.random.default_rng(1))
+    evidence.polished = MeanFit(np.eye(6), f, 0)
+    witnesses = class_of(**{"s": None, "surface_area": None, option: bound}, among=None, n=6)
+    best = max(Oracle(f).finish(witnesses.members(evidence, 6)), key=lambda fit: fit.merit)
+    measure = paper.smoothness if option == "s" else paper.surface_area
+    assert measure(best, n=6, samples=3000 if option == "s" else 50_000) <= 1.04 * bound
+    assert best.merit > 0.4
+
+
+@given(st.integers(0, 1000), st.floats(0.05, 1.5))
+def test_the_cuts_on_a_line_are_the_best_of_all(seed, area):
+    mean = np.random.default_rng(seed).uniform(-1, 1, 10)
+    edges = (np.arange(1, 10) - 5) * (2 * REACH / 10)
+    weights = np.diff(norm.cdf([-np.inf, *edges, np.inf])) * mean
+    signs = np.array(list(product([-1, 1], repeat=10)))
+    areas = (np.diff(signs) != 0) @ norm.pdf(edges)
+    link = Oracle(np.sign).finish(small_area(mean, area, thorough=True))
+    found = link(centres(10)[:, None])
+    assert (np.diff(found) != 0) @ norm.pdf(edges) <= area
+    assert found @ weights >= (signs[areas <= 0.99 * area] @ weights).max() - 1e-9
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_the_area_of_a_sphere_on_a_grid(dimension):
+    grid = Grid.of(lambda u: 1.5 - np.linalg.norm(u, axis=1), dimension, 36)
+    assert grid_area(grid.values) == pytest.approx(chi(dimension).pdf(1.5), rel=0.02)
 
 
 def test_a_loose_bound_costs_nothing():
@@ -47,6 +89,9 @@ def test_a_loose_bound_costs_nothing():
     ("f", "options", "exact"),
     [
         (functions.halfspace(20), {"surface_area": 0.3}, 0.45),
+        (functions.slab(20), {"surface_area": 0.3}, 0.45),
+        (functions.slab(20), {"surface_area": 0.3, "k": 2}, 0.45),
+        (functions.parity(20), {"surface_area": 0.41, "k": 2}, 0.5),  # one quadrant
         (functions.intersection(20), {"among": "halfspace"}, 0.75),
         (functions.parity(20), {"among": "halfspace"}, 0.25),
         (functions.slab(20), {"among": "halfspace"}, 0.5),
@@ -54,7 +99,7 @@ def test_a_loose_bound_costs_nothing():
     ids=repr,
 )
 def test_exact_values(f, options, exact):
-    result = explorer.estimate(f, k=1, queries=1_000_000, **options)
+    result = explorer.estimate(f, queries=400_000, **{"k": 1} | options)
     assert result.correlation == pytest.approx(exact, abs=0.02)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.checks import Array
 from explorer.tester.fitting.learner import Learner
@@ -29,7 +30,10 @@ _HEAD_START = 5  # rounds grow as if this many queries for each unknown had come
 _CANDIDATES = 5000  # Gaussian draws for each direction, among which a round picks its sites
 _NARROWEST = 0.005  # the band around the edge, as a share of the Gaussian mass
 _FALL = 1.5  # outside the band, a site's chance falls as this power of its rank
+_REUSES = 4  # of a draw
 _JUDGED = 4000  # of a round's points
+_CHECK = 50  # one query in this many checks a round's own fit
+_TURNOVER = 3  # fits, at least, before the memory has forgotten all that it holds
 _KERNEL_EVERY = 4  # rounds
 _UNREAD = 0.005  # an axis that makes a smaller share of a link's variation is dropped
 _PROBES = 1000  # points that measure that share
@@ -100,17 +104,28 @@ class Active:
         return sizes[sizes > 0].tolist()
 
     def improve(self, count: int, most_effort: float = _MOST_EFFORT) -> Algorithm[None]:
-        """Spend `count` queries, in parts that the memory can hold several of."""
-        parts = -(-3 * count // self._memory.capacity) if self._memory.overflows else 1
-        for size in np.diff(np.linspace(0, count, parts + 1).round()).astype(int):
-            yield from self._round(size, most_effort)
+        """Spend `count` queries, in parts that the memory can hold several of.
 
-    def _round(self, count: int, most_effort: float) -> Algorithm[None]:
+        If there are enough, the last few referee the fit that the others made.
+        """
+        checks = min(count // _CHECK, _JUDGED) if count >= _CHECK**2 else 0
+        parts = -(-_TURNOVER * count // self._memory.capacity) if self._memory.overflows else 1
+        for size in np.diff(np.linspace(0, count - checks, parts + 1).round()).astype(int):
+            softness = yield from self._ask(size)
+            yield from self._fit(float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort)))
+            self._rounds += 1
+            if self._rounds % _KERNEL_EVERY == _KERNEL_EVERY - 1:
+                self._try_kernels(softness)
+        if checks:
+            yield from self._ask(checks)
+
+    def _ask(self, count: int) -> Algorithm[float]:
+        """Ask near the edge, and referee on the answers. Returns the best fit's softness."""
         frame, fits = self.best.frame, [self._proven, self._latest, *self._rivals]
         sites, weights, softness = self._sites(count)
         means, values = [], np.empty(count)
         for rows in blocks(count, len(frame)):
-            points = self._rng.standard_normal((rows.stop - rows.start, len(frame)))
+            points = _overlapping(rows.stop - rows.start, len(frame), self._rng)
             points += np.dot(sites[rows] - points @ frame, frame.T)
             means.append([fit(points[: max(_JUDGED - rows.start, 0)]) for fit in fits])
             values[rows] = yield from self._memory.ask(points)
@@ -118,11 +133,12 @@ class Active:
         self._referee(fits, np.sign(predictions) * weights[:_JUDGED] * values)
         agreement = (predictions[1] - predictions[1].mean()) * (values - values.mean())
         self._agreement += agreement.sum(), agreement @ agreement
-        yield from self._fit(float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort)))
-        self._rounds += 1
+        return softness
+
+    def _try_kernels(self, softness: float) -> None:
+        """Kernels follow fine detail that the network may lack, so they challenge a soft fit."""
         frame, memory = self._latest.frame, self._memory
-        wanted = softness > _SHARP or not self._leading
-        if wanted and self._rounds % _KERNEL_EVERY == 3 and frame.shape[1] <= GRID_DIMENSIONS:
+        if (softness > _SHARP or not self._leading) and frame.shape[1] <= GRID_DIMENSIONS:
             coordinates = memory.points @ frame.astype(np.float32)
             self.challenge(MeanFit(frame, *kernel_regression(coordinates, memory.values)))
 
@@ -163,6 +179,12 @@ class Active:
         mean = NetworkMean(network, self._loss.scale * self._loss.height)
         axes = _axes_read(mean, self._rng.standard_normal((_PROBES, frame.shape[1])))
         self._latest = MeanFit(frame @ axes, replace(mean, network=network.after(axes.T)), 0)
+
+
+def _overlapping(count: int, n: int, rng: np.random.Generator) -> Array:
+    """Gaussian points that reuse draws in other coordinates, as drawing is most of their cost."""
+    shift = -(-n // _REUSES)
+    return sliding_window_view(rng.standard_normal(n + (count - 1) * shift), n)[::shift].copy()
 
 
 def _axes_read(mean: NetworkMean, points: Array) -> Array:

@@ -40,6 +40,11 @@ def gaussian_weights(cells: int, dimension: int) -> Array:
     return reduce(np.multiply.outer, [np.diff(ndtr(edges))] * dimension)
 
 
+def expectation(values: Array) -> float:
+    """The Gaussian mean of the function with these values at the centres."""
+    return float(np.vdot(gaussian_weights(len(values), values.ndim), values))
+
+
 @lru_cache(maxsize=64)
 def _noise_matrix(cells: int, t: float) -> Array:
     """P_t on one axis: exact at the centres, for a function that is linear between them."""

@@ -21,6 +21,7 @@ from explorer.tester.oracle import Algorithm
 _RATE = 0.025  # Adam's, for the link and the log of the doubt
 _STRIDE = 0.2  # of a direction, as a share of its doubt
 _FIRST_DOUBT = 0.7
+_CALM = 0.01  # under this doubt the link slows down, or a step would knock a sharp edge away
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
 _BREATH = 25  # steps between pauses
@@ -79,6 +80,7 @@ class Learner:
             if step % _BREATH == 0:
                 yield
                 strides[:] = _STRIDE * doubt / np.sqrt(n)
+                rates[link] = _RATE * min(doubt.max() / _CALM, 1) ** 0.5
                 picks = self._rng.integers(len(targets), size=(_BREATH, batch))
                 draws = self._rng.standard_normal((_BREATH, batch, k), np.float32)
             rows, shake = picks[step % _BREATH], draws[step % _BREATH] * doubt
