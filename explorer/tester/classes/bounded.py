@@ -91,7 +91,7 @@ class SmallArea(_Bounded):
             links.append(
                 (yield from small_area(_table(mean, cells), self.area, evidence.effort > 1))
             )
-        if dimension > GRID_DIMENSIONS:  # where a grid is coarse, or out of reach
+        if dimension >= GRID_DIMENSIONS:  # where a grid is coarse, or out of reach
             links.append((yield from self._trimmed(mean, evidence)))
         return links
 

@@ -23,8 +23,10 @@ from explorer.tester.oracle import Algorithm
 
 # Resolutions, which trade accuracy for time.
 _UNITS = 1000  # that the allowed area is counted in
-_SMOOTHINGS = (0.001, 0.005, 0.02, 0.06, 0.15, 0.4)
+_SMOOTHINGS, _SMOOTHEST = 5, 0.4
+_RESOLVED = 0.6  # cells; the least blur under which `grid_area` is right
 _LEVELS, _STRIDE = 512, 32  # at even steps of mass; of those, how far a walk steps
+_PLATEAU = 0.1  # of the range of values
 _PIECES = 3  # the most that are tried without the others
 
 
@@ -34,8 +36,9 @@ def small_area(mean: Array, area: float, thorough: bool) -> Algorithm[Link]:
         return Sign(Grid(_best_cuts(mean, area)))
     best = np.full_like(mean, 1 if expectation(mean) >= 0 else -1)
     top = expectation(best * mean)
+    least = (_RESOLVED * 2 * REACH / len(mean)) ** 2 / 2
     for shape in _with_fewer_pieces(mean) if thorough else [mean]:
-        for time in _SMOOTHINGS:
+        for time in np.geomspace(least, _SMOOTHEST, _SMOOTHINGS):
             for score, candidate in _level_sets(smoothed(shape, time), mean, area, top):
                 if score > top:
                     best, top = candidate, score
@@ -83,7 +86,9 @@ def _level_sets(soft: Array, mean: Array, area: float, top: float) -> Iterator[t
     ranks = ranks.clip(max=len(order) - 2)
     levels = (soft.ravel()[order[ranks]] + soft.ravel()[order[ranks + 1]]) / 2
     below = np.cumsum((weights * mean.ravel())[order])
-    scores = below[-1] - 2 * below[ranks]
+    # Near a plateau, an edge hugs the cells, and is longer than `grid_area` can tell.
+    clear = np.minimum(levels - soft.min(), soft.max() - levels) > _PLATEAU * np.ptp(soft)
+    scores = np.where(clear, below[-1] - 2 * below[ranks], -np.inf)
     for way in (1, -1):
         # Walk outwards to an allowed level, then halve the way back.
         at, stride, found = int(scores.argmax()), _STRIDE, None
