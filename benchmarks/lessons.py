@@ -33,5 +33,6 @@ def measure(path):
 
 
 def rows():
-    for path in [*sorted(NOTEBOOKS.glob("[0-9]-*.ipynb")), NOTEBOOKS / "your-own-model.ipynb"]:
+    others = [NOTEBOOKS / f"{name}.ipynb" for name in ("your-own-model", "queries-needed")]
+    for path in [*sorted(NOTEBOOKS.glob("[0-9]-*.ipynb")), *others]:
         yield measure(path)

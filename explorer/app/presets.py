@@ -48,7 +48,9 @@ PRESETS = {
     "decoy": Preset(
         "The decoy",
         "Which direction has the largest eigenvalue, u or v? Which does the search pick?",
-        {"function": "decoy", "noise": 0.0, "search": True, "certify": False},
+        # The two eigenvalues are close, so the budget goes to telling them apart.
+        {"function": "decoy", "noise": 0.0, "t": 0.02, "search": True}
+        | {"polish": False, "certify": False},
     ),
     "blurred": Preset(
         "Too much smoothing",

@@ -290,6 +290,47 @@ def backed_range(answer: Any) -> str:
     return "A score is a lower bound on the best correlation."
 
 
+def noise_bound(answer: Any) -> str:
+    changed = 0.32
+    exact = np.sqrt(1 - 2 * changed)
+    slips = [
+        (exact**2, "That is the mean product of two noisy labels. A witness meets only one."),
+        (1 - changed, "That is how often neighbours agree. First find p from 2p(1 − p)."),
+        ((1 - exact) / 2, "That is the share of flips, p. What does it leave of the correlation?"),
+        ((1 + exact) / 2, "That is how often the best witness is right. Make it a correlation."),
+    ]
+    otherwise = "Neighbours disagree when just one is flipped. Solve 2p(1 − p) = 0.32 for p."
+    compare(number(answer), exact, slips, otherwise)
+    return "You bounded every smooth junta, and fitted none."
+
+
+def distance_bracket(answer: Any) -> str:
+    bracket = np.array([0.3, 0.74])
+    exact = (1 - bracket[::-1]) / 2
+    slips = [
+        (exact[::-1], "Put the least first. A higher correlation is a smaller distance."),
+        (2 * exact, "A disagreement moves the product from +1 to −1, so it costs 2."),
+        (bracket, "Those are correlations. Turn each into a distance."),
+        ([0, exact[1]], "The witness alone backs that. The upper side rules out a small distance."),
+    ]
+    otherwise = "Turn each side into a distance, as in exercise 3.1."
+    compare(numbers(answer, (2,), "a pair (least, most)"), exact, slips, otherwise)
+    return "The witness shows how near f is, and only the upper bound shows how far."
+
+
+def roughest_ruled_out(answer: Any) -> str:
+    bound, level, t = 0.6, 0.8, 0.0001
+    exact = (level - bound) / np.sqrt(t)
+    slips = [
+        ((level - bound) / t, "Blurring costs s·√t, not s·t."),
+        (level / np.sqrt(t), "The bound on Pₜf has already used some of the room."),
+        (exact / 2, "That is the room as a distance. s·√t is a change of correlation."),
+    ]
+    otherwise = "The correlation with f is at most that with Pₜf, plus s·√t."
+    compare(number(answer), exact, slips, otherwise)
+    return f"Your proof says nothing of witnesses rougher than s = {exact:.0f}."
+
+
 EXERCISES: dict[str, Callable[[Any], str]] = {
     "1.1": fewest_directions,
     "1.2": smoothed_step,
@@ -308,4 +349,7 @@ EXERCISES: dict[str, Callable[[Any], str]] = {
     "6.1": decoy_correlation,
     "6.2": time_for_stripes,
     "6.3": backed_range,
+    "7.1": noise_bound,
+    "7.2": distance_bracket,
+    "7.3": roughest_ruled_out,
 }

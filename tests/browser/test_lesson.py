@@ -21,7 +21,7 @@ def visit(page, index):
 
 def test_each_explorer_comes_alive_and_keeps_to_itself(lab, page):
     cells = nbformat.read(lab.folder / LESSON, 4).cells
-    places = [index for index, cell in enumerate(cells) if cell.source.startswith("Explorer(")]
+    places = [index for index, cell in enumerate(cells) if cell.id in ("menu", "blur", "probe")]
     last_exercise = max(index for index, cell in enumerate(cells) if cell.cell_type == "code")
     lab.run_all(page, LESSON)
     page.wait_for_function(
@@ -38,7 +38,11 @@ def test_each_explorer_comes_alive_and_keeps_to_itself(lab, page):
         app = visit(page, index)
         assert "correlation 1.00" in app.words
         before.append((app.run, app.data()))
-    assert [list(data) for _, data in before] == [["function"], *[["function", "gradients"]] * 2]
+    assert [list(data) for _, data in before] == [
+        ["function"],
+        ["function", "gradients"],
+        ["function"],
+    ]
 
     moved, (run, data) = visit(page, places[1]), before[1]
     moved.nudge("Smoothing t")

@@ -8,6 +8,7 @@ import nbformat
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from reading import solution
 from scipy.special import ndtr
 
 from explorer.cli import NOTEBOOKS
@@ -58,6 +59,12 @@ WRONG = [
     ("6.2", 0, "between"),
     ("6.3", (0.28, 0.36), "missed"),
     ("6.3", (0.32, 1), "low end"),
+    ("7.1", 0.36, "only one"),
+    ("7.1", 0.2, "share of flips"),
+    ("7.2", (0.35, 0.13), "least first"),
+    ("7.2", (0, 0.35), "upper side"),
+    ("7.3", 2000, "not s·t"),
+    ("7.3", 80, "already used"),
 ]
 
 ALSO_RIGHT = [
@@ -84,7 +91,7 @@ def cell(kind, exercise):
 
 
 def test_lessons_and_checks_list_the_same_exercises():
-    assert len(LESSONS) == 6
+    assert len(LESSONS) == 7
     asked = []
     for cells in LESSONS.values():
         code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
@@ -99,11 +106,11 @@ def test_lessons_and_checks_list_the_same_exercises():
 def test_the_folded_solution_passes(exercise):
     folded = cell("solution", exercise)
     assert folded.startswith("<details>")
-    solution, call = re.search(r"```python\n(.*)\n(check\(.*\))\n```", folded, re.S).groups()
+    code, call = solution(folded)
     imports = next(cell.source for cell in LESSONS[exercise[0]] if cell.cell_type == "code")
     assert cell("exercise", exercise).endswith(call)
     names = {}
-    exec("\n".join([imports, cell("exercise", exercise), solution]), names)
+    exec("\n".join([imports, cell("exercise", exercise), code]), names)
     feedback = eval(call, names)
     assert feedback, feedback
 

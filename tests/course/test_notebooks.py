@@ -53,6 +53,8 @@ def test_runs_from_top_to_bottom_unanswered(name, client):
     client.nb = notebook = read(name)
     notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
     for index, cell in enumerate(notebook.cells):
+        if cell.id == "grid":  # benchmarks/lessons.py runs the whole one
+            cell.source += "\nseeds, tolerances, ks, ss = 1, [0.2, 0.1], [1, 2], [1, 2]"
         client.execute_cell(cell, index)
         outputs = cell.get("outputs", [])
         assert not [out.text for out in outputs if "Warning" in out.get("text", "")]
