@@ -87,7 +87,8 @@ def judge(result: Result, near: float, far: float) -> Verdict:
     if bound is not None and bound.value < close * bound.least_ceiling:
         reason = (
             f"By the {bound.name} bound, no member scores more than "
-            f"{bound.value / bound.least_ceiling:.3f}{share}, so the distance is above {near:g}."
+            f"{bound.value / bound.least_ceiling:.3f}{share}, so the distance is above {near:g}. "
+            f"Assumed: {bound.assumes}."
         )
         return Verdict("reject", reason, hidden, result, certified=True)
     suggested = np.inf if bound is None or bound.suggested is None else bound.suggested / ceiling
@@ -113,6 +114,11 @@ def _advice(result: Result, midpoint: float, not_far: bool) -> str:
     options, ceiling, high = result.options, result.ceiling, result.interval[1]
     if result.bound is None:
         return "Only certify=True can reject."
+    if result.bound.name == "ceiling":
+        return (
+            "f has structure too fine to tell from noise. Give s or surface_area, to test it "
+            "against smooth functions."
+        )
     if ceiling < _FAINT:
         return "Margins do not shrink with f's values: scale f up towards ±1, or raise the budget."
     if not_far:
@@ -125,7 +131,7 @@ def _advice(result: Result, midpoint: float, not_far: bool) -> str:
             f"{result.kept} directions show, and no bound is tight enough to rule out {options.k}. "
             f"Try a larger k, or {tighter} for a tighter one."
         )
-    if result.resolved and result.kept and options.restricted:
+    if result.resolved and result.kept == options.k and options.restricted:
         return "Test without the class, to see whether it is the class or the search that fails."
     if options.measures_t and options.t < _FINE_T:
         return "f is so rough that its gradients hardly show: only a far larger budget can help."

@@ -61,6 +61,16 @@ def test_a_failed_search_rejects_nothing(f, options):
     assert tolerant_test(f, **options).verdict != "reject"
 
 
+@pytest.mark.parametrize("frequency", [3000, 10_000])
+def test_structure_that_could_pass_for_noise_withdraws_the_bound(frequency):
+    def f(points):
+        return np.sin(frequency * points[:, 0]) > 0
+
+    verdict = tolerant_test(f, n=3, k=1, queries=10_000)
+    assert (verdict.verdict, verdict.estimate.upper) == ("undecided", 1)
+    assert "Give s or surface_area" in verdict.reason
+
+
 def test_the_advice_names_the_obstacle():
     blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000)
     assert blurred.verdict == "undecided" and not blurred.certified

@@ -38,7 +38,7 @@ def test_the_noise_bound_is_what_flips_leave(flips):
     noise = Noise(5, 40_000, np.random.default_rng(0))
     Oracle(functions.parity(5).with_noise(flips)).finish(noise.sample(40_000))
     assert 0 <= noise.upper(0.02) - (1 - 2 * flips) < (0.12 if flips == 0.5 else 0.04)
-    assert noise.fine_structure == 0
+    assert not noise.too_fine
 
 
 @pytest.mark.parametrize("vectors", [True, False])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-Name: TypeAlias = Literal["noise", "spread", "stand-in"]
+Name: TypeAlias = Literal["noise", "spread", "stand-in", "ceiling"]
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,8 @@ class Bound:
     """An upper bound on the best correlation in a class, with 95% confidence.
 
     Attributes:
-        value, name: The least of the three bounds, and which one that is.
+        value, name: The least of the three bounds, and which one that is. It is the ceiling
+            if f is seen to break their assumption.
         assumes: What it takes for granted, in words.
         signal, measured: What any smooth function could score, and whether that is an estimate.
             Where an estimate may be mostly chance, it is the noise bound instead.

@@ -16,6 +16,7 @@ _ASSUMPTION = (
     f"detail finer than {DETAIL:g} of a standard deviation counts as noise, "
     f"and a witness is {_ASSUMED_S}-smooth"
 )
+_TOO_FINE = "nothing: f has structure too fine to tell from noise, so only the ceiling bounds it"
 
 
 class Certificate:
@@ -32,11 +33,12 @@ class Certificate:
 
     def bound(self, k: int) -> Bound:
         risks, s = self.risks, self._witnesses.smoothness
+        most = self.noise.ceiling.upper(risks["ceiling"] / 2)
+        least = self.noise.ceiling.lower(risks["ceiling"] / 2)
+        if s is None and self.noise.too_fine:
+            return Bound(most, "ceiling", _TOO_FINE, most, False, least)
         # The bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
         detail = float((_ASSUMED_S if s is None else s) * np.sqrt(DETAIL_TIME))
-        if s is None:
-            detail = max(detail, self.noise.fine_structure)
-        most = self.noise.ceiling.upper(risks["ceiling"] / 2)
         any_k = min(self.noise.upper(risks["noise"]) + detail, most)
         found: list[tuple[float, Name]] = [self._least.get(k, (1.0, "noise")), (any_k, "noise")]
         if self.spread is not None:
@@ -47,7 +49,6 @@ class Certificate:
             found.append((self.nets[k] + distance + detail, "stand-in"))
         self._least[k] = value, name = min(found)
         assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
-        ceiling = self.noise.ceiling.lower(risks["ceiling"] / 2)
         measured = self.noise.signal > _MEASURED * any_k
         signal = self.noise.signal if measured else any_k
-        return Bound(value, name, assumes, signal, measured, ceiling, self.suggested)
+        return Bound(value, name, assumes, signal, measured, least, self.suggested)

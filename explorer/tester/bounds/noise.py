@@ -15,7 +15,7 @@ DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _MOST_NEIGHBOURS = 32
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
-_ROUGH = 0.08  # of E f²: how much larger it is for a ±1 function that is about 65-smooth
+_ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
 
 
@@ -75,15 +75,14 @@ class Noise:
         return self._variance.mean**0.5
 
     @property
-    def fine_structure(self) -> float:
-        """What a witness as rough as f may gain over φ, if f is seen to be that rough, or else 0.
+    def too_fine(self) -> bool:
+        """Whether f is seen to have structure so near to `DETAIL` that it would pass for noise.
 
-        It is a generous estimate. It only ever raises a bound, and so needs no share of the risk.
+        This only ever withdraws a bound, and so needs no share of the risk.
         """
         total, squares = self._rises
-        whole = (self._energy.mean + self._variance.mean) * self._energy.count
-        seen = total > max(_ROUGH * whole, 3.5 * squares**0.5)
-        return float(self.ceiling.mean * total / whole / 2) if seen else 0.0
+        energy = self._energy.mean * self._energy.count
+        return bool(total > max(_ROUGH * energy, 3.5 * squares**0.5))
 
     def upper(self, risk: float) -> float:
         return min(self._size.upper(risk / 2), max(self._energy.upper(risk / 2), 0) ** 0.5)

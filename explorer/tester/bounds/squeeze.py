@@ -16,6 +16,7 @@ from explorer.tester.bounds.noise import Noise
 from explorer.tester.bounds.spread import Spread
 from explorer.tester.bounds.standin import StandIn, clear_directions, searched
 from explorer.tester.explicit import Explicit
+from explorer.tester.frames import orthonormal
 from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import MIN_QUERIES, Options
@@ -142,7 +143,8 @@ class Squeeze:
         queries = int(_DISTANCE_SHARE * (yield from self._left()))
         deviation = certificate.noise.deviation if options.polish else None
         table = yield from Table.of(regression, dimension)
-        stand_in = StandIn(table, report.span @ fit.frame, queries, deviation, self.rng)
+        directions = orthonormal(report.span @ fit.frame)  # the net needs Gaussian coordinates
+        stand_in = StandIn(table, directions, queries, deviation, self.rng)
         yield from stand_in.measure(certificate.noise.signal)
         certificate.stand_in = stand_in
         for k in ks:
