@@ -1,15 +1,16 @@
 """How tight the upper bounds are, and which verdicts they decide."""
 
 from collections import Counter
+from statistics import median
+
+import numpy as np
 
 import explorer
 from explorer import functions
 from explorer.functions.catalogue import CATALOGUE
 
 N, QUERIES, SEEDS = 50, 400_000, range(3)
-JUNTAS = [
-    name for name in CATALOGUE if name not in ("ball", "coin_flips", "drawn")
-]  # "drawn" starts blank
+JUNTAS = [name for name in CATALOGUE if name not in ("ball", "coin_flips", "drawn")]
 
 
 def row(what, truth, measured):
@@ -72,6 +73,35 @@ def verdicts():
         yield row(f"Verdict at the default options: {name}", truth, measured)
 
 
+def stopping():
+    f, held, costs = functions.halfspace(10).with_noise(0.1), 0, []
+    for seed in range(100):
+        run = certified(f, seed, k=1, tolerance=0.1)
+        held += run.interval[0] <= 0.8 <= run.upper
+        costs.append(run.queries)
+    what = "The two sides hold the optimum at tolerance = 0.1: halfspace, 10% flips, n = 10"
+    yield row(
+        what, "95% at least", f"{held} of 100, after a median of {median(costs):,.0f} queries"
+    )
+
+
+def implicit_errors():
+    implicit = {"method": "implicit", "progress": False}
+    parities = [functions.parity(10, rng=seed) for seed in range(20)]
+    runs = [explorer.estimate(f, rng=seed, **implicit) for seed, f in enumerate(parities)]
+    c = np.exp(-runs[0].options.t)
+    exact = (2 / np.pi) ** 2 * c**2 / np.sqrt(1 - c**4) * np.arcsin(c**2)
+    covered = sum((abs(r.eigenvalues - exact) <= 2 * r.eigenvalue_errors)[:2].sum() for r in runs)
+    what = "Implicit: two standard errors cover an eigenvalue of a parity, n = 10"
+    yield row(what, "95%", f"{covered} of {2 * len(runs)}")
+    lists = [
+        explorer.list_decode(f, k=1, rho=0.5, rng=seed, **implicit)
+        for seed, f in enumerate(parities)
+    ]
+    both = sum(len(listed) == 2 for listed in lists)
+    yield row("Implicit: a list holds both of that parity's diagonals", "all", f"{both} of 20")
+
+
 def rows():
-    for section in (flipped_juntas, known_optima, verdicts):
+    for section in (flipped_juntas, known_optima, verdicts, stopping, implicit_errors):
         yield from section()

@@ -10,7 +10,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import argparse
 import importlib
 
-NAMES = ("compare", "cost", "statistical", "dimension", "live", "lessons")
+NAMES = ("compare", "cost", "statistical", "bounds", "soundness", "dimension", "live", "lessons")
 
 
 def main():

@@ -27,11 +27,12 @@ from explorer.tester.scoring import Report, Score, Stage, next_report
 # Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
 _METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
 _AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more
-_NOISE_SHARE = {"explicit": 0.06, "implicit": 0.11}
+_NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
 _MOSTLY_NOISE = (0.4, 0.8)  # signals, as shares of the ceiling, at which it gets all or no more
+_RESCORING_SHARE = (0.5, 0.2)  # of the rest, if the sides have met: with little noise, and much
 _FEWEST_FOR_SPREAD = 50  # queries in a slice
 # Each of those queries takes n fresh numbers, where the implicit method shares its own.
-_IMPLICIT_NOISE = (44_000, 0.006)  # so it spends this many, or this share if that is more
+_IMPLICIT_NOISE = (52_000, 0.006)  # so it spends this many, or this share if that is more
 _FITTING_SHARE = 0.7  # of what those two leave, to fit a stand-in
 _DISTANCE_SHARE = 0.8  # of what that leaves, to measure it
 _SLICES = 4  # checkpoints for each bound
@@ -110,7 +111,8 @@ class Squeeze:
         """Only sampling error is left: score the witness afresh, and go on with the noise."""
         span, score = self.report.span, Score(self.report.score.fits)
         assert span is not None
-        for rows in blocks((yield from self._left()) // 2, 1):
+        share = np.interp(self._noisiness(), (0, 1), _RESCORING_SHARE)
+        for rows in blocks(int(share * (yield from self._left())), 1):
             coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
         self.report = self.report._replace(score=score)
@@ -119,11 +121,15 @@ class Squeeze:
 
     def _lower_by_noise(self) -> Algorithm[None]:
         """The more of f is noise, the more of what is left goes to that bound."""
-        noise, left = self.certificate.noise, (yield from self._left())
-        share = np.interp(noise.signal, np.multiply(_MOSTLY_NOISE, noise.ceiling.mean), (1, 0))
-        if self.options.polish and share:
-            yield from noise.refine(int(share * left))
+        if self.options.polish and (share := self._noisiness()):
+            yield from self.certificate.noise.refine(int(share * (yield from self._left())))
             yield self._bounded()
+
+    def _noisiness(self) -> float:
+        """From 0 for a function with little noise, to 1 for one that is mostly noise."""
+        noise = self.certificate.noise
+        levels = np.multiply(_MOSTLY_NOISE, noise.ceiling.mean)
+        return float(np.interp(noise.signal, levels, (1, 0)))
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
         options, certificate = self.options, self.certificate
