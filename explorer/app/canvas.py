@@ -29,7 +29,7 @@ def _joined(pattern: str) -> str:
 
 
 class _Script(anywidget.AnyWidget):
-    """Runs `web/` in the page. anywidget takes one module, so the files are joined into one."""
+    """Runs `web/` in the page. anywidget takes one module, so the files share one scope."""
 
     _esm = re.sub(r"^import .*$", "", _joined("*.js"), flags=re.MULTILINE)
     _css = _joined("*.css")

@@ -89,7 +89,7 @@ def correlation_panel(result: Result, pinned: Result | None = None) -> Panel:
         "xaxis": style.axis("queries", range=ends, nticks=5, showgrid=False, tickformat="~s"),
         "yaxis": _score_axis(_LOWEST),
     }
-    title = "The optimum, from both sides" if result.uppers else "Correlation on fresh points"
+    title = "Bounds on the optimum" if result.uppers else "Correlation on fresh points"
     return Panel(title, "", traces, layout)
 
 

@@ -7,6 +7,10 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.tour
 WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
 WHITE = "rgb(255, 255, 255)"
+MODEL = """import explorer, numpy as np, pandas as pd
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_suffix(" long name" * 8)
+explorer.Explorer(lambda rows: rows.iloc[:, 0] * rows.iloc[:, 1:].sum(axis=1) > 0, X, queries=5000)
+"""
 
 # What is wrong with the layout, as a list of sentences.
 FAULTS = """async root => {
@@ -75,6 +79,18 @@ def test_lecture_mode_fits_too_and_writes_light_on_dark(page, tmp_path):
         app = App(page).finished()
         assert_fits(app, WINDOWS)
         expect(app.panel("spectrum").locator(".ytick text").first).to_have_css("fill", WHITE)
+
+
+def test_a_models_explorer_fits_too_with_long_names(lab, page):
+    lab.notebook("model.ipynb", MODEL)
+    lab.run_all(page, "model.ipynb")
+    app = App(page)
+    app.root.scroll_into_view_if_needed()
+    app.finished()
+    for width, height in WINDOWS[:4]:
+        app.resize(width, height).root.scroll_into_view_if_needed()
+        assert app.settled().root.evaluate(FAULTS) == [], f"at {width} × {height}"
+    lab.close(page)
 
 
 def test_a_click_or_a_key_enlarges_a_panel_and_keeps_the_slider_in_use(app):

@@ -4,6 +4,7 @@ import { element, smallButton } from "./dom.js";
 
 const LECTURE = "http://localhost:8866/";
 const LOCAL = /^(localhost|.*\.localhost|127\..*|0\.0\.0\.0|\[::1?\])$/;
+const NEWS_TIME = 8000; // milliseconds that good news covers the headline, unless the user is at it
 const LOOKS = ["theme", "template", "voila-theme", "voila-template"]; // Voilà's keys, which a reload keeps
 
 export const inVoila = () => "voila" in document.body.dataset || Boolean(document.querySelector("#rendered_cells"));
@@ -35,6 +36,7 @@ export class Notice {
   }
 
   hide() {
+    clearTimeout(this.timer);
     if (this.box.contains(document.activeElement)) this.asker?.focus();
     this.box.replaceChildren();
   }
@@ -49,10 +51,15 @@ export class Notice {
     return Object.assign(field, { readOnly: true, ariaLabel: "The text to copy", rows: Math.max(3, text.split("\n").length) });
   }
 
+  fade() {
+    this.timer = setTimeout(() => (this.box.matches(":hover, :focus-within") ? this.fade() : this.hide()), NEWS_TIME);
+  }
+
   async copy(text, remark = "") {
     try {
       await navigator.clipboard.writeText(text);
       this.say(`Copied. ${remark}`, text);
+      this.fade();
     } catch {
       const field = this.say(`The browser refused the clipboard, so press Ctrl+C or ⌘C. ${remark}`, text);
       field.focus();
@@ -65,6 +72,7 @@ export class Notice {
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
     this.say(`Sent to your downloads as ${name}.`);
+    this.fade();
   }
 
   share(message, bytes) {

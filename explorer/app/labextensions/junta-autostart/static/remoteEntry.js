@@ -5,7 +5,8 @@
   const PLACES = [APP, `notebooks/${APP}`]; // under the command, and on Binder
   const VIEW = "application/vnd.jupyter.widget-view+json";
   const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
-  const NARROW = 1200; // in a window under this many pixels, the file browser makes way for the app
+  // In a window under this many pixels, the file browser makes way for the app, or for any explorer.
+  const NARROW = { app: 1200, any: 900 };
 
   // JupyterLab soon rewrites the address, so read it now.
   const query = new URLSearchParams(location.search);
@@ -16,10 +17,12 @@
   const isApp = (panel) => panel.context.path.split("/").at(-1) === APP;
   const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type === "code");
   const source = (cell) => cell.model.sharedModel.getSource();
+  const explorerCells = (panel) => codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
+  const isNotebook = (panel) => panel?.sessionContext && panel.content?.widgets;
 
   // The cells that should show an explorer, and have none that the kernel knows.
   async function sleepers(panel, kernel) {
-    const explorers = codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
+    const explorers = explorerCells(panel);
     if (!explorers.length) return [];
     const { comms } = (await kernel.requestCommInfo({ target_name: "jupyter.widget" })).content;
     return explorers.filter(({ model }) => {
@@ -108,18 +111,18 @@
   async function activate(app) {
     await app.restored;
     const watched = new WeakSet();
-    const narrow = matchMedia(`(width < ${NARROW}px)`);
     const makeWay = () => {
       const panel = app.shell.currentWidget;
-      if (narrow.matches && panel?.context && isApp(panel)) app.shell.collapseLeft?.();
+      if (!isNotebook(panel) || !explorerCells(panel).length) return;
+      if (innerWidth < NARROW[isApp(panel) ? "app" : "any"]) app.shell.collapseLeft?.();
     };
-    narrow.addEventListener("change", makeWay);
+    for (const width of Object.values(NARROW)) matchMedia(`(width < ${width}px)`).addEventListener("change", makeWay);
     const visit = () => {
       const panel = app.shell.currentWidget;
-      if (!panel?.sessionContext || !panel.content?.widgets || watched.has(panel)) return;
+      if (!isNotebook(panel) || watched.has(panel)) return;
       watched.add(panel);
       if (isApp(panel)) deliverLink(panel);
-      makeWay();
+      panel.context.ready.then(makeWay);
       watch(panel);
     };
     app.shell.currentChanged?.connect(visit);
