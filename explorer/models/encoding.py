@@ -7,7 +7,7 @@ with gaps has one more that marks them.
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from hashlib import sha256
 from math import prod
@@ -24,6 +24,7 @@ MISSING = "(missing)"
 _LEVELS = 600  # in a whole table; this bounds a fit's time and a saved file's size
 FEW_LEVELS = 24  # a column with no more is a category, even if it looks like numbers or ids
 _LONGEST_LEVEL = 48  # characters
+_READABLE = 0.9  # of a text column's values, for it to count as numbers
 _BULK = 0.9  # the quantile past which a column's deviations do not add to its scale
 _DAY = timedelta(days=1)
 
@@ -42,6 +43,8 @@ class Column:
     centre: float = 0.0
     scale: float | None = None
     levels: list[str] = field(default_factory=list)
+    spelled: bool = False  # whether its numbers came as text, among which other text is missing
+    covered: float = 1.0  # the share of its cells that the terms tell apart
 
     @property
     def terms(self) -> list[Term]:
@@ -54,7 +57,7 @@ class Column:
             places = {level: place for place, level in enumerate(self.levels)}
             codes = np.array([places.get(level, -1) for level in _levels(cells)], int)
             return codes[:, None] == np.arange(len(places))
-        values = (numbers(cells) - self.centre) / self.scale
+        values = (numbers(cells, self.spelled) - self.centre) / self.scale
         missing = ~np.isfinite(values)
         return np.column_stack([np.where(missing, 0, values), missing])[:, : len(self.terms)]
 
@@ -77,11 +80,13 @@ class Columns:
             if values is None:
                 counts[index] = _level_counts(cells)
             else:
-                columns[index] = _standardised(index, values)
+                columns[index] = replace(_standardised(index, values), spelled=_is_text(cells))
         everywhere = Counter({(i, level): n for i in counts for level, n in counts[i].items()})
         commonest = sorted(pair for pair, _ in everywhere.most_common(_LEVELS))
         for index in counts:
-            columns[index] = Column(index, levels=[level for i, level in commonest if i == index])
+            levels = [level for i, level in commonest if i == index]
+            covered = sum(counts[index][level] for level in levels) / table.shape[0]
+            columns[index] = Column(index, levels=levels, covered=covered)
         return cls(tables.headings(table), table.names is not None, [columns[i] for i in kept])
 
     @property
@@ -145,14 +150,14 @@ class Block:
         return cells / self.scales
 
 
-def numbers(cells: Array) -> Array:
-    """Cells as floats, with NaN where missing. Dates and durations count days."""
+def numbers(cells: Array, lenient: bool = False) -> Array:
+    """Cells as floats, with NaN where missing, or if `lenient` unreadable. Dates count days."""
     if cells.dtype.kind in "Mm":
         since = cells - np.datetime64(0, "s") if cells.dtype.kind == "M" else cells
         return since / np.timedelta64(1, "D")
     if cells.dtype.kind in "biuf":
         return np.asarray(cells, float)
-    return np.array([_number(cell) for cell in cells.tolist()], float)
+    return np.array(list(map(_number_or_nan if lenient else _number, cells.tolist())), float)
 
 
 def spread(deviations: Array) -> float:
@@ -170,7 +175,7 @@ def _number(cell: Any) -> float:
             return float(cell.strip() or "nan")
         except ValueError:
             with suppress(ValueError):
-                cell = datetime.fromisoformat(cell)
+                cell = datetime.fromisoformat(cell.strip())
     if cell is None or cell != cell:
         return np.nan
     if isinstance(cell, datetime):
@@ -184,13 +189,23 @@ def _number(cell: Any) -> float:
 
 def _quantities(cells: Array) -> Array | None:
     """The cells as numbers, or None for a category. Text counts if it spells many numbers."""
-    text = cells.dtype.kind in "OUST" and any(isinstance(cell, str | bytes) for cell in cells)
-    if text and len(set(tables.levels(cells))) <= FEW_LEVELS:
+    if not _is_text(cells):
+        with suppress(TypeError, ValueError):
+            return numbers(cells)
         return None
-    try:
-        return numbers(cells)
-    except (TypeError, ValueError):
-        return None
+    spelled = numbers(np.array([*{*tables.levels(cells)} - {None}], object), lenient=True)
+    readable = np.isfinite(spelled).sum()
+    return numbers(cells, True) if readable > max(FEW_LEVELS, _READABLE * len(spelled)) else None
+
+
+def _is_text(cells: Array) -> bool:
+    return cells.dtype.kind in "OUST" and any(isinstance(cell, str | bytes) for cell in cells)
+
+
+def _number_or_nan(cell: Any) -> float:
+    with suppress(TypeError, ValueError):
+        return _number(cell)
+    return np.nan
 
 
 def _standardised(index: int, values: Array) -> Column:

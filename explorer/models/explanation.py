@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _FIGURES = ("rows", "fidelity", "agreement", "eigenvalues", "loadings", "image")
 _BLOCK_CELLS = 2**21  # encoded at once
 _LISTED = 12  # classes in the summary
+_MATTERS = 0.02  # of all influence
 _NAMED = 5  # features in the summary
 
 
@@ -205,9 +206,12 @@ class Explanation(Summarised):
         if missed := [row for row in self._classes() if row[1] < row[2] / 2]:
             label, hits, count = min(missed, key=lambda row: row[1] / row[2])
             warnings.append(f"It misses {count - hits:,} of the {count:,} rows of class {label}.")
-        if lost := self.loadings.unusable():
-            warnings.append(
-                f"The model reads {', '.join(map(repr, lost))}, whose values do not repeat, so no "
-                "direction can use them."
-            )
+        columns = self.encoder.columns if isinstance(self.encoder, Columns) else []
+        for column in columns:
+            if column.covered < 0.5 and self.loadings.influence[column.index] > _MATTERS:
+                warnings.append(
+                    f"The model reads {self.encoder.name(column.index)!r}, whose values seldom "
+                    "repeat, so a direction cannot follow it. If it spells numbers or dates, "
+                    "convert it."
+                )
         return warnings

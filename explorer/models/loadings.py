@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _LISTED, _LEVELS, _PRINTED = 12, 4, 4  # features, levels of each, and directions in a printed table
-_SLIGHT = 0.01  # of all influence
 _STABLE = 0.9  # the correlation of a direction with its refits
 
 
@@ -62,12 +61,6 @@ class Loadings:
         parts = [f"{weaker:,} weaker"] if weaker else []
         parts += [f"{unread:,} to which no answer was traced"] if unread else []
         return f"Features not shown: {', and '.join(parts)}." if parts else ""
-
-    def unusable(self) -> list[str]:
-        """Features that change the answer but have no term, such as free text."""
-        usable = {feature for feature, _ in self.terms}
-        matter = [self.features[row] for row in np.flatnonzero(self.influence > _SLIGHT)]
-        return [feature for feature in matter if usable and feature not in usable]
 
     def caveat(self) -> str:
         """Which directions should not be read."""
@@ -175,7 +168,7 @@ def shares(sizes: Array) -> Array:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= _SLIGHT else "<1%"
+    return f"{share:.0%}" if share >= 0.01 else "<1%"
 
 
 def _numbered(**arrays: Array | None) -> dict[str, Array]:

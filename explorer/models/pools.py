@@ -20,7 +20,7 @@ from explorer.models.tables import Table
 BLEND = np.dtype([("base", "i4"), ("donor", "i4"), ("order", "u4"), ("share", "f8")])
 _STOPS = 64  # on a path whose cells are too many to stop at each
 _COLLISIONS = 10  # 0/1 columns are one category if independent ones would overlap this often
-_COMPONENTS = 160  # principal components of images, in which their directions are fitted
+_COMPONENTS = 256  # principal components of images, in which their directions are fitted
 _SPARSE_TERMS = 8192  # the most columns of a sparse matrix that a direction uses
 
 
@@ -165,7 +165,7 @@ class Sparse(_Wide):
 class Pixels(_Wide):
     """Images. A fade between two stays in their range, and whole where they are whole."""
 
-    reach = 0.5
+    reach = 0.9
 
     def __init__(self, table: Table, held: int, rng: np.random.Generator) -> None:
         super().__init__(table, held, rng)
@@ -196,9 +196,8 @@ class Pixels(_Wide):
         span = np.linalg.qr(centred.T @ (centred @ np.linalg.qr(centred.T @ sketch).Q)).Q
         _, sizes, axes = np.linalg.svd(centred @ span, full_matrices=False)
         count = min(_COMPONENTS, int((sizes > 1e-4 * sizes[:1]).sum()))
-        # Half-way to whitening: fine detail can be learnt, but costs more than a broad stroke.
-        deviations = sizes[:count] / np.sqrt(len(free))
-        basis = span @ axes[:count].T / np.sqrt(deviations * deviations[:8].mean())
+        # They are not whitened, so fine detail costs a fit more than a broad stroke does.
+        basis = span @ axes[:count].T * np.sqrt(len(free)) / sizes[:8].mean()
         return Space(encoder, centre / scale, basis)
 
     def mix(self, space: Space, points: Any, blends: Array) -> Any:

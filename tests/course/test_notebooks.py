@@ -64,6 +64,6 @@ def test_runs_from_top_to_bottom_unanswered(name, client):
             assert "application/vnd.jupyter.widget-view+json" in outputs[-1].data
     if name == "your-own-model.ipynb":
         printed = "\n".join(map(plain_text, notebook.cells))
-        assert "3 directions are enough" in printed
+        assert float(re.search(r"follows borehole with R² = ([\d.]+)", printed)[1]) > 0.98
         assert int(re.search(r"network on unseen images: (\d+)%", printed)[1]) >= 95
         assert re.search(r"weight 1\nradius ", printed)

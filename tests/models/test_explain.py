@@ -129,7 +129,19 @@ def test_held_out_rows_are_never_fitted():
 def test_text_that_the_model_reads_is_named():
     X = people().assign(id=lambda table: table.id.sample(frac=1, random_state=0).to_numpy())
     found = explorer.explain(lambda r: (r.id < "p0-5") & (r.age > 30), X, k=1, queries=3000)
-    assert "reads 'id', whose values do not repeat" in found.sentence
+    assert "reads 'id', whose values seldom repeat" in found.sentence
+
+
+def test_numbers_and_dates_that_came_as_text_are_read_past_a_stray_cell():
+    X = people(400)[["age", "joined"]].astype(str)
+    X.loc[3, "age"] = "#DIV/0!"
+
+    def model(rows):
+        days = (pd.to_datetime(rows["joined"]) - pd.Timestamp(2020, 1, 1)).dt.days
+        return pd.to_numeric(rows["age"], errors="coerce") - days / 10
+
+    found = explorer.explain(model, X, k=1, queries=300)
+    assert found.predict({"age": "50", "joined": "2020-01-11"}) == pytest.approx(49, abs=0.01)
 
 
 def test_a_wide_sparse_matrix_stays_sparse():
