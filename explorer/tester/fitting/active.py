@@ -4,6 +4,7 @@ These points are not Gaussian, and are never scored on. Before the learner sees 
 referees between its latest fit and the best one so far, so that polish loses nothing.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.checks import Array
-from explorer.tester.fitting.learner import Learner
+from explorer.tester.fitting.learner import Belief, Learner
 from explorer.tester.fitting.losses import Signs
 from explorer.tester.fitting.memory import Memory
 from explorer.tester.fitting.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
@@ -65,6 +66,7 @@ class Active:
         self._agreement = np.zeros(2)  # of fits with fresh values: its sum, and its variance
         self._leading = True  # whether the learner won the last round
         self._rivals: list[MeanFit] = []
+        self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
 
     @property
     def best(self) -> MeanFit:
@@ -173,7 +175,11 @@ class Active:
     def _fit(self, effort: float) -> Algorithm[None]:
         learner, memory = self._learner, self._memory
         steps = int(effort * min(self._steps, len(memory.values) // 10 + 20))
+        while self._beliefs and self._beliefs[0][0] <= memory.added - memory.capacity:
+            learner.prior = self._beliefs.popleft()[1]  # it stands for what the memory forgot
         yield from learner.fit(memory.points, memory.values, steps, _BATCH)
+        if memory.overflows:
+            self._beliefs.append((memory.added, learner.belief))
         frame = self.frame
         network = learner.network.after(frame.T @ learner.directions)
         mean = NetworkMean(network, self._loss.scale * self._loss.height)

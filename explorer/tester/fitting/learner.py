@@ -9,6 +9,7 @@ which is variational Bayes. The doubt softens the link, and scales the steps tha
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,11 @@ _CALM = 0.01  # under this doubt the link slows down, or a step would knock a sh
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
 _BREATH = 25  # steps between pauses
+
+
+class Belief(NamedTuple):
+    mean: Array  # (n, k)
+    variance: Array  # (k,), summed over the inputs
 
 
 class Learner:
@@ -49,9 +55,10 @@ class Learner:
     ) -> None:
         self.loss, self._rng, self._caution, self._decay = loss, rng, caution, decay
         cosines = np.broadcast_to(cosines, directions.shape[1])
-        self._prior_mean = (directions * cosines).astype(np.float32)
-        self._prior_variance = (1 - cosines**2).astype(np.float32)
-        doubt = np.minimum(np.sqrt(self._prior_variance), _FIRST_DOUBT)
+        self.prior = Belief(
+            (directions * cosines).astype(np.float32), (1 - cosines**2).astype(np.float32)
+        )
+        doubt = np.minimum(np.sqrt(self.prior.variance), _FIRST_DOUBT)
         layers = Network.random(len(doubt), width, loss.outputs, rng, frequencies).layers
         parts = [directions * np.sqrt(1 - doubt**2), np.log(doubt), *layers]
         # One flat vector holds all parameters, so that a step of Adam is a few array operations.
@@ -67,6 +74,11 @@ class Learner:
         """The expected length of each direction's error."""
         return np.exp(self._log_doubt)
 
+    @property
+    def belief(self) -> Belief:
+        """A prior for later, that stands for the points seen so far."""
+        return Belief(self.directions.copy(), self.doubt**2)
+
     def fit(self, points: Array, targets: Array, steps: int, batch: int = 128) -> Algorithm[None]:
         """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32."""
         n, k = self.directions.shape
@@ -74,7 +86,7 @@ class Learner:
         of_directions, of_doubt, *of_layers = self._parts(gradient)
         strides, link = self._parts(rates)[0], slice((n + 1) * k, None)
         share = batch / len(targets)  # of the priors, that one batch bears
-        stiffness = self._caution * share * n / self._prior_variance
+        stiffness = self._caution * share * n / self.prior.variance
         for step in range(steps):
             doubt = self.doubt
             if step % _BREATH == 0:
@@ -89,8 +101,8 @@ class Learner:
             pull = self.loss.pull(trace[-1], targets[rows])
             pull = self.network.backward(trace, pull, of_layers)
             of_directions[:] = inputs.T @ pull
-            of_directions += stiffness * (self.directions - self._prior_mean)
-            of_doubt[:] = np.vecdot(pull.T, shake.T) + stiffness * (doubt**2 - self._prior_variance)
+            of_directions += stiffness * (self.directions - self.prior.mean)
+            of_doubt[:] = np.vecdot(pull.T, shake.T) + stiffness * (doubt**2 - self.prior.variance)
             gradient[link] += self._decay * share * self._weights[link]
             self._descend(gradient, rates * (1 - step / steps))
 

@@ -21,31 +21,31 @@ class Memory:
             self.capacity = 1
         self._points = np.empty((self.capacity, n), np.float32)
         self._values = np.empty(self.capacity)
-        self._added = 0
+        self.added = 0
 
     @property
     def points(self) -> Array:
-        return self._points[: self._added]
+        return self._points[: self.added]
 
     @property
     def values(self) -> Array:
-        return self._values[: self._added]
+        return self._values[: self.added]
 
     def serves(self, width: int) -> bool:
         """Whether it is large enough for a learner on `width` directions."""
         return not self.overflows or self.capacity >= _WINDOW * self._n * width
 
     def clear(self) -> None:
-        self._added = 0
+        self.added = 0
 
     def ask(self, points: Array) -> Algorithm[Array]:
         """The values of f at `points`, which are kept."""
         count = min(len(points), self.capacity)
-        slots = (self._added + np.arange(count)) % self.capacity
+        slots = (self.added + np.arange(count)) % self.capacity
         self._points[slots] = points[:count]  # before f may write into them
         values = yield points
         self._values[slots] = values[:count]
-        self._added += count
+        self.added += count
         return values
 
     def keeping(self, algorithm: Algorithm[T]) -> Algorithm[T]:
