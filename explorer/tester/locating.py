@@ -30,6 +30,7 @@ _SETTLED = 0.25  # a direction with less doubt is found
 _SPARE = 2  # directions past k that the learner takes on, before the search picks among them
 _OVERSTATED = 1.4  # a scouted direction's squared error, over what the scout believes
 _CLEAR = 0.97  # the squared cosine that a direction searched among sharp ones is trusted with
+_STREAMED = 0.8  # the squared cosine that polish needs to start from, if it has no memory
 _WAVES = 16
 _FINEST = 3  # the highest frequency, in units of 1/σ
 _ROUGH = 0.25  # a smaller σ asks for fine detail
@@ -103,6 +104,8 @@ class Locator:
         """Look until k directions are clear enough to learn from. Finer detail needs clearer."""
         k = self._options.k
         wanted = 1 / (1 + min(2 * self._sigma, 1) ** 4 / 3**attempt)
+        if not self._memory.serves(k):
+            wanted = max(wanted, _STREAMED)
         allowance = _SCOUTED * (yield from self._left())
         patience = _LOOKS * k * 2**attempt
         while scout.clarity(k).min() < wanted and allowance >= 2 * FIXED_COST and patience:

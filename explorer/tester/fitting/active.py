@@ -27,6 +27,7 @@ _STEPS = 20  # in a round, times the square of the number of directions
 _SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
 _LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets this share of them
 _ROUNDS = 4  # for each direction, from two up
+_MOST_ROUNDS = 24
 _HEAD_START = 5  # rounds grow as if this many queries for each unknown had come before
 _CANDIDATES = 5000  # Gaussian draws for each direction, among which a round picks its sites
 _NARROWEST = 0.005  # the band around the edge, as a share of the Gaussian mass
@@ -100,7 +101,7 @@ class Active:
         """How to split `count` queries into calls of `improve`: growing, as the doubt shrinks."""
         n, dimension = self._learner.directions.shape
         rounds = _ROUNDS * max(dimension, 2) * (1 if count > PLENTY * n * dimension else 2)
-        rounds = min(rounds, 2 * count // (n * dimension) + 2)
+        rounds = min(rounds, 2 * count // (n * dimension) + 2, _MOST_ROUNDS)
         before = _HEAD_START * n * dimension
         sizes = np.diff(np.geomspace(before, before + count, rounds + 1).round()).astype(int)
         return sizes[sizes > 0].tolist()
