@@ -63,6 +63,8 @@ def test_lesson_1_juntas_and_smoothing(lesson):
     says("Both have $k = #$", lesson.result("menu", function="slab").used)
     says("need $k = #$", lesson.result("menu").used)
     says("and # of its labels", lesson.setting("drawing", "noise"))
+    says("at a noise of 0.3")
+    assert shown("drawing", noise=0.3, certify=False).result.correlation > 0.85 * (1 - 2 * 0.3)
     says("Only # of typical points lie more than 3 from", chi2(2).sf(3**2))
 
     changed, points = numbers(lesson.printed("nudge"))
@@ -253,6 +255,7 @@ def test_lesson_6_how_the_picture_misleads(lesson):
     says("to 5, and then to 50")
     says("score # at $n = 5$, and # at $n = 50$", *(ball.correlation for ball in balls))
     assert [ball.kept for ball in balls] == [len(ball.eigenvalues) for ball in balls]
+    assert list(balls[1].link(np.array([[0, 0], [2, 0], [0, -2]]))) == [-1, 1, 1]  # a ring
 
     says("with 200,000 queries, and asks for a score of 0.9")
     says("scores 0.32, with a 95% interval from 0.28 to 0.36")
