@@ -41,9 +41,9 @@ class Verdict(Summarised):
         if f"k = {options.k}" not in members:
             members += f" (k = {options.k})"
         if self.verdict == "undecided":
-            return f"Undecided, for {members}."
+            return f"Undecided. The class is {members}."
         word = f"{self.verdict.capitalize()}, {'certified' if self.certified else 'not certified'}"
-        return f"{word}, for {members}."
+        return f"{word}. The class is {members}."
 
     def summary(self) -> str:
         return (

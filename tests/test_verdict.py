@@ -14,7 +14,7 @@ def test_flips_get_certified_verdicts(flips, expected, method):
     f = functions.halfspace(20).with_noise(flips)
     verdict = tolerant_test(f, k=1, method=method, queries=BUDGET[method])
     assert (verdict.verdict, verdict.certified) == (expected, True)
-    assert str(verdict).startswith(f"{expected.capitalize()}, certified, for any function of")
+    assert str(verdict).startswith(f"{expected.capitalize()}, certified. The class is any function")
     assert "k = 1" in verdict.sentence
 
 
@@ -39,7 +39,8 @@ def test_a_rejection_that_trusts_the_search_says_so():
     options = {"k": 1, "among": "halfspace", "method": "implicit", "queries": 2_000_000}
     verdict = tolerant_test(functions.slab(20), **options)
     assert (verdict.verdict, verdict.certified) == ("reject", False)
-    assert "not certified, for a halfspace (k = 1)" in str(verdict) and "no proof" in verdict.reason
+    assert verdict.sentence == "Reject, not certified. The class is a halfspace (k = 1)."
+    assert "no proof" in verdict.reason
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class Juntas:
 
     def describe(self, k: int, member: int | None) -> str:
         """A witness from this class, in words. `member` is its place in a user's list."""
-        return f"any function of at most k = {k} directions"
+        return f"any function of at most k = {k} direction{'s' if k > 1 else ''}"
 
 
 @dataclass(frozen=True, eq=False)
