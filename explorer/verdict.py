@@ -9,6 +9,7 @@ from explorer import checks
 from explorer.result import Result
 from explorer.sentences import CLOSE, at_least, between
 from explorer.showing import Summarised
+from explorer.tester.options import DEFAULT_T
 
 _SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
 _FINE_T = 0.002  # what a surface area of about 6 asks for
@@ -137,9 +138,10 @@ def _advice(result: Result, midpoint: float, not_far: bool) -> str:
         return "f is so rough that its gradients hardly show: only a far larger budget can help."
     if options.measures_t:
         return "The search may have missed directions: raise the budget."
-    finer = "t='auto'" if options.method == "explicit" else "a lower t"
+    other = "a lower t" if options.t >= DEFAULT_T["implicit"] else "a higher t, unless f is rough"
+    other = "t='auto'" if options.method == "explicit" else other
     return (
-        f"The search may have missed directions or fine detail: raise the budget, or try {finer}."
+        f"The search may have missed directions or fine detail: raise the budget, or try {other}."
     )
 
 

@@ -79,6 +79,8 @@ def test_the_advice_names_the_obstacle():
     f = functions.halfspace(5).with_noise(0.1)
     tight = tolerant_test(f, k=1, near=0.099, far=0.101, queries=5000)
     assert tight.verdict == "undecided" and "move near and far apart" in tight.reason
+    sharp = tolerant_test(functions.halfspace(5), k=1, method="implicit", t=1e-4, queries=20_000)
+    assert "a higher t" in sharp.reason
 
 
 @pytest.mark.filterwarnings("ignore:f returned only")

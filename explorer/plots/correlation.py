@@ -125,7 +125,7 @@ def count_panel(count: DirectionCount) -> Panel:
         *(_upper_side(ks, intervals[:, 0], uppers) if first.uppers else []),
         _with_interval(ks, scores, intervals, "score, 95%"),
         style.line(ends, [count.level] * 2, MUTED, "target", "dash"),
-        style.markers(enough, scores[enough], INK, "enough", **ring),
+        style.markers(enough, scores[enough], INK, "enough", **ring) | {"cliponaxis": False},
         style.markers(
             ruled_out, [count.level] * len(ruled_out), INK, "ruled out", symbol="x", size=9
         ),
