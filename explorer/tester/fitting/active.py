@@ -176,9 +176,10 @@ class Active:
     def _fit(self, effort: float) -> Algorithm[None]:
         learner, memory = self._learner, self._memory
         steps = int(effort * min(self._steps, len(memory.values) // 10 + 20))
+        pace = min(effort, 1)  # a full step can knock a sharp edge away, for good
         while self._beliefs and self._beliefs[0][0] <= memory.added - memory.capacity:
             learner.prior = self._beliefs.popleft()[1]  # it stands for what the memory forgot
-        yield from learner.fit(memory.points, memory.values, steps, _BATCH)
+        yield from learner.fit(memory.points, memory.values, steps, _BATCH, pace)
         if memory.overflows:
             self._beliefs.append((memory.added, learner.belief))
         frame = self.frame

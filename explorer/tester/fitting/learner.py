@@ -22,7 +22,6 @@ from explorer.tester.oracle import Algorithm
 _RATE = 0.025  # Adam's, for the link and the log of the doubt
 _STRIDE = 0.2  # of a direction, as a share of its doubt
 _FIRST_DOUBT = 0.7
-_CALM = 0.01  # under this doubt the link slows down, or a step would knock a sharp edge away
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
 _BREATH = 25  # steps between pauses
@@ -79,12 +78,18 @@ class Learner:
         """A prior for later, that stands for the points seen so far."""
         return Belief(self.directions.copy(), self.doubt**2)
 
-    def fit(self, points: Array, targets: Array, steps: int, batch: int = 128) -> Algorithm[None]:
-        """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32."""
+    def fit(
+        self, points: Array, targets: Array, steps: int, batch: int = 128, pace: float = 1.0
+    ) -> Algorithm[None]:
+        """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32.
+
+        `pace` scales the link's rate.
+        """
         n, k = self.directions.shape
         gradient, rates = np.zeros_like(self._weights), np.full_like(self._weights, _RATE)
         of_directions, of_doubt, *of_layers = self._parts(gradient)
         strides, link = self._parts(rates)[0], slice((n + 1) * k, None)
+        rates[link] *= pace
         share = batch / len(targets)  # of the priors, that one batch bears
         stiffness = self._caution * share * n / self.prior.variance
         for step in range(steps):
@@ -92,7 +97,6 @@ class Learner:
             if step % _BREATH == 0:
                 yield
                 strides[:] = _STRIDE * doubt / np.sqrt(n)
-                rates[link] = _RATE * min(doubt.max() / _CALM, 1) ** 0.5
                 picks = self._rng.integers(len(targets), size=(_BREATH, batch))
                 draws = self._rng.standard_normal((_BREATH, batch, k), np.float32)
             rows, shake = picks[step % _BREATH], draws[step % _BREATH] * doubt
