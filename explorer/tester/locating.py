@@ -12,6 +12,7 @@ import numpy as np
 from explorer.checks import Array
 from explorer.tester.fitting.active import PLENTY, Active
 from explorer.tester.fitting.memory import Memory
+from explorer.tester.fitting.waves import frequencies
 from explorer.tester.operators import mixing
 from explorer.tester.options import Options
 from explorer.tester.oracle import Algorithm
@@ -31,7 +32,6 @@ _SPARE = 2  # directions past k that the learner takes on, before the search pic
 _OVERSTATED = 1.4  # a scouted direction's squared error, over what the scout believes
 _CLEAR = 0.97  # the squared cosine that a direction searched among sharp ones is trusted with
 _STREAMED = 0.8  # the squared cosine that polish needs to start from, if it has no memory
-_WAVES = 16
 _FINEST = 3  # the highest frequency, in units of 1/σ
 _ROUGH = 0.25  # a smaller σ asks for fine detail
 
@@ -90,9 +90,11 @@ class Locator:
     def learner(self, frame: Array, clarity: Array | float) -> Algorithm[Active]:
         """A learner that has fitted the memory, from directions with these squared cosines."""
         cosines = np.sqrt(np.clip(1 - _OVERSTATED * (1 - clarity), 0, 0.999))
-        waves = _WAVES if self._fine(frame) else 0
-        frequencies = np.geomspace(1, _FINEST / self._sigma, waves).tolist()
-        active = Active(self._memory, frame, cosines, frequencies, self._options.k, self._rng)
+        memory, waves = self._memory, None
+        if self._fine(frame):
+            coordinates = memory.points @ frame.astype(np.float32)
+            waves = frequencies(coordinates, memory.values, _FINEST / self._sigma, self._rng)
+        active = Active(memory, frame, cosines, waves, self._options.k, self._rng)
         yield from active.begin()
         return active
 

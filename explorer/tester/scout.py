@@ -30,8 +30,9 @@ class Scout:
         self._sigma = _NARROWING * mixing(t)[1]
         self._spare = spectrum.vectors
         self._sightings = np.empty((0, self._n))
-        values = spectrum.values[: spectrum.kept]
-        self.learn(spectrum.vectors[:, : spectrum.kept], spectrum.blur / values)
+        assert spectrum.lifts is not None
+        kept = slice(spectrum.kept)
+        self.learn(spectrum.vectors[:, kept], spectrum.lifts[kept] / spectrum.values[kept])
 
     @property
     def cost(self) -> int:

@@ -24,6 +24,7 @@ class Spectrum:
     gradients: Array | None = None
     anchors: Array | None = None
     gram: Array | None = None
+    lifts: Array | None = None  # over its value, each is the squared tangent of a vector's error
 
     @property
     def kept(self) -> int:
@@ -90,7 +91,8 @@ def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
     a, b = first @ vectors, second @ vectors
     # An eigenvector leans towards the noise of the anchors that carry it, which lifts its value.
     carried = (a + b) ** 2 + np.finfo(float).tiny
-    values = values - (n - 1) / (2 * count) * (variance @ carried) / carried.sum(axis=0)
+    lifts = (n - 1) / (2 * count) * (variance @ carried) / carried.sum(axis=0)
+    values = values - lifts
     # Noise alone gives a random symmetric matrix, whose eigenvalues end a little below this.
     edge = (0.85 * np.sqrt(n) + 1.5) * np.sqrt(2 * (variance**2).mean() / count)
 
@@ -103,4 +105,5 @@ def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
         vectors=(vectors if basis is None else basis @ vectors)[:, order],
         gradient_coordinates=(a + b)[:_SHOWN, order] / 2,
         gradients=shown,
+        lifts=lifts[order],
     )

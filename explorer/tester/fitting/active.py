@@ -5,7 +5,6 @@ referees between its latest fit and the best one so far, so that polish loses no
 """
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -52,7 +51,7 @@ class Active:
         memory: Memory,
         directions: Array,
         cosines: Array,
-        frequencies: Sequence[float],
+        frequencies: Array | None,
         k: int,
         rng: np.random.Generator,
     ) -> None:

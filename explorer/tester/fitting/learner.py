@@ -8,7 +8,6 @@ learner keeps a Gaussian belief about each direction, N(v, doubt²/n·I), and mi
 which is variational Bayes. The doubt softens the link, and scales the steps that V takes.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,7 @@ class Learner:
 
     `cosines` says how close each is believed to be to a true direction, which sets the prior.
     `caution` weighs that prior, and `decay` is the precision of the link's own. The link gets
-    a wave for each of `frequencies`. The inputs should have roughly unit variance.
+    a wave for each column of `frequencies`. The inputs should have roughly unit variance.
     """
 
     def __init__(
@@ -48,7 +47,7 @@ class Learner:
         *,
         cosines: Array | float = 0.0,
         width: int = 32,
-        frequencies: Sequence[float] = (),
+        frequencies: Array | None = None,
         caution: float = 1.0,
         decay: float = 0.3,
     ) -> None:
@@ -58,15 +57,15 @@ class Learner:
             (directions * cosines).astype(np.float32), (1 - cosines**2).astype(np.float32)
         )
         doubt = np.minimum(np.sqrt(self.prior.variance), _FIRST_DOUBT)
-        layers = Network.random(len(doubt), width, loss.outputs, rng, frequencies).layers
-        parts = [directions * np.sqrt(1 - doubt**2), np.log(doubt), *layers]
+        first = Network.random(len(doubt), width, loss.outputs, rng, frequencies)
+        parts = [directions * np.sqrt(1 - doubt**2), np.log(doubt), *first.layers]
         # One flat vector holds all parameters, so that a step of Adam is a few array operations.
         self._shapes = [part.shape for part in parts]
         self._weights = np.concatenate([part.ravel() for part in parts], dtype=np.float32)
         self._mean, self._square = np.zeros((2, len(self._weights)), np.float32)
         self._steps = 0
         self.directions, self._log_doubt, *layers = self._parts(self._weights)
-        self.network = Network(layers, len(frequencies))
+        self.network = Network(layers, first.waves)
 
     @property
     def doubt(self) -> Array:

@@ -1,6 +1,5 @@
 """The learner's link: a small neural network on a few coordinates."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from explorer.checks import Array
 
 _ROWS = 1000  # evaluated at once, so that the layers stay in the cache
+_STEEPNESS = 1.5  # steps start about as wide as the inputs' spread; fitted
 _WAVE_WEIGHT = 0.3  # of a wave at the start, beside a step's 1; fitted
 
 
@@ -29,13 +29,14 @@ class Network:
         width: int,
         outputs: int,
         rng: np.random.Generator,
-        frequencies: Sequence[float] = (),
+        frequencies: Array | None = None,
     ) -> Self:
-        waves = len(frequencies)
+        waves = 0 if frequencies is None else frequencies.shape[1]
         shapes = [(inputs + 1, waves + width), (waves + width + 1, width), (width + 1, outputs)]
         layers = [rng.normal(0, (rows - 1) ** -0.5, (rows, columns)) for rows, columns in shapes]
-        layers[0] *= 1.5  # steps start about as wide as the inputs' spread
-        layers[0][:-1, :waves] *= frequencies / np.linalg.norm(layers[0][:-1, :waves], axis=0)
+        layers[0] *= _STEEPNESS
+        if frequencies is not None:
+            layers[0][:-1, :waves] = frequencies
         layers[1][:waves] *= _WAVE_WEIGHT
         return cls([layer.astype(np.float32) for layer in layers], waves)
 
