@@ -37,6 +37,8 @@ _CHECK = 50  # one query in this many checks a round's own fit
 _TURNOVER = 3  # fits, at least, before the memory has forgotten all that it holds
 _KERNEL_EVERY = 4  # rounds
 _UNREAD = 0.005  # an axis that makes a smaller share of a link's variation is dropped
+_WIDEST = 0.2
+_RAREST = 0.01  # the least variance that a fit is taken to have
 _PROBES = 1000  # points that measure that share
 
 
@@ -56,11 +58,12 @@ class Active:
         rng: np.random.Generator,
     ) -> None:
         self._memory, self._rng = memory, rng
-        self._loss = Signs(float(abs(memory.values).max()))
+        self._loss = Signs(memory.values)
         width = 32 if directions.shape[1] <= GRID_DIMENSIONS else 48
         self._learner = Learner(
             directions, self._loss, rng, cosines=cosines, width=width, frequencies=frequencies
         )
+        self._learner.network.layers[-1][-1] = self._loss.bias
         self._steps = _STEPS * max(min(directions.shape[1], k), 2) ** 2
         self._rounds = 0
         self._agreement = np.zeros(2)  # of fits with fresh values: its sum, and its variance
@@ -149,8 +152,10 @@ class Active:
         dimension = self.best.frame.shape[1]
         draws = min(int(count / _NARROWEST), _CANDIDATES * dimension)
         candidates = self._rng.standard_normal((draws, dimension))
-        margins = abs(self.best.link(candidates))
-        band = np.clip(self.doubt.min() / 2, _NARROWEST, 0.2)
+        means = self.best.link(candidates)
+        margins, height = abs(means), abs(means).max() + 1e-100
+        variance = max(means.var() / height**2, _RAREST)  # a rare class has a shorter edge
+        band = np.clip(self.doubt.min() / 2, _NARROWEST, _WIDEST) * variance
         chances = (np.arange(draws) / draws + band) ** -_FALL
         chances /= chances.sum()
         ranks = self._rng.choice(draws, count, p=chances)
@@ -159,7 +164,7 @@ class Active:
         sites = (sites + _NARROWEST * self._rng.standard_normal(sites.shape)) / np.hypot(
             1, _NARROWEST
         )
-        softness = 1 - margins.mean() / (margins.max() + 1e-300)
+        softness = (1 - margins.mean() / height) / variance
         return sites, 1 / (draws * chances[ranks]), softness
 
     def _referee(self, fits: list[MeanFit], products: Array) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from explorer.checks import Array
 
 _TRACKING = 0.02  # how fast a loss follows its noise level, per step; fitted
-_LOWEST, _HIGHEST = 0.3, 0.98  # heights; the upper one caps a stray label's pull; fitted
+_LOWEST, _FIRST, _HIGHEST = 0.3, 0.8, 0.98  # heights; the last caps a stray label's pull; fitted
+_FIRST_SIDE = 0.95
 
 
 class Loss(Protocol):
@@ -26,8 +27,12 @@ class Signs:
 
     outputs = 1
 
-    def __init__(self, scale: float = 1.0) -> None:
-        self.scale, self.height = scale or 1.0, 0.8
+    def __init__(self, values: Array) -> None:
+        self.scale = float(abs(values).max()) or 1.0
+        share = float(values.mean()) / self.scale
+        # A rare class must start unsaturated, or the link would settle on a constant.
+        self.height = min(max(_FIRST, (2 + abs(share)) / 3), _HIGHEST)
+        self.bias = float(np.arctanh(np.clip(share / self.height, -_FIRST_SIDE, _FIRST_SIDE)))
 
     def pull(self, scores: Array, targets: Array) -> Array:
         side = np.tanh(scores[:, 0])

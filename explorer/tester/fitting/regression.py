@@ -73,8 +73,9 @@ def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm
     if points.shape[1] <= GRID_DIMENSIONS:
         return kernel_regression(points, values)
     held, fitted = np.split(rng.permutation(len(values)), [min(len(values) // 5 + 1, _CHECKED)])
-    loss = Signs(float(abs(values).max()))
+    loss = Signs(values)
     learner = Learner(np.eye(points.shape[1]), loss, rng, cosines=_KNOWN, width=48)
+    learner.network.layers[-1][-1] = loss.bias
     yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, batch=256)
     mean = NetworkMean(learner.network.after(learner.directions), loss.scale * loss.height)
     return Regression(mean, merit(mean(points[held]), values[held]))
