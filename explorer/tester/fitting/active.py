@@ -23,6 +23,7 @@ from explorer.tester.oracle import Algorithm, blocks
 PLENTY = 100  # queries for each unknown; with fewer, computing is the cheaper resource
 _BATCH = 256
 _STEPS = 20  # in a round, times the square of the number of directions
+_MOST_STEPS = 420
 _SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
 _LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets this share of them
 _ROUNDS = 4  # for each direction, from two up
@@ -64,7 +65,7 @@ class Active:
             directions, self._loss, rng, cosines=cosines, width=width, frequencies=frequencies
         )
         self._learner.network.layers[-1][-1] = self._loss.bias
-        self._steps = _STEPS * max(min(directions.shape[1], k), 2) ** 2
+        self._steps = min(_STEPS * max(min(directions.shape[1], k), 2) ** 2, _MOST_STEPS)
         self._rounds = 0
         self._agreement = np.zeros(2)  # of fits with fresh values: its sum, and its variance
         self._leading = True  # whether the learner won the last round

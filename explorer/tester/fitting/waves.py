@@ -8,6 +8,7 @@ from explorer.checks import Array
 _WAVES, _SOUGHT = 16, 6  # in all; of those, the ones that the values choose
 _POINTS = 1000
 _MOST_TRIED = 2048
+_FALSE_PEAKS = 0.1
 _APART = 2.0  # a Gaussian's spectrum is about 1 wide, so closer frequencies are one peak
 
 
@@ -20,8 +21,9 @@ def frequencies(points: Array, values: Array, highest: float, rng: np.random.Gen
     phases, centred = points @ tried.astype(np.float32), values - values.mean()
     strengths = np.hypot(centred @ np.cos(phases), centred @ np.sin(phases))
     chosen = _of_length(np.geomspace(1, highest, _WAVES), dimension, rng)
-    for slot in np.linspace(0, _WAVES - 1, _SOUGHT).astype(int):
-        if not strengths.any():
+    chance = np.sqrt(centred @ centred * np.log(count / _FALSE_PEAKS))  # noise's highest peak
+    for slot in range(-_SOUGHT, 0):
+        if strengths.max() <= chance:
             break
         chosen[:, slot] = best = tried[:, strengths.argmax()]
         for peak in (best, -best):
