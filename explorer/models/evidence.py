@@ -16,7 +16,6 @@ from explorer.models.tables import Keywords, Table
 from explorer.models.targets import Amounts, Labels
 
 OUTPUTS = (None, "label", "value")
-_REAL_WEIGHT = 5  # a real row counts as this many blends, since the score is on real rows
 _FEWEST_HELD, _FEWEST_FITTED = 2, 3
 
 
@@ -97,16 +96,14 @@ class Evidence:
         free = free[:: -(-len(free) // most)] if most and len(free) else free
         blends, answers = blends[free], answers[free]
         points = self._pool.mix(space, space.points(self._pool.table), blends)
-        weights = np.where(blends["share"] == 0, _REAL_WEIGHT, 1)
         if self._given is None:
-            return Sample(points, answers, blends["base"], weights)
+            return Sample(points, answers, blends["base"])
         rows = np.flatnonzero(self._fitted)
         stack = sparse.vstack if sparse.issparse(points) else np.vstack
         return Sample(
             stack([points, space.points(self._given.take(rows))]),
             np.concatenate([answers, self._answers[rows]]),
             np.concatenate([blends["base"], -1 - rows]),
-            np.concatenate([weights, np.full(len(rows), _REAL_WEIGHT)]),
         )
 
     def scored(self, space: Space) -> tuple[Any, Array]:

@@ -34,7 +34,6 @@ from explorer.tester.calling import Resumable
 
 MAX_K = 16
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, MAX_K)  # each k that is tried, if none is given
-_LADDER_EFFORT = 0.4
 _NARROWEST = 8  # directions in the wide fit
 _TRACING = 0.2  # the most of the blends' budget that tracing may take
 _CODE_ROWS = 15_000
@@ -232,7 +231,7 @@ class Explaining:
 
         rung(ladder[-1])
         for place, k in enumerate(ladder):
-            yield from searching.fit(k, _LADDER_EFFORT)
+            yield from searching.fit(k, hasty=True)
             junta = rung(k)
             rung(ladder[-1])
             self._fitted = 0.8 * (place + 1) / len(ladder)

@@ -22,7 +22,6 @@ class Sample(NamedTuple):
     points: Any
     answers: Array
     bases: Array
-    weights: Array  # whole numbers: how many times a fit counts each
 
     def take(self, rows: Array) -> "Sample":
         return Sample(*(part[rows] for part in self))

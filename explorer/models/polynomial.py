@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import linalg, optimize, sparse
 from scipy.sparse.linalg import lsmr
-from scipy.special import log_softmax
 
 from explorer.checks import Array
 
@@ -54,16 +53,21 @@ def line(points: Any, values: Array) -> tuple[Array, Polynomial]:
 
 def logistic(points: Any, places: Array, classes: int, penalty: float) -> tuple[Array, Polynomial]:
     """The `classes` − 1 directions and the link of multinomial logistic regression."""
-    rows = np.arange(len(places))
+    truth = places == np.arange(classes)[:, None]  # a row for each class, which is the fast way
 
     def loss(flat: Array) -> tuple[float, Array]:
         weights = flat.reshape(-1, classes)
-        scores = log_softmax(points @ weights[:-1].astype(points.dtype) + weights[-1], axis=1)
-        pull = np.exp(scores.clip(-30))  # smaller numbers would be subnormal, and slow
-        pull[rows, places] -= 1
-        slope = points.T @ pull.astype(points.dtype) + penalty * weights[:-1]
-        value = penalty / 2 * (weights[:-1] ** 2).sum() - scores[rows, places].sum()
-        return value, np.vstack([slope, pull.sum(axis=0)]).ravel()
+        slopes = weights[:-1].astype(points.dtype)
+        scores = np.array((points @ slopes).T, float, order="C") + weights[-1, :, None]
+        scores -= scores.max(axis=0)
+        odds = np.exp(scores.clip(-30))  # smaller numbers would be subnormal, and slow
+        total = odds.sum(axis=0)
+        pull = odds / total - truth
+        slope = points.T @ pull.T.astype(points.dtype) + penalty * weights[:-1]
+        value = (
+            penalty / 2 * (weights[:-1] ** 2).sum() + np.log(total).sum() - (scores * truth).sum()
+        )
+        return value, np.vstack([slope, pull.sum(axis=1)]).ravel()
 
     start = np.zeros((points.shape[1] + 1) * classes)
     best = optimize.minimize(

@@ -6,7 +6,7 @@ model stays a candidate, and so do polynomials for amounts.
 """
 
 from collections.abc import Callable, Generator
-from functools import partial
+from functools import cache, partial
 from math import comb
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,11 +22,12 @@ from explorer.tester.fitting.learner import Learner
 
 Fitting: TypeAlias = Generator[None, None, Junta]
 
-# Fitted, on generated models and on the benchmark's.
+# Fitted, on generated models and on some of the benchmark's.
 SPARE = 4  # directions
-_WIDE_STEPS, _HEAT_STEPS, _FINAL_STEPS, _REFIT_STEPS = 2500, 900, 3500, 700
+_WIDE_STEPS, _HEAT_STEPS, _FINAL_STEPS, _REFIT_STEPS = 2500, 900, 3500, 500
 _AMPLE = 30_000  # answers; fewer get fewer steps, by the square root
 _LEAST_EFFORT = 0.1
+_HASTE = 0.35  # the share of the steps that each k gets, when many are tried
 _BATCH = 256
 _GAIN = 2  # points are enlarged by this for the learner, whose links then begin sharper
 _SURPRISES = 0.05, 0.4  # see `Forgiving`: at first, so that no class is given up, and at the end
@@ -91,6 +92,7 @@ class Search:
         self.width = sample.points.shape[1]
         self._effort = np.sqrt(size / _AMPLE).clip(_LEAST_EFFORT, 1)
         self._candidates: list[Candidate] = []
+        self._judged = cache(self._judge)
         self._starts: list[Array] = []
         self._spare = np.empty((self.width, 0))
 
@@ -111,9 +113,10 @@ class Search:
             self._candidates.append(Candidate(wide, self._network))
         return baseline
 
-    def fit(self, k: int, effort: float = 1) -> Generator[None, None, None]:
-        """Add candidates of k directions."""
-        starts = [start[:, :k] for start in self._starts]
+    def fit(self, k: int, hasty: bool = False) -> Generator[None, None, None]:
+        """Add candidates of k directions. A `hasty` fit has fewer steps, and fewer starts."""
+        effort = _HASTE if hasty else 1
+        starts = [start[:, :k] for start in ([self._spare] if hasty and k > 2 else self._starts)]
         if smaller := [c for c in self._candidates if c.junta.k < k]:
             own = np.linalg.qr(self._best(smaller).junta.directions).Q
             new = np.linalg.svd(self._spare - own @ (own.T @ self._spare), full_matrices=False).U
@@ -153,24 +156,20 @@ class Search:
 
     def _best(self, candidates: list[Candidate]) -> Candidate:
         """On a tie the earliest, which is the simplest."""
-        return min(candidates, key=self._judged)
+        return min(candidates, key=lambda candidate: self._judged(candidate.junta))
 
-    def _judged(self, candidate: Candidate) -> float:
+    def _judge(self, junta: Junta) -> float:
         if not self._few:
-            return self._loss(
-                candidate.junta, self._check if len(self._check.answers) else self._all
-            )
+            return self._loss(junta, self._check if len(self._check.answers) else self._all)
         # The error of leaving each run out, raised for the freedom that the search had.
-        junta, sample = candidate.junta, self._all
+        sample = self._all
         assert isinstance(junta.link, polynomial.Polynomial)
         pulls = polynomial.leverages(_dense(sample.points), junta.directions, junta.link)
         errors = self._errors(junta, sample) / np.maximum(1 - pulls, 1e-3)
         return max(float(np.mean(errors**2)) / max(1 - pulls.mean(), 1e-3) ** 2, _EXACT)
 
     def _loss(self, junta: Junta, sample: Sample) -> float:
-        return max(
-            float(np.average(self._errors(junta, sample) ** 2, weights=sample.weights)), _EXACT
-        )
+        return max(float(np.mean(self._errors(junta, sample) ** 2)), _EXACT)
 
     def _errors(self, junta: Junta, sample: Sample) -> Array:
         truth = self._target.encode(sample.answers)
@@ -193,11 +192,10 @@ class Search:
         return Learner(frame, losses.Amounts(), self._rng, caution=0.01, decay=0.003)
 
     def _train(self, learner: Learner, sample: Sample, steps: float) -> Fitting:
-        rows = np.repeat(np.arange(len(sample.answers)), sample.weights)
-        points = sample.points[rows]
-        points *= _GAIN
-        targets = self._target.encode(sample.answers)[rows]
-        yield from learner.fit(points, targets, int(steps * self._effort), min(_BATCH, len(rows)))
+        points, targets = _GAIN * sample.points, self._target.encode(sample.answers)
+        yield from learner.fit(
+            points, targets, int(steps * self._effort), min(_BATCH, len(targets))
+        )
         link = learner.network.after(np.eye(learner.directions.shape[1]))  # a copy
         return Junta(_GAIN * learner.directions.astype(float), link, self._target)
 

@@ -1,6 +1,7 @@
 """What `explain` fits and scores: all of a model's classes, or its amounts."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ class Labels:
     def encode(self, answers: Array) -> Array:
         """Each answer's place among the classes, or −1."""
         places = {label: place for place, label in enumerate(self.classes.tolist())}
-        return np.array([places.get(a, 0 if self.rest else -1) for a in answers.tolist()], int)
+        return np.fromiter(map(places.get, answers.tolist(), repeat(0 if self.rest else -1)), int)
 
     def decode(self, scores: Array) -> Array:
         return self.classes[scores.argmax(axis=1)]
