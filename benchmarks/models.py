@@ -65,18 +65,18 @@ class Network(MLPClassifier):
 
 
 MODELS = {
-    "credit_data": (partial(table, "credit_data", "Status"), (1, 2, 5)),
+    "credit_data": (partial(table, "credit_data", "Status"), (1, 2, 5, None)),
     "mlc_churn": (partial(table, "mlc_churn", "churn", ["state"]), (1, 2, 5)),
     "hpc_data, VF": (partial(table, "hpc_data", "class", positive="VF"), (1, 2, 5)),
-    "hpc_data, 4 classes": (partial(table, "hpc_data", "class"), (3, 5)),
-    "attrition": (partial(table, "attrition", "Attrition"), (1, 2, 5)),
-    "concrete (R²)": (partial(table, "concrete", "compressive_strength"), (1, 2, 5)),
+    "hpc_data, 4 classes": (partial(table, "hpc_data", "class"), (3, None)),
+    "attrition": (partial(table, "attrition", "Attrition"), (1, 2)),
+    "concrete (R²)": (partial(table, "concrete", "compressive_strength"), (1, 5)),
     "MNIST, even or odd": (partial(digits, True), (1, 3, 8)),
     "MNIST, 10 digits": (partial(digits, False), (9,)),
 }
 SIMULATORS = {
-    "borehole (R²)": (borehole, BOREHOLE, (1, 2)),
-    "a·exp(b) (R²)": (lambda a, b: a * np.exp(b), {"a": (-1, 1), "b": (-2, 2)}, (1, 2)),
+    "borehole (R²)": (borehole, BOREHOLE, [(1, 40), (1, 100), (2, 100)]),
+    "a·exp(b) (R²)": (lambda a, b: a * np.exp(b), {"a": (-1, 1), "b": (-2, 2)}, [(2, 100)]),
 }
 
 
@@ -98,7 +98,7 @@ def baselines(seen, answers, unseen, truth):
 
 
 def trial(model, X, unseen, truth, **options):
-    """The score, whether the interval is within reach of it, and the seconds outside the model."""
+    """The explanation; its score here and its own, its queries, and its seconds but the model's."""
     inside = 0.0
 
     def timed(*rows, **inputs):
@@ -120,7 +120,7 @@ def summarised(name, k, trials):
     constant, linear, scores, reported, queries, seconds = np.transpose(trials)
     return {
         "model": name,
-        "k": k,
+        "k": k or "auto",
         "ours": f"{scores.mean():.3f}",
         "worst seed": f"{scores.min():.3f}",
         "reported": f"{reported.mean():.3f}",
@@ -145,14 +145,14 @@ def model_rows(name, seeds=SEEDS):
 
 
 def simulator_rows(name, seeds=range(10)):
-    simulator, inputs, ks = SIMULATORS[name]
+    simulator, inputs, settings = SIMULATORS[name]
     rng = np.random.default_rng(0)
     unseen = pd.DataFrame({name: rng.uniform(*ends, 20_000) for name, ends in inputs.items()})
     truth = simulator(**unseen).to_numpy()
-    for k in ks:
+    for k, queries in settings:
         trials = []
         for seed in seeds:
-            found, ours = trial(simulator, inputs, unseen, truth, k=k, queries=100, rng=seed)
+            found, ours = trial(simulator, inputs, unseen, truth, k=k, queries=queries, rng=seed)
             runs = pd.DataFrame(found.runs.inputs)
             trials.append(baselines(runs, found.runs.answers, unseen, truth) + ours)
         yield summarised(name, k, trials)
@@ -162,7 +162,7 @@ def long_table(call):
     X = np.random.default_rng(0).standard_normal((10**6, 50))
     before = peak_megabytes()
     getattr(explorer, call)(lambda rows: rows[:, 0] * rows[:, 1] > rows[:, 2], X)
-    return {"call": call, "table MB": X.nbytes / 2**20, "extra MB": peak_megabytes() - before}
+    return {"call": f"`{call}`", "extra": peak_megabytes() - before}
 
 
 def rows():

@@ -92,8 +92,14 @@ def dimension(rows):
     return table(["n", "Method", "Correlation", "Peak MB"], cells)
 
 
+def models(rows):
+    memory = [[row["call"], f"{row['extra']:.0f}"] for row in rows if "call" in row]
+    head = ["On 10⁶ × 50 floats, which take 381 MB", "Peak MB beyond the table"]
+    return f"{plain([row for row in rows if 'model' in row])}\n\n{table(head, memory)}"
+
+
 def publish(name, rows):
-    text = {"compare": compare, "dimension": dimension}.get(name, plain)(rows)
+    text = {"compare": compare, "dimension": dimension, "models": models}.get(name, plain)(rows)
     page = DOCS / "benchmarks.md"
     block = re.compile(f"(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)", re.DOTALL)
     page.write_text(block.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8")

@@ -10,7 +10,17 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import argparse
 import importlib
 
-NAMES = ("compare", "cost", "statistical", "bounds", "soundness", "dimension", "live", "lessons")
+NAMES = (
+    "compare",
+    "cost",
+    "statistical",
+    "bounds",
+    "soundness",
+    "dimension",
+    "live",
+    "lessons",
+    "models",
+)
 
 
 def main():

@@ -54,26 +54,26 @@ def line(points: Any, values: Array) -> tuple[Array, Polynomial]:
 def logistic(points: Any, places: Array, classes: int, penalty: float) -> tuple[Array, Polynomial]:
     """The `classes` − 1 directions and the link of multinomial logistic regression."""
     truth = places == np.arange(classes)[:, None]  # a row for each class, which is the fast way
+    contrasts = linalg.helmert(classes)  # only the differences between classes matter
 
     def loss(flat: Array) -> tuple[float, Array]:
-        weights = flat.reshape(-1, classes)
-        slopes = weights[:-1].astype(points.dtype)
-        scores = np.array((points @ slopes).T, float, order="C") + weights[-1, :, None]
+        weights = flat.reshape(-1, classes - 1)
+        scores = contrasts.T @ (points @ weights[:-1].astype(points.dtype) + weights[-1]).T
         scores -= scores.max(axis=0)
         odds = np.exp(scores.clip(-30))  # smaller numbers would be subnormal, and slow
         total = odds.sum(axis=0)
-        pull = odds / total - truth
+        pull = contrasts @ (odds / total - truth)
         slope = points.T @ pull.T.astype(points.dtype) + penalty * weights[:-1]
         value = (
             penalty / 2 * (weights[:-1] ** 2).sum() + np.log(total).sum() - (scores * truth).sum()
         )
         return value, np.vstack([slope, pull.sum(axis=1)]).ravel()
 
-    start = np.zeros((points.shape[1] + 1) * classes)
+    start = np.zeros((points.shape[1] + 1) * (classes - 1))
     best = optimize.minimize(
         loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
     )
-    return _affine(best.x.reshape(-1, classes), classes - 1)
+    return _affine(best.x.reshape(-1, classes - 1) @ contrasts, classes - 1)
 
 
 def ridge(points: Array, values: Array, start: Array, degree: int) -> tuple[Array, Polynomial]:
