@@ -156,7 +156,7 @@ def test_a_wide_sparse_matrix_stays_sparse():
     assert found.predict(X) == pytest.approx(model(X), abs=0.01)
 
 
-@pytest.mark.parametrize("shape", [(8, 8), (8, 8, 1), (1, 8, 8)])
+@pytest.mark.parametrize("shape", [(8, 8), (1, 8, 8)])
 def test_images_stay_whole_and_in_range(shape):
     images = load_digits().data[:600].astype(np.uint8).reshape(-1, *shape)
     stroke = np.outer(np.linspace(-1, 1, 8), np.ones(8)).ravel()

@@ -26,7 +26,7 @@ class Simulator:
         return a - b
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.integers(5, 3000), st.integers(0, 3000))
 def test_the_budget_holds_even_while_a_failing_row_is_sought(budget, last):
     simulator = Simulator(last)

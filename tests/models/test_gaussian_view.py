@@ -106,10 +106,10 @@ def test_a_long_tail_does_not_flatten_the_other_side():
 
 def test_the_summary_and_the_verdict_say_where_the_gaussian_is_wrong():
     X = pd.DataFrame({"debt": np.exp(2 * ROWS[:, 0]), "owner": ROWS[:, 1] > 0})
-    f = explorer.from_model(lambda rows: rows["debt"] > 10, X)
+    f = explorer.from_model(lambda rows: rows["debt"] > 10 - 5 * rows["owner"], X)
     verdict = explorer.tolerant_test(f, **QUICK)
     for text in (str(verdict), str(verdict.estimate)):
-        assert f"and {np.mean(X.debt > 10):.0%} of yours" in text
+        assert f"and {np.mean(X.debt > 10 - 5 * X.owner):.0%} of yours" in text
         assert "'owner' as continuous" in text and "'debt' values beyond yours" in text
         assert "explorer.explain" in text
     gaussian = explorer.from_model(lambda rows: rows["b"] > 0, TABLE)
