@@ -32,9 +32,13 @@ _SEARCH = 0.15
 _SEARCH_BEFORE_POLISH = 0.05
 _SCORE = 0.1
 
+# Counts, all fitted.
 _ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
-_ANCHOR_FLOATS = 500_000
+_ANCHOR_FLOATS, _ANCHORS_THAT_FIT = 500_000, 64  # a cap on memory, which spares this many
 _OFFSETS = 20  # times √n, for each anchor: more lower the noise floor, fewer steady the spectrum
+_FEWEST_PAIRS = 16  # that an anchor keeps, where that takes fewer than the usual anchors
+_EARLY = (12, 6, 3)  # a checkpoint after one in each of these many anchors
+_PREVIEWED = (4, 10_000)
 _MOST_FITTED = 50_000
 _HELD_OUT = (500, 1500)  # see `Schedule.held_out`
 _HELD_OUT_FLOATS = 2**21
@@ -60,9 +64,11 @@ class Schedule:
         share = float(np.clip(_GRADIENTS[1] * budget / (_AMPLE * n), *_GRADIENTS))
         pairs = int(budget * (share if polish else _GRADIENTS_UNPOLISHED) / 2)
         fewest, usual, most = _ANCHORS
-        count = min(pairs // (_OFFSETS * np.sqrt(n)), max(_ANCHOR_FLOATS // n, 64), most)
-        count = int(max(count, min(pairs // 16, usual), min(fewest, budget // 8)))
-        early = [count // part for part in (12, 6, 3) if count // part >= fewest]
+        count = min(
+            pairs // (_OFFSETS * np.sqrt(n)), max(_ANCHOR_FLOATS // n, _ANCHORS_THAT_FIT), most
+        )
+        count = int(max(count, min(pairs // _FEWEST_PAIRS, usual), min(fewest, budget // 8)))
+        early = [count // part for part in _EARLY if count // part >= fewest]
         searched = min(int(budget * _SEARCH), _MOST_FITTED)
         scored = int(budget * _SCORE)
         held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
@@ -70,7 +76,7 @@ class Schedule:
             polish=polish,
             anchors=(*early, count),
             offsets=max(pairs // (2 * count), 1),
-            previewed=int(np.clip(budget * _PREVIEW, 4, _MOST_FITTED // 5)),
+            previewed=int(np.clip(budget * _PREVIEW, *_PREVIEWED)),
             fitted=min(int(budget * _SEARCH_BEFORE_POLISH), searched) if polish else searched,
             refitted=searched if polish and refit else 0,
             scored=scored,

@@ -17,6 +17,17 @@ from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 _GROUPS = 3  # in a batch: one to fit on, and the others to score on
 _MOST_BATCHES, _FEWEST_OFFSETS = 4, 32  # in a part, and for a base point once it has several
 
+# All fitted.
+_ANCHORS = (12, 128)
+_ANCHOR_SCALE = 32  # between those, a run has √budget over this many
+_PART = 400  # queries for each anchor; every doubling of that adds a part
+_MOST_PARTS = 8
+_GRAM_PARTS = 8  # inner products take one query in this many
+_MIXTURE_PARTS, _MOST_MIXTURES = 10, 4000  # and mixtures one in this many of a group's
+_SPARE_BASES, _FEWEST_BASES = 3, 5  # past k, and in all
+_ETA_SCALE = 1.35
+_FIT_ALLOWANCE = 0.25  # the squared error of a fit on one base point
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -33,13 +44,13 @@ class Schedule:
     @classmethod
     def of(cls, budget: int, k: int, narrow: bool, given_anchors: int | None = None) -> Self:
         """A `narrow` interval takes more base points, at the price of rougher coordinates."""
-        anchors = given_anchors or int(np.clip(np.sqrt(budget) / 32, 12, 128))
-        parts = int(np.clip(np.log2(budget / (400 * anchors)), 1, 8))
+        anchors = given_anchors or int(np.clip(np.sqrt(budget) / _ANCHOR_SCALE, *_ANCHORS))
+        parts = int(np.clip(np.log2(budget / (_PART * anchors)), 1, _MOST_PARTS))
         share = budget // parts
-        pairs = 0 if given_anchors else max(share // (8 * 8 * anchors), 1)
+        pairs = 0 if given_anchors else max(share // (_GRAM_PARTS * 8 * anchors), 1)
         group = (share - 8 * anchors * pairs) // _GROUPS
-        mixtures = min(group // 10, 4000)
-        bases = min((group - mixtures) // (4 * anchors), max(k + 3, 5))
+        mixtures = min(group // _MIXTURE_PARTS, _MOST_MIXTURES)
+        bases = min((group - mixtures) // (4 * anchors), max(k + _SPARE_BASES, _FEWEST_BASES))
         if bases < 1:
             raise ValueError(f"queries = {budget} is too few for {anchors} anchors. Raise it.")
         offsets = (group - mixtures) // (4 * anchors * bases)
@@ -50,7 +61,7 @@ class Schedule:
     @property
     def eta(self) -> float:
         """Balances Project-on-gradient's noise against its bias, which is of order η²."""
-        return min(1.35 * (self.anchors * self.offsets) ** (-1 / 6), 0.5)
+        return min(_ETA_SCALE * (self.anchors * self.offsets) ** (-1 / 6), 0.5)
 
 
 class Group(NamedTuple):
@@ -133,7 +144,7 @@ class Implicit:
         errors = np.concatenate([np.diff(group.projections, axis=0)[0] for group in self.fitted])
         k = self.options.k
         variances = ((errors @ spectrum.vectors[:, :k] / 2) ** 2).mean(axis=0)
-        allowance = self.schedule.eta**4 / 2 + 0.25 / len(errors)
+        allowance = self.schedule.eta**4 / 2 + _FIT_ALLOWANCE / len(errors)
         noise = float((variances * spectrum.values[:k]).mean())
         return noise + allowance * near_eigenvalue(k, self.options.t)
 

@@ -30,6 +30,9 @@ _TRIAL_SHARE = 0.08  # of a larger budget
 _SETTLED = 0.25  # a direction with less doubt is found
 _SPARE = 2  # directions past k that the learner takes on, before the search picks among them
 _OVERSTATED = 1.4  # a scouted direction's squared error, over what the scout believes
+_DOUBTS = 3  # the error that a restarted direction is given, in its doubts
+_CLEAREST = 0.999  # squared cosine
+_TIGHTER = 3  # each attempt divides the squared tangent that it scouts for by this
 _CLEAR = 0.97  # the squared cosine that a direction searched among sharp ones is trusted with
 _STREAMED = 0.8  # the squared cosine that polish needs to start from, if it has no memory
 _FINEST = 3  # the highest frequency, in units of 1/σ
@@ -83,13 +86,13 @@ class Locator:
         used = settled | (np.arange(len(settled)) < max(min(scout.found, k), 1))
         if used.all():
             return Located(frame, len(used), _CLEAR, active)
-        clarity = 1 - np.minimum(3 * active.doubt[used], 1) ** 2
+        clarity = 1 - np.minimum(_DOUBTS * active.doubt[used], 1) ** 2
         active = yield from self.learner(frame[:, used], clarity)
         return Located(np.c_[frame[:, used], frame[:, ~used]], int(used.sum()), _CLEAR, active)
 
     def learner(self, frame: Array, clarity: Array | float) -> Algorithm[Active]:
         """A learner that has fitted the memory, from directions with these squared cosines."""
-        cosines = np.sqrt(np.clip(1 - _OVERSTATED * (1 - clarity), 0, 0.999))
+        cosines = np.sqrt(np.clip(1 - _OVERSTATED * (1 - clarity), 0, _CLEAREST))
         memory, waves = self._memory, None
         if self._fine(frame):
             coordinates = memory.points @ frame.astype(np.float32)
@@ -105,7 +108,7 @@ class Locator:
     def _scout(self, scout: Scout, attempt: int) -> Algorithm[None]:
         """Look until k directions are clear enough to learn from. Finer detail needs clearer."""
         k = self._options.k
-        wanted = 1 / (1 + min(2 * self._sigma, 1) ** 4 / 3**attempt)
+        wanted = 1 / (1 + min(2 * self._sigma, 1) ** 4 / _TIGHTER**attempt)
         if not self._memory.serves(k):
             wanted = max(wanted, _STREAMED)
         allowance = _SCOUTED * (yield from self._left())

@@ -9,6 +9,7 @@ from explorer.tester.oracle import Algorithm, Sums, blocks
 
 AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
 _TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
+_AREA_TIME = 0.001  # a smaller one has less bias, and more variance
 
 
 class Measured(NamedTuple):
@@ -79,5 +80,5 @@ def smoothness(n: int, count: int, offsets: int, rng: np.random.Generator) -> Al
 
 def surface_area(n: int, count: int, rng: np.random.Generator) -> Algorithm[Measured]:
     """Γ of a ±1 function (Definition 2.7). Proposition 2.8, s = 4Γ/√π, is tight as t → 0."""
-    value, error = yield from _deviation(n, 0.001, count, 2, rng)
+    value, error = yield from _deviation(n, _AREA_TIME, count, 2, rng)
     return Measured(value * AREA_PER_S, error * AREA_PER_S)

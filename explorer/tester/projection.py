@@ -11,7 +11,10 @@ from explorer.tester.operators import mixing
 from explorer.tester.oracle import Algorithm, Sums, blocks
 from explorer.tester.spectrum import Spectrum
 
+# All fitted.
 GRAM_ETA = 0.4
+_STRONG = 8  # standard errors
+_NOISE_DRAWS, _NOISE_MARGIN = 4, 1.4  # signed sums, and the floor over their mean edge
 
 
 def inner_products(
@@ -88,13 +91,15 @@ def gram_pca(batches: Array, size: int) -> Spectrum:
     deviations = (batches - gram) / (count * np.sqrt(len(batches) * (len(batches) - 1)))
     errors = np.sqrt((np.einsum("im,bij,jm->bm", vectors, deviations, vectors) ** 2).sum(axis=0))
     # The error of a large eigenvalue is a share of it, and is no threat to the small ones.
-    strong = vectors[:, values > 8 * errors][:, : size // 2]
+    strong = vectors[:, values > _STRONG * errors][:, : size // 2]
     outside = np.eye(count) - strong @ strong.T
-    signs = np.random.default_rng(0).permuted(np.resize([-1, 1], (4, len(batches))), axis=1)
+    signs = np.random.default_rng(0).permuted(
+        np.resize([-1, 1], (_NOISE_DRAWS, len(batches))), axis=1
+    )
     noise = np.linalg.eigvalsh(outside @ np.tensordot(signs, deviations, 1) @ outside)
     values = values.clip(0)  # (3) Take N̂, the closest positive semidefinite matrix.
     # Cubic terms add false eigenvalues of order η² times the true ones.
-    floor = 1.4 * abs(noise).max(axis=1).mean() + GRAM_ETA**2 / 4 * values[0]
+    floor = _NOISE_MARGIN * abs(noise).max(axis=1).mean() + GRAM_ETA**2 / 4 * values[0]
     lengths = np.sqrt(count * values)  # (5) Ŵ = D̂⁻¹V̂ᵀ, whose rows are cut at the floor.
     return Spectrum(
         values=values,

@@ -9,6 +9,8 @@ from explorer.tester.operators import mixing
 from explorer.tester.oracle import Algorithm, blocks
 
 _SHOWN = 256  # gradients that a result keeps
+_REPORTED, _PAST_K = 10, 4  # eigenvalues: the fewest, and the fewest past the k-th
+_EDGE_SLOPE, _EDGE_MARGIN = 0.85, 1.5  # fitted on noise; Wigner's law gives the form
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def near_eigenvalue(k: int, t: float, flips: float = 0.1) -> float:
 
 def spectrum_size(n: int, k: int) -> int:
     """How many eigenvalues a run reports, and so the most that it can keep."""
-    return min(n, max(10, k + 4))
+    return min(n, max(_REPORTED, k + _PAST_K))
 
 
 def sample_gradients(
@@ -94,7 +96,7 @@ def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
     lifts = (n - 1) / (2 * count) * (variance @ carried) / carried.sum(axis=0)
     values = values - lifts
     # Noise alone gives a random symmetric matrix, whose eigenvalues end a little below this.
-    edge = (0.85 * np.sqrt(n) + 1.5) * np.sqrt(2 * (variance**2).mean() / count)
+    edge = (_EDGE_SLOPE * np.sqrt(n) + _EDGE_MARGIN) * np.sqrt(2 * (variance**2).mean() / count)
 
     order = np.argsort(-values, kind="stable")
     return Spectrum(

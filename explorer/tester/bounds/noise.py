@@ -14,6 +14,8 @@ from explorer.tester.oracle import Algorithm, blocks
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _MOST_NEIGHBOURS = 32
+_GROWTH = 0.28  # of the neighbours with the queries, as a power; fitted
+_SURELY = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
@@ -30,7 +32,7 @@ def neighbourhoods(centres: Array, size: int, rng: np.random.Generator) -> Algor
 
 def _neighbours(queries: int, share: float = 1.0) -> int:
     """More neighbours lower the bias of |their mean|, and more centres narrow the margin."""
-    return max(int(share * min(queries**0.28, _MOST_NEIGHBOURS)), 2)
+    return max(int(share * min(queries**_GROWTH, _MOST_NEIGHBOURS)), 2)
 
 
 class Noise:
@@ -82,7 +84,7 @@ class Noise:
         """
         total, squares = self._rises
         energy = self._energy.mean * self._energy.count
-        return bool(total > max(_ROUGH * energy, 3.5 * squares**0.5))
+        return bool(total > max(_ROUGH * energy, _SURELY * squares**0.5))
 
     def upper(self, risk: float) -> float:
         return min(self._size.upper(risk / 2), max(self._energy.upper(risk / 2), 0) ** 0.5)

@@ -24,6 +24,7 @@ _WEIGHT = -2 * np.log(_FINEST)
 _STEEPEST = 2 / np.pi  # |a|² is at most (E|y|)², as at the edge of a halfspace
 _RATES = 2.0 ** -np.arange(1, 9) / _WEIGHT * 4  # of the bettors, for each anchor
 _DETAIL_SHARE = 0.15  # of the queries, for the first and last terms
+_OFFSETS = (24, 64)  # for each anchor; fitted
 _MOST_GRAM_TRIPLES = 2000  # for those terms in one sample; the Gram form has the wider margin
 _NEVER = 1e-14  # a chance that no budget makes count
 _MOST_SIDE = 512  # of a table in the Gram form
@@ -74,7 +75,7 @@ class FromVectors:
 
     def __init__(self, n: int, queries: int, rng: np.random.Generator) -> None:
         self._queries, self._rng = queries, rng
-        self._offsets = int(np.clip(2 * n**0.5, 24, 64))
+        self._offsets = int(np.clip(2 * n**0.5, *_OFFSETS))
         self._anchors = 0
         self._total = np.zeros((n, n))
 

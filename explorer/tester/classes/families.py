@@ -22,9 +22,14 @@ from explorer.tester.fitting.search import Evidence, Fit
 from explorer.tester.frames import orthonormal
 from explorer.tester.oracle import Algorithm
 
+# All fitted.
 _SCREENED, _CLIMBED = 2000, 10_000  # points
 _NODES = 128  # of the average
 _GAIN_OUTSIDE = 0.02  # the correlation that leaving the kept directions has to add
+_STARTS, _FEWEST_STARTS = 60, 8  # for each unit of effort: in all, and for each family
+_CLIMBS, _MOST_EFFORT = 150, 4  # steps for each unit of effort, up to this many units
+_FIRST_STRIDE, _LAST_STRIDE = 0.3, 1e-3
+_GROW, _SHRINK = 1.4, 0.95  # the stride, after a better and a worse step
 
 
 @dataclass(frozen=True)
@@ -141,7 +146,7 @@ def _optima(
 
     starts = []
     for index, family in enumerate(families):
-        for _ in range(max(60 // len(families), 8) * evidence.effort):
+        for _ in range(max(_STARTS // len(families), _FEWEST_STARTS) * evidence.effort):
             member = Member(index, family, rng.random(len(family.bounds)))
             starts.append(
                 scored(orthonormal(rng.normal(size=(points.shape[1], k))), member, _SCREENED)
@@ -150,16 +155,16 @@ def _optima(
     fits = []
     for start in sorted(starts, key=lambda fit: -fit.merit)[: evidence.effort]:
         assert isinstance(start.link, Member)
-        best, member, stride = scored(start.frame, start.link, _CLIMBED), start.link, 0.3
-        for _ in range(150 * min(evidence.effort, 4)):
+        best, member, stride = scored(start.frame, start.link, _CLIMBED), start.link, _FIRST_STRIDE
+        for _ in range(_CLIMBS * min(evidence.effort, _MOST_EFFORT)):
             frame = orthonormal(best.frame + stride * rng.normal(size=best.frame.shape))
             position = member.position + stride / 2 * rng.normal(size=member.position.shape)
             moved = replace(member, position=position.clip(0, 1))
             trial = scored(frame, moved, _CLIMBED)
             better = trial.merit > best.merit
             best, member = (trial, moved) if better else (best, member)
-            stride = min(stride * (1.4 if better else 0.95), 1)
-            if stride < 1e-3:
+            stride = min(stride * (_GROW if better else _SHRINK), 1)
+            if stride < _LAST_STRIDE:
                 break
             yield
         fits.append(replace(best, member=member.index, parameters=member.parameters))

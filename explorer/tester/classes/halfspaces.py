@@ -14,7 +14,12 @@ from explorer.tester.classes.juntas import Juntas
 from explorer.tester.fitting.search import Evidence, Fit, unlike
 from explorer.tester.oracle import Algorithm
 
+# All fitted.
 _ROUGH_POINTS = 4000
+_STARTS = 4  # for each unit of effort
+_SOFTEST, _SHARPENINGS = 4, (8, 25, 80)  # the slopes of the soft walls
+_EVALUATIONS = 25  # at each of them
+_LEAST_SPREAD = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +58,17 @@ def _intersections(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
     points, values = evidence.coordinates, evidence.values
     rough_points, rough_values = points[:_ROUGH_POINTS], values[:_ROUGH_POINTS]
     rough = []
-    for walls in evidence.rng.standard_normal((4 * evidence.effort, points.shape[1] + 1, count)):
+    shape = (_STARTS * evidence.effort, points.shape[1] + 1, count)
+    for walls in evidence.rng.standard_normal(shape):
         walls[-1] = 0.5 * walls[-1] - 0.5 * np.log(count)
-        rough.append(_ascend(walls, rough_points, rough_values, 4, standardised=True))
+        rough.append(_ascend(walls, rough_points, rough_values, _SOFTEST, standardised=True))
         yield
     axes = np.eye(points.shape[1])[:, :count]
     fits = [_fit(np.vstack([axes, np.full(count, edge)]), evidence) for edge in (-np.inf, np.inf)]
     ranked = [walls for _, walls in sorted(rough, key=lambda pair: pair[0])]
     for index in unlike([_fit(walls, evidence) for walls in ranked], points)[: evidence.effort]:
         walls = ranked[index]
-        for sharpness in (8, 25, 80):
+        for sharpness in _SHARPENINGS:
             walls = _ascend(walls, points, values, sharpness, standardised=False)[1]
             yield
         fits.append(_fit(walls, evidence))
@@ -92,7 +98,7 @@ def _ascend(
         inside = sides.prod(axis=0)
         gain, pull = (inside * values).mean(), values
         if standardised:
-            centred, spread = inside - inside.mean(), inside.std() + 1e-3
+            centred, spread = inside - inside.mean(), inside.std() + _LEAST_SPREAD
             gain = (centred * values).mean() / spread
             pull = (values - values.mean() - gain * centred / spread) / spread
         pulls = (1 - sides) * (pull * inside * (sharpness / len(values)))
@@ -100,5 +106,7 @@ def _ascend(
         turn = (turn - normals * (normals * turn).sum(axis=0)) / lengths
         return -gain, -np.vstack([turn, -pulls.sum(axis=1)]).ravel()
 
-    found = minimize(loss, walls.ravel(), jac=True, method="L-BFGS-B", options={"maxfun": 25})
+    found = minimize(
+        loss, walls.ravel(), jac=True, method="L-BFGS-B", options={"maxfun": _EVALUATIONS}
+    )
     return found.fun, found.x.reshape(walls.shape)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.checks import Array
-from explorer.tester.fitting.learner import Belief, Learner
+from explorer.tester.fitting.learner import WIDE, WIDTH, Belief, Learner
 from explorer.tester.fitting.losses import Signs
 from explorer.tester.fitting.memory import Memory
 from explorer.tester.fitting.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
@@ -22,6 +22,10 @@ from explorer.tester.oracle import Algorithm, blocks
 # All fitted, on generated juntas.
 PLENTY = 100  # queries for each unknown; with fewer, computing is the cheaper resource
 _BATCH = 256
+_FIRST_EFFORT = 3  # of the fit from scratch
+_POINTS_A_STEP, _FEWEST_STEPS = 10, 20  # a small memory needs fewer steps
+_SURELY = 3  # standard errors by which fits must foresee fresh values
+_TO_KEEP, _TO_WIN = -2, 0.5  # standard errors that a leading learner needs, and that others do
 _STEPS = 20  # in a round, times the square of the number of directions
 _MOST_STEPS = 420
 _SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
@@ -60,7 +64,7 @@ class Active:
     ) -> None:
         self._memory, self._rng = memory, rng
         self._loss = Signs(memory.values)
-        width = 32 if directions.shape[1] <= GRID_DIMENSIONS else 48
+        width = WIDTH if directions.shape[1] <= GRID_DIMENSIONS else WIDE
         self._learner = Learner(
             directions, self._loss, rng, cosines=cosines, width=width, frequencies=frequencies
         )
@@ -88,12 +92,12 @@ class Active:
 
     @property
     def predicts(self) -> bool:
-        """Whether its fits have foreseen fresh values, by three standard errors."""
-        return self._agreement[0] > 3 * np.sqrt(self._agreement[1])
+        """Whether its fits have foreseen fresh values."""
+        return self._agreement[0] > _SURELY * np.sqrt(self._agreement[1])
 
     def begin(self) -> Algorithm[None]:
         """Fit what is already in memory."""
-        yield from self._fit(3)
+        yield from self._fit(_FIRST_EFFORT)
         self._proven = self._latest
 
     def challenge(self, rival: MeanFit) -> None:
@@ -173,14 +177,14 @@ class Active:
         holder = 0
         for index in range(1, len(fits)):
             gains = products[index] - products[holder]
-            needed = -2 if index == 1 and self._leading else 0.5  # standard errors
+            needed = _TO_KEEP if index == 1 and self._leading else _TO_WIN
             if gains.sum() >= needed * np.linalg.norm(gains):
                 holder = index
         self._proven, self._leading, self._rivals = fits[holder], holder == 1, []
 
     def _fit(self, effort: float) -> Algorithm[None]:
         learner, memory = self._learner, self._memory
-        steps = int(effort * min(self._steps, len(memory.values) // 10 + 20))
+        steps = int(effort * min(self._steps, len(memory.values) // _POINTS_A_STEP + _FEWEST_STEPS))
         pace = min(effort, 1)  # a full step can knock a sharp edge away, for good
         while self._beliefs and self._beliefs[0][0] <= memory.added - memory.capacity:
             learner.prior = self._beliefs.popleft()[1]  # it stands for what the memory forgot

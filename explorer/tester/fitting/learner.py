@@ -21,6 +21,7 @@ from explorer.tester.oracle import Algorithm
 _RATE = 0.025  # Adam's, for the link and the log of the doubt
 _STRIDE = 0.2  # of a direction, as a share of its doubt
 _FIRST_DOUBT = 0.7
+WIDTH, WIDE = 32, 48  # units in a layer; the second is for more than three directions
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
 _BREATH = 25  # steps between pauses
@@ -46,7 +47,7 @@ class Learner:
         rng: np.random.Generator,
         *,
         cosines: Array | float = 0.0,
-        width: int = 32,
+        width: int = WIDTH,
         frequencies: Array | None = None,
         caution: float = 1.0,
         decay: float = 0.3,

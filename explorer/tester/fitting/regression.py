@@ -8,18 +8,26 @@ import numpy as np
 
 from explorer.checks import Array
 from explorer.tester.fitting.grid import REACH, Grid, along_each_axis, cell_of, centres
-from explorer.tester.fitting.learner import Learner
+from explorer.tester.fitting.learner import WIDE, Learner
 from explorer.tester.fitting.losses import Signs
 from explorer.tester.fitting.network import Network
 from explorer.tester.oracle import Algorithm, blocks
 
 GRID_DIMENSIONS = 3  # more coordinates than this go to a small network
+
+# All fitted.
 _MOST_CELLS = {1: 512, 2: 160, 3: 48}
 _WIDEST = 0.8
 _SHRINKAGES = np.array([1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e9], dtype=np.float32)
 _CHECKED = 6000  # left-out points that judge a fit
 _KNOWN = 0.99  # the learner's belief in coordinates that it is given
-_STEPS = 2000
+_STEPS = 2000  # of a network, in batches of `_BATCH`
+_HELD_PARTS = 5  # a network is judged on one point in this many
+_CELL_SCALE, _CELL_RATE = 0.9, 0.7  # cells grow as the points^(1/(rate·(d + 1)))
+_NARROWEST = 0.7  # kernel, in cells
+_SOFT_SIGN, _TIE_BREAK = 0.15, 0.1  # see `merit`
+_NEAR, _FAR_WEIGHT = 0.6, 0.02  # see `nearness`
+_BATCH = 256
 
 
 class Mean(Protocol):
@@ -59,12 +67,14 @@ def merit(predictions: Array, values: Array) -> float:
     """The correlation of a softened sign of the predictions, with squared error to break ties."""
     scale = np.sqrt((values**2).mean()) + 1e-12
     explained = predictions * (2 * values - predictions) / scale
-    return float((values * np.tanh(predictions / (0.15 * scale)) + 0.1 * explained).mean())
+    return float(
+        (values * np.tanh(predictions / (_SOFT_SIGN * scale)) + _TIE_BREAK * explained).mean()
+    )
 
 
 def nearness(means: Array) -> Array:
     """Weights that favour points near the decision boundary, where correlation is won or lost."""
-    return np.exp(-((means / (0.6 * abs(means).max() + 1e-12)) ** 2)) + 0.02
+    return np.exp(-((means / (_NEAR * abs(means).max() + 1e-12)) ** 2)) + _FAR_WEIGHT
 
 
 def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm[Regression]:
@@ -72,11 +82,13 @@ def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm
     yield
     if points.shape[1] <= GRID_DIMENSIONS:
         return kernel_regression(points, values)
-    held, fitted = np.split(rng.permutation(len(values)), [min(len(values) // 5 + 1, _CHECKED)])
+    held, fitted = np.split(
+        rng.permutation(len(values)), [min(len(values) // _HELD_PARTS + 1, _CHECKED)]
+    )
     loss = Signs(values)
-    learner = Learner(np.eye(points.shape[1]), loss, rng, cosines=_KNOWN, width=48)
+    learner = Learner(np.eye(points.shape[1]), loss, rng, cosines=_KNOWN, width=WIDE)
     learner.network.layers[-1][-1] = loss.bias
-    yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, batch=256)
+    yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, _BATCH)
     mean = NetworkMean(learner.network.after(learner.directions), loss.scale * loss.height)
     return Regression(mean, merit(mean(points[held]), values[held]))
 
@@ -88,7 +100,8 @@ def kernel_regression(points: Array, values: Array) -> Regression:
     shrinkage is chosen by leaving one point out.
     """
     count, dimension = points.shape
-    cells = min(_MOST_CELLS[dimension], 2 * int(0.9 * count ** (1 / (0.7 + 0.7 * dimension))) + 4)
+    half = int(_CELL_SCALE * count ** (1 / (_CELL_RATE * (dimension + 1)))) + 2
+    cells = min(_MOST_CELLS[dimension], 2 * half)
     cell = cell_of(points, cells)
     tallies = [np.bincount(cell, weights, cells**dimension) for weights in (values, None)]
     histogram = np.array(tallies, dtype=np.float32)
@@ -111,7 +124,7 @@ def kernel_regression(points: Array, values: Array) -> Regression:
 @lru_cache(maxsize=8)
 def _kernels(cells: int) -> list[Array]:
     """Gaussian kernels of peak 1 between the cells of an axis, each half as wide as the last."""
-    narrowest = 0.7 * 2 * REACH / cells
+    narrowest = _NARROWEST * 2 * REACH / cells
     widths = narrowest * 2.0 ** np.arange(max(np.log2(_WIDEST / narrowest), 1))[::-1]
     distances = abs(centres(cells)[:, None] - centres(cells))
     return [

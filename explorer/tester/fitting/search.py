@@ -10,11 +10,16 @@ from explorer.tester.fitting.regression import GRID_DIMENSIONS, Mean, merit, nea
 from explorer.tester.frames import orthonormal, sine
 from explorer.tester.oracle import Algorithm
 
+# All fitted.
 _SCREENED = 4000  # points that rank the starting frames
 _SAME = 0.3  # frames with a smaller sine between them have found the same optimum
 _AGREE = 0.85  # functions with a larger cosine between them are one structure
 _WORTH = 0.005  # the merit that a direction below the noise floor has to add
 _HELD_OUT_NOISE = 0.03  # in the difference of a network's merit and a grid's
+_SPARE_AXES, _MOST_SUBSETS = 3, 10  # starts from sets of eigenvectors
+_RANDOM_STARTS = 4  # for each unit of effort
+_CLIMBS, _SETTLED = 8, 0.01  # the most Gauss-Newton steps, and the size that ends them
+_FLAT = 1e-3  # an axis with less of the curvature takes no step
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +94,9 @@ class Evidence:
         axes = np.eye(self.coordinates.shape[1])
         if self.kept <= dimension or dimension > GRID_DIMENSIONS:
             return [axes[:, :dimension]]
-        subsets = islice(combinations(range(min(self.kept, dimension + 3)), dimension), 10)
-        frames = [axes[:, subset] for subset in subsets]
-        for draw in self.rng.standard_normal((4 * self.effort, self.kept, dimension)):
+        subsets = combinations(range(min(self.kept, dimension + _SPARE_AXES)), dimension)
+        frames = [axes[:, subset] for subset in islice(subsets, _MOST_SUBSETS)]
+        for draw in self.rng.standard_normal((_RANDOM_STARTS * self.effort, self.kept, dimension)):
             frames.append(axes[:, : self.kept] @ orthonormal(draw))
         fits = []
         for frame in frames:
@@ -104,18 +109,18 @@ class Evidence:
         dimension = frame.shape[1]
         if self.kept <= dimension:
             return fit
-        for _ in range(8 if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
+        for _ in range(_CLIMBS if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
             means, slopes = fit.link.slopes(self.coordinates @ fit.frame)
             weighted = slopes * nearness(means)[:, None]
             pull = self.coordinates.T @ (weighted * (self.values - means)[:, None])
             pull[self.kept :] = 0
             pull -= fit.frame @ (fit.frame.T @ pull)
-            step = pull @ np.linalg.pinv(weighted.T @ slopes, rcond=1e-3)
+            step = pull @ np.linalg.pinv(weighted.T @ slopes, rcond=_FLAT)
             moved = yield from self._fit(orthonormal(fit.frame + step))
             if moved.merit < fit.merit - _WORTH:
                 break
             fit = moved
-            if np.linalg.norm(step) < 0.01:
+            if np.linalg.norm(step) < _SETTLED:
                 break
         return fit
 

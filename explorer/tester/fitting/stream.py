@@ -22,6 +22,8 @@ _ROUNDS = (4, 8)
 _CANDIDATES = 10  # Gaussian draws for each point that is picked
 _EVERYWHERE = 0.2  # the share of points that ignore the link, and so can find what it lacks
 _TILT = 0.08  # as a share of the width of the link's edges
+_MOST_TILT = 0.2
+_RESPONSES = (1, 4)  # how much steeper than its link f is taken to be
 _REMEMBERED = 20_000  # points that one round passes on to the link
 
 
@@ -55,7 +57,7 @@ class Stream:
         for start in range(0, pairs, _REMEMBERED):
             points, slopes = self._steep_points(min(_REMEMBERED, pairs - start), rng)
             squares = (slopes**2).sum()
-            tilt = min(_TILT * self._scale * np.sqrt(len(points) / (squares + 1e-30)), 0.2)
+            tilt = min(_TILT * self._scale * np.sqrt(len(points) / (squares + 1e-30)), _MOST_TILT)
             means = np.empty(len(points))
             for rows in blocks(len(points), 2 * n):
                 offsets = rng.standard_normal((len(points[rows]), n))
@@ -69,7 +71,7 @@ class Stream:
             if start == 0:
                 self._samples.append((points, means))
         response = np.trace(self.directions.T @ pull) / (predicted + 1e-30)
-        self._step(pull, curvature * np.clip(response, 1, 4), noise)
+        self._step(pull, curvature * np.clip(response, *_RESPONSES), noise)
         points, means = map(np.concatenate, zip(*self._samples, strict=True))
         self.mean = (yield from regress(points, means, rng)).mean
 

@@ -8,6 +8,7 @@ from explorer.checks import Array
 _WAVES, _SOUGHT = 16, 6  # in all; of those, the ones that the values choose
 _POINTS = 1000
 _MOST_TRIED = 2048
+_DENSITY = 8  # frequencies tried in each unit of highest^d
 _FALSE_PEAKS = 0.1
 _APART = 2.0  # a Gaussian's spectrum is about 1 wide, so closer frequencies are one peak
 
@@ -16,7 +17,7 @@ def frequencies(points: Array, values: Array, highest: float, rng: np.random.Gen
     """A (d, waves) matrix: the strongest frequencies in `values`, and random ones at each scale."""
     points, values = points[-_POINTS:].astype(np.float32), values[-_POINTS:]
     dimension = points.shape[1]
-    count = int(min(8 * highest**dimension, _MOST_TRIED)) + _SOUGHT
+    count = int(min(_DENSITY * highest**dimension, _MOST_TRIED)) + _SOUGHT
     tried = _of_length(highest * rng.random(count) ** (1 / dimension), dimension, rng)
     phases, centred = points @ tried.astype(np.float32), values - values.mean()
     strengths = np.hypot(centred @ np.cos(phases), centred @ np.sin(phases))
