@@ -93,6 +93,7 @@ class Explaining:
         self.name = calls.name_of(model, name)
         self.found: Explanation | None = None
         self.done = False
+        self._surveyed = False  # whether all the real rows have been asked about
         self._fitted = 0.0  # the share of the fitting that is done
         self._fitting: Callable[[], Steps] | None = None  # once the queries are over
         self._steps = Resumable(self._work())
@@ -107,7 +108,11 @@ class Explaining:
 
     def step(self) -> bool:
         """Returns whether `found` changed. If the model fails, the next step repeats its call."""
-        found = next(self._steps)
+        try:
+            found = next(self._steps)
+        except Exception:
+            self._take_stock()
+            raise
         if found is not None:
             self.found, self.done = replace(found, runs=self._evidence.runs()), found.finished
         return found is not None
@@ -128,18 +133,23 @@ class Explaining:
         return self.found
 
     def _so_far(self) -> dict[str, Any]:
-        found, runs = self.found, self._evidence.runs()
-        if found is None:
+        self._take_stock()  # Ctrl-C may come between steps
+        return {"result": self.found, "answer": self.found, "runs": self._evidence.runs()}
+
+    def _take_stock(self) -> None:
+        """After a failure, bring `found` up to date with the answers so far."""
+        if self.found is None or not self._surveyed:
             with suppress(ValueError):  # too few answers yet
-                found = self._first_look()
-        found = found and replace(found, runs=runs, queries=self.queries)
-        return {"result": found, "answer": found, "runs": runs}
+                self.found = self._first_look()
+        runs = self._evidence.runs()
+        self.found = self.found and replace(self.found, runs=runs, queries=self.queries)
 
     def _work(self) -> Steps:
         asker, pool, rng = self._asker, self._plan.pool, self._rng
         yield from asker.ask(pools.real(np.arange(pool.held)))
         rows = pool.free[: self._plan.real]
         answers = yield from asker.ask(pools.real(rows))
+        self._surveyed = True
         yield (first := self._first_look())
 
         target, known = first.target, answers == answers
