@@ -65,11 +65,11 @@ class Network(MLPClassifier):
 
 
 MODELS = {
-    "credit_data": (partial(table, "credit_data", "Status"), (1, 2, 5, None)),
+    "credit_data": (partial(table, "credit_data", "Status"), (1, 2, 5)),
     "mlc_churn": (partial(table, "mlc_churn", "churn", ["state"]), (1, 2, 5)),
     "hpc_data, VF": (partial(table, "hpc_data", "class", positive="VF"), (1, 2, 5)),
-    "hpc_data, 4 classes": (partial(table, "hpc_data", "class"), (3, None)),
-    "attrition": (partial(table, "attrition", "Attrition"), (1, 2)),
+    "hpc_data, 4 classes": (partial(table, "hpc_data", "class"), (None,)),
+    "attrition": (partial(table, "attrition", "Attrition"), (1,)),
     "concrete (R²)": (partial(table, "concrete", "compressive_strength"), (1, 5)),
     "MNIST, even or odd": (partial(digits, True), (1, 3, 8)),
     "MNIST, 10 digits": (partial(digits, False), (9,)),

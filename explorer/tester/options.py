@@ -125,7 +125,7 @@ def dimension(f: Function, n: int | None) -> int:
     if not callable(f):
         raise TypeError(
             f"f must be callable, but it is a {type(f).__name__}. "
-            "Wrap a fitted model with explorer.from_model(model, X)."
+            "For a fitted model, use explain(model, X), Explorer(model, X) or from_model(model, X)."
         )
     own = getattr(f, "n", None)
     if n is None and own is None:
