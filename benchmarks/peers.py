@@ -1,10 +1,13 @@
-"""What users would pick instead. Each spends the same budget, and returns k directions."""
+"""What users would pick instead, on the same budget: for k directions, or for a predictor."""
 
 import warnings
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from statsmodels.regression.dimred import SlicedAverageVarianceEstimation, SlicedInverseReg
+
+FIRST, GROWTH, POOL = 200, 1.25, 20  # uncertainty sampling's first batch, growth, and pool
 
 
 def _labelled(f, queries, rng):
@@ -52,3 +55,33 @@ def network(f, k, queries, rng):
     (inner, outer), bias = model.coefs_, model.intercepts_[0]
     slopes = model.predict_proba(points).prod(axis=1, keepdims=True)
     return _top(slopes * ((points @ inner + bias > 0) * outer.T) @ inner.T, k)
+
+
+def logistic(seed):
+    return LogisticRegression(max_iter=1000)
+
+
+def perceptron(seed):
+    return MLPClassifier(
+        (64,), alpha=2, learning_rate_init=0.003, max_iter=60, warm_start=True, random_state=seed
+    )
+
+
+def growing(build, f, budgets, seed, adaptive):
+    """Refit as the labels grow, and yield the predictor at each budget.
+
+    If `adaptive`, each batch is the points of a Gaussian pool that the model is least sure of.
+    """
+    rng, model = np.random.default_rng(seed), build(seed)
+    points, labels = np.empty((0, f.n), np.float32), np.empty(0)
+    for budget in budgets:
+        while len(labels) < budget:
+            count = min(max(int(GROWTH * len(labels)), FIRST), budget) - len(labels)
+            choosing = adaptive and len(labels)
+            batch = rng.standard_normal((count * (POOL if choosing else 1), f.n), np.float32)
+            if choosing:
+                batch = batch[abs(model.predict_proba(batch)[:, 0] - 0.5).argsort()[:count]]
+            points, labels = np.r_[points, batch], np.r_[labels, f(batch)]
+            with warnings.catch_warnings(action="ignore"):
+                model.fit(points, labels)
+        yield model.predict

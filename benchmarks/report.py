@@ -14,6 +14,15 @@ METHODS = {
     "differences": "Differences",
     "MLP": "MLP",
 }
+CURVES = {
+    "Ours": ("o-", "#D55E00"),
+    "Logistic, adaptive": ("-", "#009E73"),
+    "Logistic": (":", "#009E73"),
+    "MLP, adaptive": ("-", "#0072B2"),
+    "MLP": (":", "#0072B2"),
+    "Limit": ("--", "#212121"),
+}
+ENOUGH = 0.77
 
 
 def table(head, rows):
@@ -36,18 +45,6 @@ def compare(rows):
         setting = [row["function"], row["n"], f"{row['queries']:,}"]
         return [*setting, *sines, ratio, f"{row['correlation']:.3f}"]
 
-    figure = Figure(figsize=(8, 8), layout="constrained")
-    axes = figure.subplots()
-    labels = [f"{r['function']}, n = {r['n']}, {r['queries'] // 1000}k queries" for r in rows]
-    colours = ["#D55E00", "#E69F00", "#999999", "#009E73", "#CC79A7", "#0072B2"]
-    for (key, name), marker, colour in zip(METHODS.items(), "o.xs+^", colours, strict=True):
-        axes.plot([row[key] for row in rows], labels, marker, color=colour, label=name)
-    axes.set(xscale="log", xlabel="sine of the largest angle to the truth (lower is better)")
-    axes.invert_yaxis()
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=6, frameon=False)
-    figure.savefig(DOCS / "peers.png", dpi=100)
-
     head = ["Function", "n", "Queries", *METHODS.values(), "Ours / best peer", "Correlation"]
     times = [
         [
@@ -62,6 +59,32 @@ def compare(rows):
         ["Wall time at n = 100, 200,000 queries", "Ours, s", "MLP route, s", "Ratio"], times
     )
     return f"{table(head, map(cells, rows))}\n\n{seconds}"
+
+
+def curve(rows):
+    names = list(dict.fromkeys(row["function"] for row in rows))
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    panels = dict(zip(names, figure.subplots(1, len(names), sharey=True), strict=True))
+    for row in rows:
+        look, colour = CURVES[row["method"]]
+        scores, axes = row["scores"], panels[row["function"]]
+        axes.plot(list(scores), list(scores.values()), look, color=colour, label=row["method"])
+        axes.set(xscale="log", xlabel="queries", title=row["function"], ylim=(-0.03, 0.83))
+        axes.set_xticks([1000, 3000, 10_000], ["1,000", "3,000", "10,000"])
+        axes.grid(alpha=0.3)
+    panels[names[0]].set_ylabel("true correlation (0.80 at best)")
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
+    )
+    figure.savefig(DOCS / "queries.png", dpi=100)
+
+    def needed(name, method):
+        (scores,) = [r["scores"] for r in rows if (r["function"], r["method"]) == (name, method)]
+        enough = [queries for queries, score in scores.items() if score >= ENOUGH]
+        return f"{enough[0]:,}" if enough else f"never ({max(scores.values()):.2f})"
+
+    cells = [[name, *(needed(name, method) for method in CURVES)] for name in names]
+    return table([f"Queries to reach {ENOUGH}", *CURVES], cells)
 
 
 def dimension(rows):
@@ -99,7 +122,9 @@ def models(rows):
 
 
 def publish(name, rows):
-    text = {"compare": compare, "dimension": dimension, "models": models}.get(name, plain)(rows)
+    text = {"compare": compare, "curve": curve, "dimension": dimension, "models": models}.get(
+        name, plain
+    )(rows)
     page = DOCS / "benchmarks.md"
     block = re.compile(f"(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)", re.DOTALL)
     page.write_text(block.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8")

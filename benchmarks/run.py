@@ -11,6 +11,8 @@ import argparse
 import importlib
 
 NAMES = (
+    "curve",
+    "learner",
     "compare",
     "cost",
     "statistical",

@@ -1,6 +1,7 @@
 """The functions that the benchmarks share. Each takes n and a seed, and has 10% flips."""
 
 import numpy as np
+from generated import intersection, network, quadric
 
 from explorer import functions
 from explorer.functions.catalogue import listed
@@ -26,8 +27,7 @@ STANDARD = {
     "Parity of 3": lambda n, rng: functions.parity(n, k=3, rng=rng),
 }
 
-# No default was chosen by looking at these.
-UNTUNED = {
+CURVED = {
     name: _shape(name, inside)
     for name, inside in {
         "Ellipse": lambda u, v: (u / 1.6) ** 2 + ((v - 0.3) / 0.9) ** 2 < 1,
@@ -39,6 +39,14 @@ UNTUNED = {
         "Far parabola, 3% of the mass": lambda u, v: v > 1.6 + 0.5 * u**2,
     }.items()
 }
+
+
+def random_shape(n, *, k, rng):
+    """A level set of a random function. No constant was fitted on these draws."""
+    draws = np.random.default_rng([k, rng])
+    height = (network, quadric, intersection)[rng % 3](k, draws)
+    level = np.quantile(height(draws.standard_normal((10_000, k))), draws.uniform(0.25, 0.75))
+    return functions.from_link(lambda u: height(u) > level, k=k, n=n, rng=rng)
 
 
 def noisy(build, n, seed):

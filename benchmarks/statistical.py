@@ -27,6 +27,7 @@ EXACT = [
     ("Ball, k = 2", functions.ball, {"k": 2}, 0.119),
     ("Coin flips, k = 2", functions.coin_flips, {"k": 2}, 0),
     ("Halfspace, surface area 0.3", functions.halfspace, {"surface_area": 0.3}, 0.45),
+    ("Slab, surface area 0.3", functions.slab, {"surface_area": 0.3}, 0.45),
     ("Intersection of 2, best halfspace", functions.intersection, {"among": "halfspace"}, 0.75),
     ("Parity of 2, best halfspace", functions.parity, {"among": "halfspace"}, 0.25),
     ("Slab, best halfspace", functions.slab, {"among": "halfspace"}, 0.5),
@@ -110,15 +111,7 @@ def verdicts():
         yield row(what, "all", f"{right} of 160")
 
 
-def five_directions():
-    for build in (functions.majority, functions.parity, functions.intersection):
-        for flips in (0, 0.1):
-            runs = [estimate(build(k=5, rng=s).with_noise(flips), k=5, rng=s) for s in range(2)]
-            yield row(
-                f"{runs[0].function.name}, {flips:.0%} flips; 2 seeds",
-                f"{1 - 2 * flips:g}",
-                spread(runs),
-            )
+def larger_k():
     loss = max(
         estimate(f, k=f.dimension).correlation - estimate(f, k=5).correlation
         for f in (noisy(build, 100, 0) for build in STANDARD.values())
@@ -144,6 +137,6 @@ def models():
 
 
 def rows():
-    explicit = (exact_values, coverage, five_directions, models)
+    explicit = (exact_values, coverage, larger_k, models)
     for section in (*explicit, implicit_accuracy, implicit_soundness, verdicts):
         yield from section()
