@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 import peers
 from scipy.linalg import subspace_angles
-from shapes import STANDARD, CURVED, noisy
+from shapes import CURVED, STANDARD, noisy
 
 import explorer
 

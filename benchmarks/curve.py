@@ -21,7 +21,7 @@ def ours(f, budgets, rng):
 
 
 def limit(k, queries):
-    """A noisy answer holds 1 − H(p) bits, and a direction at an angle θ takes −(n − 1)·log₂ sin θ."""
+    """An answer holds 1 − H(p) bits. A direction at an angle θ takes −(n − 1)·log₂ sin θ."""
     bits = queries * (1 - entropy([FLIPS, 1 - FLIPS], base=2))
     angle = np.arcsin(2 ** (-bits / (k * (N - 1))))
     return float(TRUTH * (1 - 2 * angle / np.pi) ** k)

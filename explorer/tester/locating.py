@@ -20,7 +20,7 @@ from explorer.tester.samples import sample
 from explorer.tester.scout import FIXED_COST, Scout
 from explorer.tester.spectrum import Spectrum
 
-# All fitted, on generated juntas.
+# All fitted.
 _ATTEMPTS = 3
 _LOOKS = 3  # for each direction, before some are given up; each attempt doubles it
 _SCOUTED = 0.45  # the share of what is left that an attempt may scout with

@@ -11,7 +11,7 @@ from explorer.tester.operators import mixing
 from explorer.tester.oracle import Algorithm, blocks
 from explorer.tester.spectrum import Spectrum
 
-# All fitted, on generated juntas.
+# All fitted.
 _NARROWING = 0.7  # of a look's cloud, beside P_t's
 _DRAWN, _RACED = 96, 24  # anchors; those with the rarest values race, as they lie near an edge
 _HEAT = 0.26  # queries for each input, in each of the race's heats

@@ -14,7 +14,7 @@ from explorer.tester.oracle import Algorithm
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
 _SLACK = 1.01  # for the supremum between two of those times
 
-# All fitted, on generated means.
+# All fitted.
 _SMOOTHINGS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _GAINS = (1, 1.3, 1.8, 3, 10, 100)
 _BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one

@@ -8,7 +8,6 @@ from collections import deque
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.checks import Array
 from explorer.tester.fitting.learner import WIDE, WIDTH, Belief, Learner
@@ -16,10 +15,11 @@ from explorer.tester.fitting.losses import Signs
 from explorer.tester.fitting.memory import Memory
 from explorer.tester.fitting.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
 from explorer.tester.fitting.search import MeanFit
+from explorer.tester.fitting.sites import near_edge
 from explorer.tester.frames import orthonormal
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.tester.oracle import Algorithm
 
-# All fitted, on generated juntas.
+# All fitted.
 PLENTY = 100  # queries for each unknown; with fewer, computing is the cheaper resource
 _BATCH = 256
 _FIRST_EFFORT = 3  # of the fit from scratch
@@ -33,17 +33,11 @@ _LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets thi
 _ROUNDS = 4  # for each direction, from two up
 _MOST_ROUNDS = 24
 _HEAD_START = 5  # rounds grow as if this many queries for each unknown had come before
-_CANDIDATES = 5000  # Gaussian draws for each direction, among which a round picks its sites
-_NARROWEST = 0.005  # the band around the edge, as a share of the Gaussian mass
-_FALL = 1.5  # outside the band, a site's chance falls as this power of its rank
-_REUSES = 4  # of a draw
 _JUDGED = 4000  # of a round's points
 _CHECK = 50  # one query in this many checks a round's own fit
 _TURNOVER = 3  # fits, at least, before the memory has forgotten all that it holds
 _KERNEL_EVERY = 4  # rounds
 _UNREAD = 0.005  # an axis that makes a smaller share of a link's variation is dropped
-_WIDEST = 0.2
-_RAREST = 0.01  # the least variance that a fit is taken to have
 _PROBES = 1000  # points that measure that share
 
 
@@ -131,19 +125,17 @@ class Active:
 
     def _ask(self, count: int) -> Algorithm[float]:
         """Ask near the edge, and referee on the answers. Returns the best fit's softness."""
-        frame, fits = self.best.frame, [self._proven, self._latest, *self._rivals]
-        sites, weights, softness = self._sites(count)
+        fits = [self._proven, self._latest, *self._rivals]
+        sites = near_edge(self.best, self.doubt.min(), count, self._rng)
         means, values = [], np.empty(count)
-        for rows in blocks(count, len(frame)):
-            points = _overlapping(rows.stop - rows.start, len(frame), self._rng)
-            points += np.dot(sites[rows] - points @ frame, frame.T)
+        for rows, points in sites.points(self._rng):
             means.append([fit(points[: max(_JUDGED - rows.start, 0)]) for fit in fits])
             values[rows] = yield from self._memory.ask(points)
         predictions, values = np.hstack(means), values[:_JUDGED]
-        self._referee(fits, np.sign(predictions) * weights[:_JUDGED] * values)
+        self._referee(fits, np.sign(predictions) * sites.weights[:_JUDGED] * values)
         agreement = (predictions[1] - predictions[1].mean()) * (values - values.mean())
         self._agreement += agreement.sum(), agreement @ agreement
-        return softness
+        return sites.softness
 
     def _try_kernels(self, softness: float) -> None:
         """Kernels follow fine detail that the network may lack, so they challenge a soft fit."""
@@ -151,26 +143,6 @@ class Active:
         if (softness > _SHARP or not self._leading) and frame.shape[1] <= GRID_DIMENSIONS:
             coordinates = memory.points @ frame.astype(np.float32)
             self.challenge(MeanFit(frame, *kernel_regression(coordinates, memory.values)))
-
-    def _sites(self, count: int) -> tuple[Array, Array, float]:
-        """Coordinates near the best fit's edge, their Gaussian weights, and the fit's softness."""
-        dimension = self.best.frame.shape[1]
-        draws = min(int(count / _NARROWEST), _CANDIDATES * dimension)
-        candidates = self._rng.standard_normal((draws, dimension))
-        means = self.best.link(candidates)
-        margins, height = abs(means), abs(means).max() + 1e-100
-        variance = max(means.var() / height**2, _RAREST)  # a rare class has a shorter edge
-        band = np.clip(self.doubt.min() / 2, _NARROWEST, _WIDEST) * variance
-        chances = (np.arange(draws) / draws + band) ** -_FALL
-        chances /= chances.sum()
-        ranks = self._rng.choice(draws, count, p=chances)
-        # A small step that keeps the Gaussian tells apart the copies of one candidate.
-        sites = candidates[margins.argsort()[ranks]]
-        sites = (sites + _NARROWEST * self._rng.standard_normal(sites.shape)) / np.hypot(
-            1, _NARROWEST
-        )
-        softness = (1 - margins.mean() / height) / variance
-        return sites, 1 / (draws * chances[ranks]), softness
 
     def _referee(self, fits: list[MeanFit], products: Array) -> None:
         """A leading learner keeps its place unless it is clearly worse. Others must be better."""
@@ -196,12 +168,6 @@ class Active:
         mean = NetworkMean(network, self._loss.scale * self._loss.height)
         axes = _axes_read(mean, self._rng.standard_normal((_PROBES, frame.shape[1])))
         self._latest = MeanFit(frame @ axes, replace(mean, network=network.after(axes.T)), 0)
-
-
-def _overlapping(count: int, n: int, rng: np.random.Generator) -> Array:
-    """Gaussian points that reuse draws in other coordinates, as drawing is most of their cost."""
-    shift = -(-n // _REUSES)
-    return sliding_window_view(rng.standard_normal(n + (count - 1) * shift), n)[::shift].copy()
 
 
 def _axes_read(mean: NetworkMean, points: Array) -> Array:

@@ -17,7 +17,7 @@ from explorer.tester.fitting.losses import Loss
 from explorer.tester.fitting.network import Network
 from explorer.tester.oracle import Algorithm
 
-# All fitted, on generated juntas.
+# All fitted.
 _RATE = 0.025  # Adam's, for the link and the log of the doubt
 _STRIDE = 0.2  # of a direction, as a share of its doubt
 _FIRST_DOUBT = 0.7

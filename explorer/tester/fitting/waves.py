@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.checks import Array
 
-# All fitted, on generated juntas.
+# All fitted.
 _WAVES, _SOUGHT = 16, 6  # in all; of those, the ones that the values choose
 _POINTS = 1000
 _MOST_TRIED = 2048
