@@ -30,7 +30,8 @@ def figure(panel: str, **parts: Any) -> "Figure":
 
 def progress_bar(total: int, unit: str, wanted: bool) -> tqdm:
     """A bar on a terminal or in a notebook. A log file gets none."""
-    stream = sys.stderr
-    seen = stream is not None and (stream.isatty() or "ipykernel" in type(stream).__module__)
-    look = {"unit": f" {unit}", "unit_scale": total > 999, "leave": False}
+    notebook = "ipykernel" in type(sys.stderr).__module__
+    stream = sys.stdout if notebook else sys.stderr  # where a bar would leave an empty red band
+    seen = notebook or (stream is not None and stream.isatty())
+    look = {"unit": f" {unit}", "unit_scale": total > 999, "leave": False, "file": stream}
     return tqdm(total=total, delay=_QUIET_SECONDS, disable=not (wanted and seen), **look)

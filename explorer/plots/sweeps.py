@@ -59,6 +59,12 @@ def _label(value: Any) -> str:
     return style.literal(getattr(value, "__name__", value))
 
 
+def _curve_name(keyword: str, value: Any) -> str:
+    """A word speaks for itself in a legend, and a bare number does not."""
+    prefix = f"{style.literal(keyword)} = " if isinstance(value, Real) else ""
+    return prefix + _label(value)
+
+
 def _mean(values: np.ma.MaskedArray) -> Array:
     return values.mean(axis=-1).filled(np.nan)
 
@@ -73,7 +79,8 @@ def _curves(
     highs = measured("high" if scores else measure).max(axis=-1).filled(np.nan)[order]
     uppers, exact = (_mean(measured(name))[order] for name in ("upper", "exact"))
     traces, truths = [], []
-    for index, name in enumerate(map(_label, table.keywords[by]) if by else [measure]):
+    names = [_curve_name(by, value) for value in table.keywords[by]] if by else [measure]
+    for index, name in enumerate(names):
         colour, symbol = _LOOKS[index % len(_LOOKS)]
         done = np.isfinite(means[:, index])
         outline = np.r_[x[done], x[done][::-1]], np.r_[lows[done, index], highs[done, index][::-1]]

@@ -153,7 +153,9 @@ def test_lesson_3_noise_and_tolerant_testing(lesson):
 def test_lesson_4_queries_without_n(lesson):
     says = lesson.says
     small, large = lesson.result("explicit"), lesson.result("explicit", n=1000)
-    says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, small.correlation)
+    exact = small.function.optimum(1).value
+    assert small.interval[0] - 0.02 < exact < small.interval[1] + 0.02
+    says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, exact)
     says("With $n = #$, a budget of # queries", small.options.n, small.queries)
     says("raise $n$ to #?", large.options.n)
     says(
@@ -203,7 +205,7 @@ def test_lesson_5_classes_and_list_decoding(lesson):
     says("accurate to 0.05 has # members", sizes[0])
     says("#, and then #. Each further", *sizes[1:])
     says("multiplies the list by #", min(sizes[1:] / sizes[:-1]))
-    says("agrees with the explorer's #", corner.correlation)
+    says("agrees with the explorer's #", corner.function.optimum(2, "halfspace").value)
     assert scores[1] == pytest.approx(corner.correlation, abs=0.04)
 
     curve = surveyed(lesson.result("search")).curve

@@ -47,7 +47,7 @@ def test_one_keyword_gives_a_curve_in_a_band_and_two_give_a_map():
     table = explorer.sweep(experiment, n=[3, 4, 5], noise=[0, 0.3])
     cells = table.to_pandas().pivot(index="noise", columns="n", values="correlation").to_numpy()
     assert np.array_equal(table.figure().data[0].z, cells)
-    assert np.array_equal(trace(table.figure(by="n"), "4").y, cells[:, 1])
+    assert np.array_equal(trace(table.figure(by="n"), "n = 4").y, cells[:, 1])
 
 
 def test_values_need_not_be_numbers_and_stay_text():
