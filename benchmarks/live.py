@@ -57,7 +57,9 @@ MOVE = """handle => {
         new MutationObserver(() => canvas.dataset.run !== run && canvas.dataset.done === 'true'
             && resolve()).observe(canvas, {attributes: true}));
     handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}));
-    return Promise.all([Promise.all(redrawn), finished].map(async wait => (await wait, painted())));
+    const paints = [Promise.all(redrawn), finished].map(async wait => (await wait, painted()));
+    const late = new Promise((_, reject) => setTimeout(reject, 30000, 'A plot was never redrawn.'));
+    return Promise.race([Promise.all(paints), late]);
 }"""
 
 
