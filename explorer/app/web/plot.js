@@ -4,6 +4,7 @@ import { fittedLayout } from "./axes.js";
 import { isPicture, pictureOf } from "./pictures.js";
 
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const XLINK = "http://www.w3.org/1999/xlink";
 const BASE_SIZE = 11; // pixels
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
@@ -60,21 +61,22 @@ export class Plot {
     const quick = backdrop === this.backdrop && ranged && traces.every((trace) => trace.type === "scatter");
     const slots = quick && slotted(traces, this.forms);
     if (slots) {
-      const swaps = pictures.map(({ source }, index) => [`images[${index}].source`, source]);
-      const changed = swaps.filter(([, source], index) => source !== this.div.layout.images[index].source);
-      if (changed.length) await Plotly.relayout(this.div, Object.fromEntries(changed));
+      pictures.forEach(({ source }, index) => (this.div.layout.images[index].source = source));
       await Plotly.animate(this.div, { data: slots.map(erasing) }, AT_ONCE);
     } else {
       [this.backdrop, this.forms] = [backdrop, traces.map(formOf)];
       const images = [...pictures, ...(layout.images ?? [])];
       await Plotly.react(this.div, traces, { ...layout, images }, { displayModeBar: false });
     }
-    this.sharpen(pictures);
+    this.hang(pictures);
   }
 
-  sharpen(pictures) {
+  // `animate` leaves images alone, and a relayout for them would double its time.
+  hang(pictures) {
     for (const image of this.div.querySelectorAll(".imagelayer image")) {
-      const index = pictures.findIndex(({ source }) => source === image.href.baseVal);
+      const index = image.__data__._index; // in layout.images
+      const source = pictures[index]?.source ?? image.href.baseVal;
+      if (source !== image.href.baseVal) image.setAttributeNS(XLINK, "href", source);
       image.style.imageRendering = this.heatmaps[index]?.zsmooth ? "auto" : "pixelated";
     }
   }
