@@ -120,5 +120,8 @@ def rows():
         for title in ("Parity", "Ball (no junta)"):
             seconds = seconds_to_finish(app, app.choose, "Function", title)
             assert app.control("Dimension n").locator("input").input_value() == "10k"
-            yield row(f"Implicit run at n = 10,000: {title}", f"{seconds:.1f} s")
+            yield row(
+                f"Implicit run at n = 10,000, with the `LinearFirst` shortcut: {title}",
+                f"{seconds:.1f} s",
+            )
         yield row("Kernel's peak memory after those", f"{peak_megabytes(kernel):.0f} MB")
