@@ -103,7 +103,7 @@ class Loadings:
         return figure("loadings", loadings=self, bars=15)
 
     def image(self) -> "Figure":
-        """Each direction's weights as a picture, for inputs that are pixels."""
+        """Each direction as a picture: its `correlations` from `explain`, or else its `weights`."""
         if self.image_shape is None:
             raise ValueError("The features are not pixels. Pass image_shape=.")
         return figure("image", pixels=self)

@@ -99,7 +99,7 @@ def _bars(
 def _colours(
     loadings: Loadings, rows: Array, hints: list[list[str]], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
-    picture, signs = _weights(loadings.weights[rows])
+    picture, signs = _signed(loadings.weights[rows], "weight")
     picture["text"] = hints
     picture["hovertemplate"] = "%{text}<br>weight %{z:.2f}<extra></extra>"
     ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
@@ -114,35 +114,39 @@ def _colours(
 def image_panel(pixels: Loadings, titles: Sequence[str] = ()) -> Panel:
     shape, count = pixels.image_shape, pixels.weights.shape[1]
     assert shape is not None
-    images = pixels.weights.T.reshape(count, *shape)
+    # A network's weights are speckled. On real images, the pixels that move together are strokes.
+    what, values = (
+        ("correlation", pixels.correlations) if pixels.terms else ("weight", pixels.weights)
+    )
+    images = values.T.reshape(count, *shape)
     if len(shape) == 3:
-        images = images.sum(axis=-1 if shape[-1] <= _CHANNELS else 1)
+        images = images.mean(axis=-1 if shape[-1] <= _CHANNELS else 1)
     traces: list[Spec] = []
     layout: Spec = {}
     bare = {"showticklabels": False, "ticks": "", "showgrid": False, "constrain": "domain"}
     names = titles or range(1, count + 1)
     for image, name, index in zip(images, names, style.subplot_indices(count), strict=True):
-        traces += style.on(index, _weights(image))
+        traces += style.on(index, _signed(image, what))
         layout[f"xaxis{index}"] = style.axis(f"direction {name}", anchor=f"y{index}", **bare)
         layout[f"yaxis{index}"] = style.axis(
             "", anchor=f"x{index}", scaleanchor=f"x{index}", autorange="reversed", **bare
         )
     style.side_by_side(layout, count, gap=0.12 / max(count, 3))
-    traces += style.sign_key("negative weight", "positive weight")
-    note = f"{'Summed over the channels.' if len(shape) == 3 else ''} {pixels.caveat()}".strip()
+    traces += style.sign_key(f"negative {what}", f"positive {what}")
+    note = f"{'The mean of the channels.' if len(shape) == 3 else ''} {pixels.caveat()}".strip()
     return Panel("The directions, as images", note, traces, layout)
 
 
-def _weights(weights: Array) -> list[Spec]:
-    """A picture of signed weights. On a fine one, only some of the strong ones show their sign."""
+def _signed(values: Array, what: str) -> list[Spec]:
+    """A picture of signed values. On a fine one, only some of the strong ones show their sign."""
     picture = {
         "type": "heatmap",
-        "z": weights,
+        "z": values,
         "zmid": 0,
         "colorscale": style.signed_scale(1),
         "showscale": False,
-        "hovertemplate": "weight %{z:.2f}<extra></extra>",
+        "hovertemplate": what + " %{z:.2f}<extra></extra>",
     }
-    step = max(weights.shape) // 17 + 1
-    up, across = np.nonzero(abs(weights[::step, ::step]) > _STRONG * abs(weights).max(initial=0))
-    return [picture, style.signs(step * across, step * up, weights[step * up, step * across])]
+    step = max(values.shape) // 17 + 1
+    up, across = np.nonzero(abs(values[::step, ::step]) > _STRONG * abs(values).max(initial=0))
+    return [picture, style.signs(step * across, step * up, values[step * up, step * across])]

@@ -167,7 +167,9 @@ def test_images_stay_whole_and_in_range(shape):
 
     found = explorer.explain(model, images, k=1, queries=1000)
     picture = found.figure("image").data[0].z
-    assert found.fidelity > 0.93 and picture[:2].sum() < 0 < picture[-2:].sum()
+    flat = images.reshape(-1, 64)
+    assert found.fidelity > 0.93
+    assert picture[1, 3] == pytest.approx(np.corrcoef(flat[:, 11], flat @ stroke)[0, 1], abs=0.1)
 
 
 def test_a_costly_simulator_is_run_one_row_at_a_time():
