@@ -56,7 +56,6 @@ def test_a_rejection_that_trusts_the_search_says_so():
         (lambda X: np.tanh(X[:, 0]), {"n": 300, "k": 1, "t": 0.001, "queries": 1000}),
         (functions.intersection(20, threshold=1.2), {"near": 1e-3, "far": 5e-3, "queries": 10_000}),
     ],
-    ids=repr,
 )
 def test_a_failed_search_rejects_nothing(f, options):
     assert tolerant_test(f, **options).verdict != "reject"
