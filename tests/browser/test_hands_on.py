@@ -48,6 +48,7 @@ def easel(app):
     return app.settled()
 
 
+@tour
 def test_a_shape_painted_with_the_mouse_comes_back_out_of_100_dimensions(easel):
     app = easel
     assert signs(app, "function") == "---"

@@ -2,6 +2,7 @@
 
 import driving
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 LESSON = "1-juntas-and-smoothing.ipynb"
@@ -19,6 +20,7 @@ def visit(page, index):
     return app.finished()
 
 
+@pytest.mark.tour
 def test_each_explorer_comes_alive_and_keeps_to_itself(lab, page):
     cells = nbformat.read(lab.folder / LESSON, 4).cells
     places = [index for index, cell in enumerate(cells) if cell.id in ("menu", "blur", "probe")]

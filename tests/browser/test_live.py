@@ -1,3 +1,4 @@
+import pytest
 from driving import PIPELINE, TOKEN, App, serving
 
 from explorer import Explorer
@@ -35,6 +36,7 @@ def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page
     assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
 
 
+@pytest.mark.tour
 def test_users_names_stay_text_in_the_app_and_in_the_offline_page(lab, page, tmp_path):
     lab.notebook(
         "own.ipynb",
@@ -60,6 +62,7 @@ def test_users_names_stay_text_in_the_app_and_in_the_offline_page(lab, page, tmp
     assert page.locator(".js-plotly-plot").count() == 6
 
 
+@pytest.mark.tour
 def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path):
     with serving(tmp_path, "--app") as server:
         page.goto(f"{server.url}/?function=slab&n=20&noise=0.2&seed=5")

@@ -24,12 +24,13 @@ PLENTY = 100  # queries for each unknown; with fewer, computing is the cheaper r
 _BATCH = 256
 _FIRST_EFFORT = 3  # of the fit from scratch
 _POINTS_A_STEP, _FEWEST_STEPS = 10, 20  # a small memory needs fewer steps
-_SURELY = 3  # standard errors by which fits must foresee fresh values
+_SURELY = 3  # standard errors
 _TO_KEEP, _TO_WIN = -2, 0.5  # standard errors that a leading learner needs, and that others do
 _STEPS = 20  # in a round, times the square of the number of directions
 _MOST_STEPS = 420
 _SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
 _LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets this share of them
+_FAINT, _FAINT_PACE = 1.0, 0.1  # a link that stays softer than the first slows to the second
 _ROUNDS = 4  # for each direction, from two up
 _MOST_ROUNDS = 24
 _HEAD_START = 5  # rounds grow as if this many queries for each unknown had come before
@@ -116,7 +117,10 @@ class Active:
         parts = -(-_TURNOVER * count // self._memory.capacity) if self._memory.overflows else 1
         for size in np.diff(np.linspace(0, count - checks, parts + 1).round()).astype(int):
             softness = yield from self._ask(size)
-            yield from self._fit(float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort)))
+            effort = float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort))
+            # Full steps can knock a sharp edge away for good, or shake a faint link that is done.
+            faint = softness > _FAINT and size >= _JUDGED
+            yield from self._fit(effort, _FAINT_PACE if faint else min(effort, 1))
             self._rounds += 1
             if self._rounds % _KERNEL_EVERY == _KERNEL_EVERY - 1:
                 self._try_kernels(softness)
@@ -150,14 +154,15 @@ class Active:
         for index in range(1, len(fits)):
             gains = products[index] - products[holder]
             needed = _TO_KEEP if index == 1 and self._leading else _TO_WIN
+            if index > 1 and len(gains) >= _JUDGED:  # so many points would show a real gain
+                needed = _SURELY
             if gains.sum() >= needed * np.linalg.norm(gains):
                 holder = index
         self._proven, self._leading, self._rivals = fits[holder], holder == 1, []
 
-    def _fit(self, effort: float) -> Algorithm[None]:
+    def _fit(self, effort: float, pace: float = 1.0) -> Algorithm[None]:
         learner, memory = self._learner, self._memory
         steps = int(effort * min(self._steps, len(memory.values) // _POINTS_A_STEP + _FEWEST_STEPS))
-        pace = min(effort, 1)  # a full step can knock a sharp edge away, for good
         while self._beliefs and self._beliefs[0][0] <= memory.added - memory.capacity:
             learner.prior = self._beliefs.popleft()[1]  # it stands for what the memory forgot
         yield from learner.fit(memory.points, memory.values, steps, _BATCH, pace)
