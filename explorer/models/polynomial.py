@@ -104,7 +104,10 @@ def ridge(points: Array, values: Array, start: Array, degree: int) -> tuple[Arra
     best = optimize.least_squares(
         residuals, start.ravel(), jacobian, ftol=1e-4, max_nfev=_EVALUATIONS
     )
-    return best.x.reshape(-1, k), linked(best.x)[2]
+    # The search may leave the directions nearly parallel, and the box would then be badly skewed.
+    frame = np.linalg.qr(best.x.reshape(-1, k)).Q
+    frame /= (points @ frame).std(axis=0) + _PRECISION
+    return frame, linked(frame)[2]
 
 
 def powers_up_to(degree: int, variables: int) -> Array:
