@@ -85,12 +85,19 @@ def test_the_waves_start_at_a_hidden_frequency():
 
 def test_sites_crowd_the_edge_and_their_weights_undo_that():
     rng, frame = np.random.default_rng(0), orthonormal(np.ones((30, 1)))
-    fit = MeanFit(frame, Grid.of(lambda u: np.tanh(u[:, 0] - 0.5), 1, 200), 0)
+    fit = MeanFit(frame, Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
     sites = near_edge(fit, 0.05, 20_000, rng)
     u = np.concatenate([points @ frame for _, points in sites.points(rng)])[:, 0]
     assert u == pytest.approx(sites.coordinates[:, 0])
     assert (abs(u - 0.5) < 0.2).mean() > 0.6
     assert (sites.weights * (u < -0.5)).mean() == pytest.approx(norm.cdf(-0.5), abs=0.03)
+
+
+def test_a_faint_link_gets_sites_that_are_nearly_gaussian():
+    fit = MeanFit(np.eye(5, 1), Grid.of(lambda u: (1 - u[:, 0] ** 2) / 20, 1, 200), 0)
+    sites = near_edge(fit, 0.01, 20_000, np.random.default_rng(0))
+    assert sites.faint
+    assert sites.weights.max() < 5
 
 
 def test_the_memory_keeps_the_latest_points_with_their_values():

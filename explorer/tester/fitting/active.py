@@ -15,7 +15,7 @@ from explorer.tester.fitting.losses import Signs
 from explorer.tester.fitting.memory import Memory
 from explorer.tester.fitting.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
 from explorer.tester.fitting.search import MeanFit
-from explorer.tester.fitting.sites import near_edge
+from explorer.tester.fitting.sites import Sites, near_edge
 from explorer.tester.frames import orthonormal
 from explorer.tester.oracle import Algorithm
 
@@ -30,7 +30,7 @@ _STEPS = 20  # in a round, times the square of the number of directions
 _MOST_STEPS = 420
 _SHARP = 0.04  # a fit that leaves this much of the correlation in doubt gets those steps
 _LEAST_EFFORT, _MOST_EFFORT = 0.5, 2.0  # and a sharper or a softer one gets this share of them
-_FAINT, _FAINT_PACE = 1.0, 0.1  # a link that stays softer than the first slows to the second
+_FAINT_PACE = 0.1
 _ROUNDS = 4  # for each direction, from two up
 _MOST_ROUNDS = 24
 _HEAD_START = 5  # rounds grow as if this many queries for each unknown had come before
@@ -116,19 +116,18 @@ class Active:
         checks = min(count // _CHECK, _JUDGED) if count >= _CHECK**2 else 0
         parts = -(-_TURNOVER * count // self._memory.capacity) if self._memory.overflows else 1
         for size in np.diff(np.linspace(0, count - checks, parts + 1).round()).astype(int):
-            softness = yield from self._ask(size)
-            effort = float(np.clip(softness / _SHARP, _LEAST_EFFORT, most_effort))
+            sites = yield from self._ask(size)
+            effort = float(np.clip(sites.softness / _SHARP, _LEAST_EFFORT, most_effort))
             # Full steps can knock a sharp edge away for good, or shake a faint link that is done.
-            faint = softness > _FAINT and size >= _JUDGED
-            yield from self._fit(effort, _FAINT_PACE if faint else min(effort, 1))
+            yield from self._fit(effort, _FAINT_PACE if sites.faint else min(effort, 1))
             self._rounds += 1
             if self._rounds % _KERNEL_EVERY == _KERNEL_EVERY - 1:
-                self._try_kernels(softness)
+                self._try_kernels(sites.softness)
         if checks:
             yield from self._ask(checks)
 
-    def _ask(self, count: int) -> Algorithm[float]:
-        """Ask near the edge, and referee on the answers. Returns the best fit's softness."""
+    def _ask(self, count: int) -> Algorithm[Sites]:
+        """Ask near the best fit's edge, and referee on the answers."""
         fits = [self._proven, self._latest, *self._rivals]
         sites = near_edge(self.best, self.doubt.min(), count, self._rng)
         means, values = [], np.empty(count)
@@ -139,7 +138,7 @@ class Active:
         self._referee(fits, np.sign(predictions) * sites.weights[:_JUDGED] * values)
         agreement = (predictions[1] - predictions[1].mean()) * (values - values.mean())
         self._agreement += agreement.sum(), agreement @ agreement
-        return sites.softness
+        return sites
 
     def _try_kernels(self, softness: float) -> None:
         """Kernels follow fine detail that the network may lack, so they challenge a soft fit."""

@@ -15,6 +15,7 @@ _CANDIDATES = 5000  # Gaussian draws for each direction, among which sites are p
 _NARROWEST, _WIDEST = 0.005, 0.2  # the band around the edge, as a share of the Gaussian mass
 _FALL = 1.5  # outside the band, a site's chance falls as this power of its rank
 _RAREST = 0.01  # the least variance that a fit is taken to have
+_FAINT, _MANY = 1.0, 4000  # a link is faint if it is this soft when so many sites are asked for
 _REUSES = 4  # of a draw
 
 
@@ -23,6 +24,7 @@ class Sites(NamedTuple):
     coordinates: Array
     weights: Array  # which turn a mean over the sites into a Gaussian mean
     softness: float  # the share of its variance that the fit leaves in doubt
+    faint: bool  # whether f itself is soft along the frame, so that there is no edge to sharpen
 
     def points(self, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:
         """Blocks of points in R^n at these sites, and Gaussian off the frame.
@@ -46,12 +48,16 @@ def near_edge(fit: MeanFit, doubt: float, count: int, rng: np.random.Generator) 
     means = fit.link(candidates)
     margins, height = abs(means), abs(means).max() + 1e-100
     variance = max(means.var() / height**2, _RAREST)  # a rare class has a shorter edge
+    softness = (1 - margins.mean() / height) / variance
+    faint = softness > _FAINT and count >= _MANY
     band = np.clip(doubt / 2, _NARROWEST, _WIDEST) * variance
+    if faint:  # values near its edge are coin flips, and a link fitted on those alone wanders off
+        band = _WIDEST * max(np.sign(means).var(), _RAREST)
     chances = (np.arange(draws) / draws + band) ** -_FALL
     chances /= chances.sum()
     ranks = rng.choice(draws, count, p=chances)
     # A small step that keeps the Gaussian tells apart the copies of one candidate.
     picked = candidates[margins.argsort()[ranks]]
     moved = picked + _NARROWEST * rng.standard_normal(picked.shape)
-    softness = (1 - margins.mean() / height) / variance
-    return Sites(fit.frame, moved / np.hypot(1, _NARROWEST), 1 / (draws * chances[ranks]), softness)
+    weights = 1 / (draws * chances[ranks])
+    return Sites(fit.frame, moved / np.hypot(1, _NARROWEST), weights, softness, faint)
