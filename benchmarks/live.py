@@ -46,12 +46,18 @@ widgets.VBox([slider, widgets.HBox(figures[:3]), widgets.HBox(figures[3:])])
 # Presses a key on the slider, and gives the seconds to two paints: the one after every plot has
 # been redrawn, and the one after the explorer's last snapshot, if the page has an explorer.
 # plotly announces a full redraw with one event, and a redraw of the data alone with the other.
+# A plot in which only pictures and clouds are new gets neither.
 MOVE = """handle => {
     const start = performance.now(), canvas = document.querySelector('.junta-canvas');
     const painted = () => new Promise(resolve =>
         requestAnimationFrame(() => resolve((performance.now() - start) / 1000)));
     const redrawn = [...document.querySelectorAll('.js-plotly-plot')].map(plot => new Promise(
-        resolve => ['plotly_afterplot', 'plotly_transitioning'].forEach(e => plot.once(e, resolve))
+        resolve => {
+            ['plotly_afterplot', 'plotly_transitioning'].forEach(e => plot.once(e, resolve));
+            const swapped = changes => changes.some(c => c.attributeName === 'href') && resolve();
+            if (canvas)
+                new MutationObserver(swapped).observe(plot, {attributes: true, subtree: true});
+        }
     ));
     const run = canvas?.dataset.run, finished = canvas && new Promise(resolve =>
         new MutationObserver(() => canvas.dataset.run !== run && canvas.dataset.done === 'true'

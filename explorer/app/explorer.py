@@ -226,7 +226,7 @@ class Explorer(widgets.VBox):
         if self._dirty and self._canvas.ready and not playback.starting:
             self._draw()
             playback.shown()
-        elif worked:
+        elif worked and not playback.starting:
             self._canvas.report(playback.session.progress)
         if self._toolbar.play == "Done":
             self._label()

@@ -37,6 +37,7 @@ class Presenter:
     ) -> None:
         self._values, self._own, self._chosen_panels = values, own, panels
         self._hands = new_hands(may_change_function)
+        self._axes = SteadyAxes()
         self.playback = Playback(own=own is not None)
         self.pinned: Result | None = None
         self.step: int | None = None  # while stepping
@@ -115,7 +116,7 @@ class Presenter:
 
     def _start(self, slow: bool = False, keep_sweep: bool = False) -> None:
         self.playback.start(self._session(keep_sweep), slow)
-        self._axes = SteadyAxes()
+        self._axes.start_run()
         self.runs += 1
 
     def _session(self, keep_sweep: bool) -> Session:

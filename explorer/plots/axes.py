@@ -9,6 +9,8 @@ from explorer.tester.frames import orthonormal
 
 _ALONG, _NEAR = 0.95, 0.85  # the cosines of 18° and 32°
 MIXED = "uv"
+_MARGIN = 0.1  # of a new range, on each side of its marks
+_LEAST_FILL = 0.4  # a range stays until its marks leave it, or fill less of it than this
 
 
 def hidden_names(result: Result, directions: Array | None) -> list[str]:
@@ -36,6 +38,18 @@ class SteadyAxes:
 
     def __init__(self) -> None:
         self._drawn: dict[str, Array] = {}
+        self._range = 0.0, 0.0
+
+    def start_run(self) -> None:
+        """Forget the directions. The spectrum's scale stays, so that a setting's effect shows."""
+        self._drawn = {}
+
+    def of_spectrum(self, lowest: float, highest: float) -> tuple[float, float]:
+        """The range of an axis that shows marks from `lowest` to `highest`."""
+        (bottom, top), span = self._range, highest - lowest
+        if lowest < bottom or highest > top or span < _LEAST_FILL * (top - bottom):
+            self._range = lowest - _MARGIN * span, highest + _MARGIN * span
+        return self._range
 
     def of_gradients(self, result: Result) -> Array:
         """Turns the first columns of `gradient_coordinates` into the plane that is drawn."""

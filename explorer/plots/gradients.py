@@ -10,8 +10,6 @@ from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.result import Result
 from explorer.tester.operators import mixing
 
-_RANGE_STEP = 1.25  # the spectrum's axis moves by this factor or not at all, so that it holds still
-
 
 def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
     """Where the sampled gradients end, on the plane that is drawn."""
@@ -72,17 +70,19 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
 
 
 @panel("spectrum")
-def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = True) -> Panel:
+def spectrum_panel(
+    result: Result, pinned: Result | None = None, cut: bool = True, axes: SteadyAxes | None = None
+) -> Panel:
     values, floor = result.eigenvalues, result.noise_floor
     ranks = np.arange(1, len(values) + 1)
     edges = [0.2, len(values) + 0.6]
     kept = ranks <= (result.kept if cut else len(values))
-    highs = values + np.minimum(2 * result.eigenvalue_errors, abs(values))
+    sampling = result.history[-1].stage == "gradients"  # its error bars are about to shrink
+    highs = values if sampling else values + np.minimum(2 * result.eigenvalue_errors, abs(values))
     top = max(highs.max(), 1.5 * floor, 1e-3)
     if pinned is not None:
         top = max(top, pinned.eigenvalues[0], 1.5 * pinned.noise_floor)
-    top = _RANGE_STEP ** np.ceil(np.log(top) / np.log(_RANGE_STEP))
-    bottom = -top * (0.04 + np.ceil(10 * max(-values.min() / top - 0.03, 0)) / 10)
+    bottom, top = (axes or SteadyAxes()).of_spectrum(min(values.min(), 0), top)
     traces = [
         style.line(edges, [floor, floor], MUTED, "noise floor", width=1)
         | {"fill": "tozeroy", "fillcolor": SHADE},
@@ -102,14 +102,14 @@ def spectrum_panel(result: Result, pinned: Result | None = None, cut: bool = Tru
     if names := hidden_names(result, result.eigenvectors)[: result.kept]:
         traces[-1] |= {"mode": "markers+text", "text": names, "textposition": "middle left"}
     if cut:
-        traces.append(style.line([result.kept + 0.5] * 2, [0, 1.1 * top], INK, "cut", "dot", 1.5))
+        traces.append(style.line([result.kept + 0.5] * 2, [0, top], INK, "cut", "dot", 1.5))
     if pinned is not None:
         places = np.arange(len(pinned.eigenvalues)) + 1.25
         traces.append(style.markers(places, pinned.eigenvalues, PINNED, "pinned", symbol="diamond"))
         traces.append(style.line(edges, [pinned.noise_floor] * 2, PINNED, "its floor", "dash", 1.5))
     layout = {
         "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
-        "yaxis": style.axis("eigenvalue", range=[bottom, 1.1 * top]),
+        "yaxis": style.axis("eigenvalue", range=[bottom, top]),
     }
     title = f"Spectrum: {result.kept} kept" if cut else "Spectrum"
     note = f"{MIXED}: a mix of u and v." if MIXED in names else ""

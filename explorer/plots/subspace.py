@@ -100,6 +100,7 @@ def _cloud(
             points[rows, 0], points[rows, 1], colour, name, symbol=symbol, size=4.5
         )
         trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
+        trace["meta"] = "cloud"  # for app/web/clouds.js
         if points.shape[1] == 3:
             trace |= {"type": "scatter3d", "z": points[rows, 2]}
             trace["marker"] |= {"size": 2, "symbol": "diamond" if symbol == "x" else symbol}

@@ -16,6 +16,10 @@ REDRAW_FROM_NOTHING = """async () => {
     for (const plot of document.querySelectorAll('.junta-plot'))
         await Plotly.newPlot(plot, plot.data, plot.layout, {displayModeBar: false});
 }"""
+CENTRES_OF_MARKS = """paths => paths.map(path =>
+    [...path.getAttribute('d').matchAll(/M([-.\\d]+),([-.\\d]+)/g)]
+        .map(([, x, y]) => new DOMPoint(+x, +y).matrixTransform(path.getScreenCTM()))
+        .map(({x, y}) => [x, y]))"""
 # No hand can be timed so well, so the page presses the button as the last snapshot is drawn.
 PRESS_AS_IT_ENDS = """canvas => {
     const {run} = canvas.dataset, play = canvas.closest('.junta').querySelector('.widget-button');
@@ -100,9 +104,20 @@ def test_redrawing_only_the_data_gives_the_picture_of_a_full_redraw(app):
     for function in ("Slab", "Parity"):
         app.after(app.choose, "Function", function)
         app.after(app.nudge, "Noise")
-        quick = app.data()
+        app.root.locator(".junta-cloud").evaluate_all("all => all.forEach(path => path.remove())")
+        quick = app.data()  # of what plotly draws
         page.evaluate(REDRAW_FROM_NOTHING)
         assert app.data() == quick
+
+
+def test_the_clouds_of_a_parity_lie_in_their_own_quadrants(app):
+    app.after(app.type, "Noise", "0")
+    app.settled()
+    origin = np.array(app.pixel("subspace", 0, 0))
+    clouds = app.panel("subspace").locator(".junta-cloud").evaluate_all(CENTRES_OF_MARKS)
+    sides = [np.sign((cloud - origin).prod(axis=1)) for cloud in clouds]
+    assert sum(map(len, sides)) == 240
+    assert sides[0].mean() * sides[1].mean() < -0.9
 
 
 def test_a_slow_replay_can_be_paused_and_its_download_says_so(app):

@@ -66,6 +66,16 @@ def test_implicit_axes_undo_a_flipped_eigenvector():
     assert np.allclose(axes.of_gradients(result), -axes.of_gradients(flipped))
 
 
+def test_the_spectrum_keeps_its_scale_while_its_marks_fit_and_can_be_read():
+    axes = SteadyAxes()
+    first = axes.of_spectrum(0, 1)
+    axes.start_run()
+    assert axes.of_spectrum(-0.05, 0.6) == first
+    for lowest, highest in np.random.default_rng(0).lognormal(size=(100, 2)) * [-0.1, 1]:
+        bottom, top = axes.of_spectrum(lowest, highest)
+        assert bottom <= lowest < highest <= top < bottom + 2.5 * (highest - lowest)
+
+
 def test_feature_names_stay_text():
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["<b>é & $x$", "b"])
     f = explorer.from_model(lambda rows: rows.iloc[:, 0] > 0, X)

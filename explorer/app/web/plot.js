@@ -1,6 +1,7 @@
 // One plotly plot. Most of plotly's time goes on axes, so where they stay, only the data is redrawn.
 
 import { fittedLayout } from "./axes.js";
+import { drawClouds, isCloud } from "./clouds.js";
 import { isPicture, pictureOf } from "./pictures.js";
 
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
@@ -19,6 +20,8 @@ export function unpacked(key, value) {
   if (!columns) return numbers;
   return Array.from({ length: rows }, (_, row) => numbers.subarray(row * columns, (row + 1) * columns));
 }
+
+const contentOf = (trace) => JSON.stringify(trace, (key, value) => (isList(value) ? Array.from(value) : value));
 
 // A trace without its data: two of the same form differ only in what `animate` redraws.
 const formOf = (trace) => JSON.stringify(trace, (key, value) => (isList(value) ? [] : key === "name" ? "" : value));
@@ -52,26 +55,35 @@ export class Plot {
   async draw(Plotly, spec, look, size) {
     const shown = spec.traces.filter((trace) => trace.x?.[0] !== null); // not the key's own
     this.heatmaps = shown.filter((trace) => isPicture(trace, spec.layout));
+    this.clouds = shown.filter(isCloud).map((trace) => scaled(trace, look));
+    const ours = (trace) => this.heatmaps.includes(trace) || isCloud(trace);
     const blank = ({ xaxis, yaxis }) => ({ type: "scatter", x: [], y: [], xaxis, yaxis }); // keeps its subplot
-    const traces = shown.map((trace) => (this.heatmaps.includes(trace) ? blank(trace) : scaled(labelled(trace), look)));
+    const traces = shown.map((trace) => (ours(trace) ? blank(trace) : scaled(labelled(trace), look)));
     const pictures = this.heatmaps.map(pictureOf);
     const layout = fittedLayout(spec.layout, look, size);
     const backdrop = JSON.stringify([layout, pictures.map((picture) => ({ ...picture, source: "" }))]);
     const ranged = Object.keys(layout).every((name) => !/^[xy]axis/.test(name) || layout[name].range);
     const quick = backdrop === this.backdrop && ranged && traces.every((trace) => trace.type === "scatter");
     const slots = quick && slotted(traces, this.forms);
-    if (slots) {
-      pictures.forEach(({ source }, index) => (this.div.layout.images[index].source = source));
-      await Plotly.animate(this.div, { data: slots.map(erasing) }, AT_ONCE);
-    } else {
-      [this.backdrop, this.forms] = [backdrop, traces.map(formOf)];
-      const images = [...pictures, ...(layout.images ?? [])];
-      await Plotly.react(this.div, traces, { ...layout, images }, { displayModeBar: false });
-    }
+    if (slots) return this.update(Plotly, slots, pictures);
+    [this.backdrop, this.forms, this.contents] = [backdrop, traces.map(formOf), traces.map(contentOf)];
+    const images = [...pictures, ...(layout.images ?? [])];
+    await Plotly.react(this.div, traces, { ...layout, images }, { displayModeBar: false });
     this.hang(pictures);
   }
 
-  // `animate` leaves images alone, and a relayout for them would double its time.
+  // Of plotly's traces, only those that have changed are redrawn.
+  async update(Plotly, traces, pictures) {
+    pictures.forEach(({ source }, index) => (this.div.layout.images[index].source = source));
+    this.hang(pictures);
+    const drawn = this.contents;
+    this.contents = traces.map(contentOf);
+    const changed = [...traces.keys()].filter((index) => this.contents[index] !== drawn[index]);
+    const frame = { data: changed.map((index) => erasing(traces[index])), traces: changed };
+    if (changed.length) await Plotly.animate(this.div, frame, AT_ONCE);
+  }
+
+  // Shows the pictures and clouds. `animate` leaves images alone, and a relayout would double its time.
   hang(pictures) {
     for (const image of this.div.querySelectorAll(".imagelayer image")) {
       const index = image.__data__._index; // in layout.images
@@ -79,6 +91,8 @@ export class Plot {
       if (source !== image.href.baseVal) image.setAttributeNS(XLINK, "href", source);
       image.style.imageRendering = this.heatmaps[index]?.zsmooth ? "auto" : "pixelated";
     }
+    const subplot = this.div._fullLayout._plots?.xy;
+    if (subplot?.plot) drawClouds(subplot, this.clouds);
   }
 
   // Each subplot's pair of axes as drawn, which convert between pixels and data.
