@@ -47,13 +47,11 @@ def row(what, figure):
 
 def rows():
     for n, repeats in ((100, 5), (1000, 1)):
-        ratios = []
-        for build in STANDARD.values():
+        for name, build in STANDARD.items():
             f = noisy(build, n, 0)
             ours = seconds(partial(estimate, f, k=f.dimension), repeats)
-            ratios.append(ours / seconds(partial(floor, f), repeats))
-        figure = f"{min(ratios):.2f}× to {max(ratios):.2f}×"
-        yield row(f"Wall time over the floor, the five standard functions, n = {n:,}", figure)
+            ratio = ours / seconds(partial(floor, f), repeats)
+            yield row(f"{name}, n = {n:,}, against the floor", f"{ours:.2f} s, {ratio:.1f}×")
 
     for n, queries in (
         (100, 200_000),
@@ -75,7 +73,7 @@ def rows():
     mapped = seconds(partial(estimate, f, method="implicit"))
     plain = seconds(partial(estimate, f.__call__, n=f.n, method="implicit"))
     figure = f"{mapped:.1f} s, against {plain:.1f} s as a plain black box"
-    yield row("Implicit method with all-pairs queries, n = 1,000", figure)
+    yield row("Implicit method with the `LinearFirst` shortcut, n = 1,000", figure)
 
     run = partial(estimate, slow, n=20, k=1, queries=20_000)
     serial = seconds(run)
