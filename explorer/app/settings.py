@@ -185,7 +185,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "t": Setting(
         "Smoothing t",
-        "More blur: calmer gradients, but less detail. Auto suits f.",
+        "Higher: calmer gradients, but less detail.",
         DEFAULT_T["explicit"],
         *T_RANGE,
         stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
