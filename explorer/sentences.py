@@ -73,7 +73,10 @@ def _claim(result: Result) -> str:
     if not beats:
         what = f"{subject}, though a constant may do as well"
     elif high:
-        what = subject + (", slightly better than a constant" if gain < _SLIGHT * room else "")
+        bound = result.bound
+        short = bound is not None and bound.measured and score < (1 - CLOSE) * bound.signal
+        what = f"most of {subject}" if short else subject
+        what += ", slightly better than a constant" if gain < _SLIGHT * room else ""
     elif result.bound is not None and score >= (1 - CLOSE) * result.bound.signal:
         what = f"{subject}, but for its noise"
     else:

@@ -86,10 +86,10 @@ def judge(result: Result, near: float, far: float) -> Verdict:
         )
         return Verdict("accept", reason, hidden, result, certified=True)
     if bound is not None and bound.value < close * bound.least_ceiling:
+        most = bound.value / bound.least_ceiling if share else bound.value
         reason = (
-            f"By the {bound.name} bound, no member scores more than "
-            f"{bound.value / bound.least_ceiling:.3f}{share}, so the distance is above {near:g}. "
-            f"Assumed: {bound.assumes}."
+            f"By the {bound.name} bound, no member scores more than {most:.3f}{share}, so the "
+            f"distance is above {near:g}. Assumed: {bound.assumes}."
         )
         return Verdict("reject", reason, hidden, result, certified=True)
     suggested = np.inf if bound is None or bound.suggested is None else bound.suggested / ceiling

@@ -125,3 +125,13 @@ def test_bad_thresholds(near, far):
 def test_questions_that_need_the_bound_keep_it(call):
     with pytest.raises(ValueError, match="needs the upper bound"):
         call(functions.halfspace(5), certify=False)
+
+
+def test_a_score_well_short_of_the_signal_explains_only_most_of_it():
+    def nearly_one_direction(x):  # the second direction flips a tenth of the labels
+        return (x[:, 0] > 0) ^ (abs(x[:, 1]) > 1.65)
+
+    options = {"n": 5, "k": 1, "certify": True, "queries": 40_000}
+    assert "explains most of this" in explorer.estimate(nearly_one_direction, **options).sentence
+    noisy = explorer.functions.halfspace(5).with_noise(0.1)
+    assert "explains this function" in explorer.estimate(noisy, **options).sentence

@@ -159,3 +159,16 @@ def test_bad_classes_name_the_cause(options, message):
 def test_bad_bounds_of_a_family():
     with pytest.raises(ValueError, match="finite .low, high. pair"):
         Family(lambda u, p: u[:, 0] > p[0], [(2, 1)])
+
+
+@pytest.mark.parametrize("reach", [3, 100, 10_000])
+def test_generous_bounds_do_not_hide_a_member(reach):
+    def between(u, ends):
+        return (u[:, 0] > ends[0]) & (u[:, 0] < ends[1])
+
+    among = Family(between, [(-reach, reach)] * 2)
+    verdict = explorer.tolerant_test(
+        lambda x: between(x, (-0.5, 0.9)), n=10, k=1, among=among, queries=20_000
+    )
+    assert verdict.sentence == "Accept, certified. The class is your own (k = 1)."
+    assert np.ptp(verdict.estimate.parameters) == pytest.approx(1.4, abs=0.05)

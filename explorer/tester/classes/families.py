@@ -61,7 +61,10 @@ class Family:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One link of a family. `position` runs from 0 to 1 between each parameter's bounds."""
+    """One link of a family. `position` runs from 0 to 1 between each parameter's bounds.
+
+    It does so evenly in asinh, so that generous bounds do not hide the values near zero.
+    """
 
     index: int  # in the user's list
     family: Family
@@ -69,8 +72,9 @@ class Member:
 
     @property
     def parameters(self) -> Array:
-        low, high = np.reshape(self.family.bounds, (-1, 2)).T
-        return low + self.position * (high - low)
+        bounds = np.reshape(self.family.bounds, (-1, 2)).T
+        low, high = np.arcsinh(bounds)
+        return np.sinh(low + self.position * (high - low)).clip(*bounds)
 
     def __call__(self, points: Array) -> Array:
         output = self.family.link(points.copy(), self.parameters)
@@ -100,6 +104,8 @@ class Own(Juntas):
     fixed_axes = fixed_k = True
 
     def describe(self, k: int, member: int | None) -> str:
+        if member is None:
+            return "your own"
         return f"among[{member}]" if self.listed else "a member of your class"
 
     def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
