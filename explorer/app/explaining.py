@@ -110,7 +110,8 @@ class ModelScene(Scene):
         if found is None:
             return ["Querying the model…"]
         facts = found.facts()
-        small = [f"{name.capitalize()}: {facts[name]}." for name in _SMALL_PRINT if name in facts]
+        shown = [name for name in (*_SMALL_PRINT, *found.notes) if name in facts]
+        small = [f"{name.capitalize()}: {facts[name].removesuffix('.')}." for name in shown]
         return [found.sentence, " ".join(small)]
 
     def panels(self) -> dict[str, Panel | None]:

@@ -19,6 +19,10 @@ _BLENDED = (
     "That row mixes two of your rows. If such a row cannot occur, return NaN for it, "
     "and it will be left out."
 )
+_UNINDEXED = (
+    "The model was given that row without your index. If it reads the index, pass "
+    "X.reset_index(), and a model that reads those columns."
+)
 _DRAWN = "If that run is impossible, narrow the inputs, or return NaN and it will be left out."
 
 
@@ -88,6 +92,7 @@ class Asker:
 
     def tidy(self, raw: Array) -> Array:
         """Raw answers in our form. A row of scores becomes the place of the highest."""
+        calls.refuse_strange(raw)
         missing = calls.unanswered(raw)
         if raw.ndim == 2:
             self.scores = raw.shape[1]
@@ -108,7 +113,8 @@ class Asker:
             try:
                 raw = answer()
             except Exception as error:
-                raise self._explained(error, rows, piece, blends[piece]) from error
+                advice = self._advice(blends[piece], only)
+                raise self._explained(error, rows, piece, advice) from error
             keep(piece, raw)
 
         if self._executor is None:
@@ -128,16 +134,20 @@ class Asker:
                 elif task.cancel():
                     self.queries -= len(piece)
 
+    def _advice(self, blends: Array, only: Array | None) -> str:
+        if self._simulator:
+            return _DRAWN if self.dtype is not None else ""
+        if only is not None and not only.any() and tables.indexed(self.pool.table):
+            return _UNINDEXED
+        return _BLENDED if blends["share"].all() else calls.OWN_ROW
+
     def _explained(
-        self, error: Exception, rows: Callable[[Array], Any], piece: Array, blends: Array
+        self, error: Exception, rows: Callable[[Array], Any], piece: Array, advice: str
     ) -> ValueError:
         def counted(part: Any) -> Any:
             self.queries += tables.read(part).shape[0]
             return self._method(part)
 
-        advice = _BLENDED if blends["share"].all() else calls.OWN_ROW
-        if self._simulator:
-            advice = _DRAWN if self.dtype is not None else ""
         names, search = tables.headings(self.pool.table), self.left > len(piece)
         return calls.failure(
             error, counted, lambda part: rows(piece[part]), len(piece), names, advice, search

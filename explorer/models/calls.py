@@ -1,7 +1,7 @@
 """Calling a user's model, checking its answers, and saying why it failed."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ _SHOWN_CELLS = 40  # of a failing row
 _WANTS_SCALARS = re.compile("converted to (a )?(Python )?scalar|truth value of an array|ndarray")
 OWN_ROW = "That is one of your own rows."
 SEVERAL_OUTPUTS = "The model has several outputs. Pass a callable that picks one of them."
+AS_SCORES = "Its columns were read as scores for classes. If they are outputs, pick one of them."
 ONE_AT_A_TIME = (
     "It got arrays of many runs. If it takes one at a time, use explorer.explain with "
     "vectorized=False."
@@ -64,6 +65,14 @@ def shaped(answers: Array, count: int, simulator: bool) -> Array:
     if answers.dtype.kind == "c":
         raise ValueError("The model returned complex numbers. Return a real part or a size.")
     return answers[:, 0] if answers.shape[1:] == (1,) else answers
+
+
+def refuse_strange(answers: Array) -> None:
+    """Answers that are neither labels nor amounts."""
+    if answers.dtype.kind in "Mm":
+        raise ValueError("The model returned dates or durations. Return numbers, such as days.")
+    if answers.dtype == object and not all(isinstance(one, Hashable) for one in answers.flat):
+        raise ValueError(SEVERAL_OUTPUTS)
 
 
 def refuse_several_labels(scores: Array) -> None:

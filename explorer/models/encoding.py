@@ -1,7 +1,7 @@
 """Rows as terms: the numbers that a direction is linear in.
 
 A column of numbers or dates is one term, a category has a 0/1 term for each level, and a column
-with gaps has one more that marks them.
+with gaps has one more that marks them. So has each infinity, and a code for a gap such as −999.
 """
 
 from collections import Counter
@@ -26,6 +26,7 @@ FEW_LEVELS = 24  # a column with no more is a category, even if it looks like nu
 _LONGEST_LEVEL = 48  # characters
 _READABLE = 0.9  # of a text column's values, for it to count as numbers
 _BULK = 0.9  # the quantile past which a column's deviations do not add to its scale
+_APART = 10  # a repeated value is a code if it is this many times the others' range from them
 _DAY = timedelta(days=1)
 
 
@@ -52,14 +53,15 @@ class Column:
         return own + [Term(self.index, level, 1.0) for level in self.levels]
 
     def encode(self, cells: Array) -> Array:
-        """(rows, terms). An unknown level has no term, and a missing number sits at the centre."""
+        """(rows, terms). An unknown level has no term, and a marked number sits at the centre."""
         if self.scale is None:
             places = {level: place for place, level in enumerate(self.levels)}
             codes = np.array([places.get(level, -1) for level in _levels(cells)], int)
             return codes[:, None] == np.arange(len(places))
-        values = (numbers(cells, self.spelled) - self.centre) / self.scale
-        missing = ~np.isfinite(values)
-        return np.column_stack([np.where(missing, 0, values), missing])[:, : len(self.terms)]
+        values = numbers(cells, self.spelled)
+        marks = [np.isnan(values) if at == MISSING else values == float(at) for at in self.levels]
+        plain = np.isfinite(values) & ~np.any(marks, axis=0)
+        return np.column_stack([np.where(plain, (values - self.centre) / self.scale, 0), *marks])
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ class Columns:
         columns, counts = {}, {}
         for index in kept:
             cells = table.column(index)
-            values = None if index in categories else _quantities(cells)
+            coded = index in categories or tables.categorical(table, index)
+            values = None if coded else _quantities(cells)
             if values is None:
                 counts[index] = _level_counts(cells)
             else:
@@ -178,6 +181,7 @@ def _number(cell: Any) -> float:
                 cell = datetime.fromisoformat(cell.strip())
     if cell is None or cell != cell:
         return np.nan
+    cell = getattr(cell, "start_time", cell)  # of a pandas period
     if isinstance(cell, datetime):
         return cell.replace(tzinfo=cell.tzinfo or UTC).timestamp() / _DAY.total_seconds()
     if isinstance(cell, date):
@@ -209,13 +213,25 @@ def _number_or_nan(cell: Any) -> float:
 
 
 def _standardised(index: int, values: Array) -> Column:
-    present = values[np.isfinite(values)]
+    marked = ~np.isfinite(values) | np.isin(values, _gap_codes(values))
+    present = values[~marked]
     centre = float(np.quantile(present, 0.5, method="lower")) if present.size else 0.0
-    marks = [MISSING] if 0 < present.size < values.size else []
+    marks = [level or MISSING for level in tables.levels(np.unique(values[marked]))]
+    marks = marks if present.size or len(marks) > 1 else []
     scale = spread(present - centre)
     if not (scale or marks):
         return Column(index)
     return Column(index, centre, scale or 1.0, marks)
+
+
+def _gap_codes(values: Array) -> list[float]:
+    """The lowest or highest value, if it repeats and lies far from all the others."""
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(distinct) <= FEW_LEVELS:
+        return []
+    far = _APART * (distinct[-2] - distinct[1])
+    ends = (0, 1), (-1, -2)
+    return [distinct[i] for i, j in ends if counts[i] > 1 and abs(distinct[i] - distinct[j]) > far]
 
 
 def _level_counts(cells: Array) -> dict[str, int]:

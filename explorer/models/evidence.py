@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.checks import Array
-from explorer.models import calls, tables, targets
+from explorer.models import calls, repeats, tables, targets
 from explorer.models.asking import Asker
 from explorer.models.explanation import Runs
 from explorer.models.juntas import Sample
@@ -46,7 +46,7 @@ class Evidence:
         if not self.whole.encoder.terms:
             raise ValueError("No column of X varies, or repeats a level. Pass more rows.")
         if self._given is not None:
-            self._split(self.whole.points(self._given), rng)
+            self._split(self._given, rng)
 
     @property
     def held_out(self) -> str:
@@ -72,9 +72,12 @@ class Evidence:
             raise ValueError(calls.SEVERAL_OUTPUTS)
         if (real == real[0]).all():
             (only,) = real[:1].astype(asker.dtype).tolist()
+            gave = f"its highest score to class {only}" if asker.scores else repr(only)
             raise ValueError(
-                f"The model gave {only!r} for all {len(real):,} rows, so there is nothing to "
+                f"The model gave {gave} for all {len(real):,} rows, so there is nothing to "
                 "explain. Include rows on which it answers otherwise."
+                + f" {calls.AS_SCORES}"
+                * bool(asker.scores)
             )
         if output == "label" or (
             output is None and targets.gives_classes(model, real, asker.dtype)
@@ -129,12 +132,14 @@ class Evidence:
             answers = np.concatenate([self._answers[known], answers])
         return Runs(dict(inputs), answers.astype(self._asker.dtype or float))
 
-    def _split(self, points: Any, rng: np.random.Generator) -> None:
+    def _split(self, given: Table, rng: np.random.Generator) -> None:
         """Keep the user's runs and the score apart."""
+        points = self.whole.points(given)
         if not self._pool.held:  # nothing is left to spend on a score, so some runs serve
-            rows = rng.permutation(np.flatnonzero(self._fitted))
+            originals = repeats.originals(given)
+            rows = rng.permutation(np.intersect1d(originals, np.flatnonzero(self._fitted)))
             self._scored[rows[: max(len(rows) // 5, _FEWEST_HELD)]] = True
-            self._fitted &= ~self._scored
+            self._fitted &= ~self._scored[originals]
             return
         probe = rng.standard_normal(points.shape[1])
         held = self.whole.points(self._pool.table.take(slice(self._pool.held)))

@@ -175,7 +175,7 @@ class Explaining:
         sample, starts = self._evidence.fitted(space), spectrum and spectrum.vectors
         self._fitting = lambda: self._fit(
             search.Search(sample, target, starts, deepcopy(rng)),
-            self._reporter(space, target, reading, spectrum, first.linear),
+            self._reporter(space, target, reading, spectrum, first.linear, tracer.wavers),
         )
         yield from self._fitting()
 

@@ -73,6 +73,7 @@ class Explanation(Summarised):
     predicted: Array
     finished: bool
     held_out: str  # what the score was measured on
+    notes: dict[str, str]  # on the rows and the model, by title
     encoder: Columns | Block
     junta: Junta  # on the encoder's terms, less the `offset`
     offset: Array
@@ -170,7 +171,7 @@ class Explanation(Summarised):
             facts["eigenvalues"] = f"{top}; noise reaches about {self.noise_floor:.1g}"
         if self.left_out:
             facts["left out"] = f"{self.left_out:,} rows that gave NaN; the score is on the others"
-        return facts
+        return facts | self.notes
 
     def summary(self) -> str:
         return "\n".join([self.sentence, *(f"  {n:<13}{text}" for n, text in self.facts().items())])

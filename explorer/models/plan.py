@@ -9,10 +9,10 @@ import numpy as np
 from scipy.stats import qmc
 
 from explorer import checks
-from explorer.models import tables
+from explorer.models import repeats, tables
 from explorer.models.laws import laws
 from explorer.models.pools import Cells, Pixels, Sparse
-from explorer.models.tables import Keywords, Matrix
+from explorer.models.tables import Keywords, Matrix, Table
 
 FEWEST = 5  # rows or runs that can be split into a fit and a score
 MAX_COLUMNS = 20_000  # of a dense table
@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     budget: int
     real: int  # the pool's rows to ask about, besides those that are held out
     image_shape: tuple[int, ...] | None
+    copies: int = 0  # rows that were left out of the pool, since they copy others
 
 
 def for_table(
@@ -67,10 +68,12 @@ def for_table(
         width = max(2 * table.array.nnz // size, 1)
     most = (_IMAGE_CELLS if image_shape else _SAMPLE_CELLS) // width
     budget = min(_QUERIES[kind] if queries is None else queries, _MOST_QUERIES, max(most, FEWEST))
-    size = min(size, _POOL, max(_SAMPLE_CELLS // width, FEWEST))
+    drawn = min(size, _POOL, max(_SAMPLE_CELLS // width, FEWEST))
+    table = _without_copies(table.take(rng.choice(size, drawn, replace=False)), rng)
+    size = table.shape[0]
     held = min(_held(budget, given), max(size // 4, 2))
-    pool = kind(table.take(rng.choice(table.shape[0], size, replace=False)), held, rng)
-    return Plan(pool, budget, min(_real(budget - held), size - held), image_shape)
+    real = min(_real(budget - held), size - held)
+    return Plan(kind(table, held, rng), budget, real, image_shape, drawn - size)
 
 
 def for_simulator(
@@ -108,6 +111,14 @@ def checked_image_shape(given: Any, row: tuple[int, ...]) -> tuple[int, ...] | N
             "(height, width), with its channels before or after."
         )
     return shape
+
+
+def _without_copies(table: Table, rng: np.random.Generator) -> Table:
+    kept = np.unique(repeats.originals(table))
+    if len(kept) < FEWEST:
+        raise ValueError(f"X copies just {len(kept)} rows over and over. It needs {FEWEST}.")
+    # Much-copied rows tend to come first, so shuffle again.
+    return table if len(kept) == table.shape[0] else table.take(rng.permutation(kept))
 
 
 def _held(budget: int, given: int) -> int:

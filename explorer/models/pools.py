@@ -75,6 +75,8 @@ class Cells:
 
     def rows(self, blends: Array, only: Array | None = None) -> Any:
         """The rows, in the user's own type. If `only` marks some groups, the others stay put."""
+        if only is None and not blends["share"].any() and tables.indexed(self.table):
+            return self.table.take(blends["base"]).native
         moved = self._moved(blends, self.groups) & (True if only is None else only[self.groups])
         return self.table.gather(np.where(moved, blends["donor"][:, None], blends["base"][:, None]))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.checks import Array
-from explorer.models import fidelity
+from explorer.models import calls, fidelity
 from explorer.models.asking import Asker
 from explorer.models.evidence import Evidence
 from explorer.models.explanation import Explanation
@@ -20,6 +20,10 @@ from explorer.models.weighing import Scales
 
 _WEIGHED_ROWS = 3000  # real rows that set the axes, and the columns' deviations
 _SHOWN_ROWS = 400
+_WAVERS = (
+    "asked again, the model answered some rows differently. It may be random, or read the index "
+    "or the rest of its batch. No direction can follow that part."
+)
 
 
 class Reporter:
@@ -36,6 +40,7 @@ class Reporter:
         reading: Reading | None = None,
         spectrum: GradientSpectrum | None = None,
         linear: float | None = None,
+        wavers: bool = False,
     ) -> None:
         self.risk = fidelity.RISK
         self.curve: dict[int, float] = {}
@@ -44,6 +49,13 @@ class Reporter:
         rows = plan.pool.table.take(plan.pool.free[:_WEIGHED_ROWS])
         self._scales = Scales(space, rows, reading, plan.image_shape)
         self._points, self._answers = evidence.scored(space)
+        self._notes: dict[str, str] = {}
+        if plan.copies:
+            self._notes["copies"] = f"{plan.copies:,} rows that copy others were left out"
+        if asker.scores:
+            self._notes["classes"] = f"the place of the model's highest answer. {calls.AS_SCORES}"
+        if wavers:
+            self._notes["not steady"] = _WAVERS
 
     def score(self, junta: Junta) -> fidelity.Score:
         junta = replace(junta, directions=self._scales.centred(junta.directions))
@@ -82,6 +94,7 @@ class Reporter:
             predicted=predicted,
             finished=bool(refits),
             held_out=self._evidence.held_out,
+            notes=self._notes,
             encoder=self._space.encoder,
             junta=replace(junta, directions=directions.astype(np.float32)),
             offset=offset,

@@ -28,7 +28,7 @@ def column(table: Table, place: int) -> Array:
     cells = table.column(place)
     if cells.dtype.kind in "Mm":
         raise TypeError(refusal("holds dates or times"))
-    if isinstance(table, tables.Frame) and table.categorical(place):
+    if tables.categorical(table, place):
         raise TypeError(refusal("holds categories"))
     try:
         values = np.asarray(cells, float)

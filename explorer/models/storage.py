@@ -24,7 +24,7 @@ from explorer.models.weighing import assemble
 from explorer.tester.fitting.network import Network
 
 FORMAT, VERSION = "junta-explorer explanation", 1
-_PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "held_out")
+_PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "held_out", "notes")
 _ARRAYS = ("eigenvalues", "points", "answers", "predicted", "offset")
 _LOADINGS = ("correlations", "weights", "influence", "read", "errors", "stability")
 _DAMAGE = (

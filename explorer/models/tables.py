@@ -62,10 +62,12 @@ class Frame:
             return series.to_numpy()
         cells = np.fromiter(series.to_list(), object, len(series))
         cells[series.is_null().to_numpy()] = None
-        return levels(cells) if self.categorical(index) else cells
+        return levels(cells) if categorical(self, index) else cells
 
-    def categorical(self, index: int) -> bool:
-        return self.frame[:, index].dtype in (nw.Categorical, nw.Enum)
+    @property
+    def native(self) -> Any:
+        """The rows as the user gave them, index included."""
+        return self._native(self.frame)
 
     def gather(self, sources: Array) -> Any:
         if self._uniform:
@@ -198,6 +200,17 @@ def read(rows: Any) -> Table:
 def width(table: Table) -> int:
     """The number of cells in a row."""
     return prod(table.shape[1:])
+
+
+def categorical(table: Table, index: int) -> bool:
+    """Whether the user declared a column to be a category."""
+    return isinstance(table, Frame) and table.frame[:, index].dtype in (nw.Categorical, nw.Enum)
+
+
+def indexed(table: Table) -> bool:
+    """Whether the rows have a pandas index that does more than number them."""
+    index = nw.maybe_get_index(table.frame) if isinstance(table, Frame) else None
+    return index is not None and (index.name is not None or index.dtype.kind not in "iu")
 
 
 def text(name: Any) -> str:

@@ -21,6 +21,8 @@ _PATHS = 1500  # at most, in the first round
 _FEWEST_PATHS = 20
 _ROUNDS = 3  # of looking for columns that the first round missed
 _MISSED = 0.002  # the share of answers that the columns set aside may still change
+_REPEATS, _REPEAT_SHARE = 100, 0.1  # rows that are asked about again: at most, and of the budget
+_JITTER = 1e-3  # a smaller mean change on asking again does not mislead a trace
 _ROUNDING = 1e-5  # a smaller change of a standardised amount is no change
 
 
@@ -45,14 +47,16 @@ class Tracer:
     ) -> None:
         self._pool, self._ask, self._classes, self._rng = pool, ask, classes, rng
         self._rows, self._values = rows, values
+        self.wavers = False  # whether the model was seen to give one row two answers
 
     def trace(self, budget: int) -> Generator[Any, None, Reading | None]:
         """Spend at most `budget` queries. Gives None if it learns nothing about the columns."""
         groups = self._pool.groups
+        budget -= yield from self._ask_again(min(int(_REPEAT_SHARE * budget), _REPEATS))
         stops, _ = self._pool.stops(pools.real(self._rows[:1]))
         depth = max(int(np.ceil(np.log2(stops.shape[1] - 1))), 1)
         count = min(budget // 2 // depth, _PATHS)
-        if count < _FEWEST_PATHS or not np.ptp(self._values):
+        if self.wavers or count < _FEWEST_PATHS or not np.ptp(self._values):
             return None
         paths, start, end = self._differing(count)
         credit = yield from self._follow(paths, start, end, None)
@@ -73,6 +77,13 @@ class Tracer:
             read |= (yield from self._follow(paths[few], start[few], end[few], ~read)) > 0
         influence = credit / credit.sum() / np.bincount(groups)
         return Reading(influence[groups], read[groups])
+
+    def _ask_again(self, count: int) -> Generator[Any, None, int]:
+        """If answers change by themselves, a trace would blame columns. Gives the queries spent."""
+        rows, unmoved = self._rows[:count], np.zeros(len(self._pool.groups), bool)
+        again = yield from self._ask(pools.real(rows), unmoved)
+        self.wavers = bool(self._gap(self._values[:count], again).sum() > _JITTER * len(rows))
+        return len(rows)
 
     def _pairs(self, count: int) -> tuple[Array, Array, Array]:
         """Whole paths between random rows, and the answers at their two ends."""

@@ -1,0 +1,115 @@
+"""Untidy tables and models give the tidy answer, or words that name the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import explorer
+from explorer.models import repeats, tables
+
+RNG = np.random.default_rng(0)
+X = pd.DataFrame(RNG.normal(size=(800, 4)), columns=list("abcd"))
+
+
+def explain(model, rows, **options):
+    return explorer.explain(model, rows, **{"k": 1, "queries": 2000} | options)
+
+
+def unlearnable(a, b):
+    return np.sin(500 * a) + np.cos(700 * b)
+
+
+def test_copies_of_a_row_do_not_flatter_the_score():
+    found = explain(lambda rows: unlearnable(rows.a, rows.b) > 0, pd.concat([X[:100]] * 10), k=2)
+    assert found.score.rows == 25 and found.interval[0] < 0.5 < found.interval[1]
+    assert "900 rows that copy others" in str(found)
+
+
+def test_copies_of_a_run_do_not_flatter_the_score():
+    inputs = {name: np.tile(RNG.random(15), 10) for name in "abc"}
+    runs = inputs, unlearnable(inputs["a"], inputs["b"])
+    found = explain(lambda a, b, c: 0, dict.fromkeys("abc", (0, 1)), k=2, queries=0, runs=runs)
+    assert found.score.rows == 3 and found.interval[0] < 0
+
+
+@given(
+    st.lists(st.integers(0, 799), max_size=50),
+    st.sampled_from([np.array, pd.DataFrame, sparse.csr_array]),
+)
+def test_a_copy_points_to_its_original(copied, kind):
+    order = [*range(800), *copied]
+    cells = X.to_numpy()[order]
+    wide = np.hstack([cells * (cells > level) for level in (-9, 0, 0.5, 1, 1.5, 2)])
+    found = repeats.originals(tables.read(kind(wide if kind is sparse.csr_array else cells)))
+    many = (wide != 0).sum(axis=1) >= 14  # a sparse row must be rare by its filled cells alone
+    checked = many if kind is sparse.csr_array else slice(None)
+    assert (found[checked] == np.array(order)[checked]).all()
+
+
+def test_rows_that_repeat_by_chance_all_count():
+    votes = RNG.random((2000, 5)) < 0.2
+    assert (repeats.originals(tables.read(votes)) == np.arange(2000)).all()
+
+
+def test_a_model_that_reads_the_index_is_scored_with_it():
+    def model(rows):
+        return rows.a + rows.index.to_numpy() > 0
+
+    indexed = X.set_index("d")
+    found = explain(model, indexed)
+    assert found.interval[0] < np.mean(found.predict(indexed) == model(indexed)) < found.interval[1]
+    assert "read the index" in str(found)
+    with pytest.raises(ValueError, match="without your index"):
+        explain(lambda rows: rows.index.month, X.set_index(pd.date_range("2020", periods=800)))
+
+
+def test_a_random_model_does_not_blame_columns_that_it_ignores():
+    rng, rows = np.random.default_rng(1), X.assign(id=[f"C{row}" for row in range(800)])
+    found = explain(lambda rows: rows.a + rng.normal(0, 0.5, len(rows)), rows)
+    assert found.loadings.influence[0] > 0.85
+    assert "may be random" in str(found) and "reads 'id'" not in str(found)
+    assert "may be random" not in str(explain(lambda rows: rows.a, rows))
+
+
+@pytest.mark.parametrize("spell", [int, "{:05}".format])
+def test_a_declared_category_stays_one_however_many_numbers_it_spells(spell):
+    rows = X.assign(store=pd.Categorical([spell(code) for code in RNG.integers(0, 40, 800)]))
+    assert explain(lambda rows: rows.a + 2 * (rows.store.astype(int) % 2), rows).fidelity > 0.999
+
+
+@pytest.mark.parametrize("codes", [(-999, np.nan), (-np.inf, np.inf), (-999, 9999)])
+def test_a_code_for_a_gap_has_its_own_effect(codes, tmp_path):
+    def model(rows):
+        return rows.a + rows.b.where(rows.b.abs() < 9, np.where(rows.b < 0, 3, -1))
+
+    rows = X.assign(b=np.select([X.c > 1, X.c < -1], codes, X.b))
+    explain(model, rows).save(tmp_path / "found.npz")
+    predicted = explorer.load(tmp_path / "found.npz").predict(rows)
+    assert predicted == pytest.approx(model(rows), abs=0.02)
+
+
+def test_periods_are_dates():
+    rows = X.assign(day=pd.period_range("2020", periods=800, freq="D"))
+    assert explain(lambda rows: rows.day.dt.start_time.astype("int64"), rows).fidelity > 0.999
+
+
+def test_columns_that_are_read_as_scores_are_said_to_be():
+    assert "scores for classes" in str(explain(lambda rows: rows[["a", "b"]], X))
+    with pytest.raises(ValueError, match="highest score to class 1.*scores for classes"):
+        explain(lambda rows: np.c_[rows.a - 1, rows.a + 1], X)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (lambda rows: [{"label": a > 0} for a in rows.a], "several outputs"),
+        (lambda rows: pd.Series([["p"] * (a > 0) for a in rows.a]), "several outputs"),
+        (lambda rows: pd.to_timedelta(rows.a, "D"), "dates or durations"),
+    ],
+)
+def test_answers_that_are_neither_labels_nor_amounts_are_refused(model, cause):
+    with pytest.raises(ValueError, match=cause):
+        explain(model, X)
