@@ -113,6 +113,7 @@ def test_hypothesis_test():
     assert halfspace.correlation == pytest.approx(0.4, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "f", [functions.parity(12), functions.majority(12), functions.truth_table(12)], ids=repr
 )

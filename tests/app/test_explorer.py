@@ -48,6 +48,7 @@ def test_only_the_controls_that_apply_show():
     assert not {"Function", "Noise", "Dimension n", "Preset"} & set(own)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", CATALOGUE)
 def test_each_test_function_opens_on_settings_that_suit_it(function):
     result = Explorer(function=function, n=20).result
@@ -55,6 +56,7 @@ def test_each_test_function_opens_on_settings_that_suit_it(function):
     assert result.correlation == pytest.approx(optimum.value, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 @live
 async def test_each_preset_fills_its_panels(preset, few_sizes):
@@ -66,6 +68,7 @@ async def test_each_preset_fills_its_panels(preset, few_sizes):
     assert all(panel["traces"] for panel in shown["panels"].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

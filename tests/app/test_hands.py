@@ -174,7 +174,8 @@ async def test_extra_queries_of_a_users_function_are_the_ones_that_are_named():
 
 @live
 async def test_a_sweep_fills_in_is_reproduced_by_its_code_and_loads_a_clicked_run():
-    app, scope = Explorer(function="halfspace", sweep="noise", polish=False, **QUICK), {}
+    app = Explorer(function="halfspace", sweep="noise", polish=False, certify=False, **QUICK)
+    scope = {}
     shown = (await panels(app))["sweep"]
     noises, scores = trace(shown, "correlation")
     assert trace(shown, "exact")[1] == pytest.approx(1 - 2 * noises)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import explorer
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 LESSON = Path(__file__).parents[1] / "samples" / "0.1.0" / "1-juntas-and-smoothing.ipynb"
 COUNTS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.executionCount)"
 

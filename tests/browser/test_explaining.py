@@ -4,7 +4,7 @@ import pytest
 from driving import App, cell
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 FRAIL = """
 import math, threading, explorer
 runs, released = [], threading.Event()

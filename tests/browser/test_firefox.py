@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 import websocket
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 CONTROL, RIGHT = "\ue009", "\ue014"  # WebDriver's names for these keys
 CANVAS = "document.querySelector('.junta-canvas')"

@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-tour = pytest.mark.tour
-
 # A sign for each of some places in the window, from the colour of the panel's picture there.
 SIGNS = """async (panel, places) => {
     const drawn = panel.querySelector('.imagelayer image'), box = drawn.getBoundingClientRect();
@@ -48,7 +46,7 @@ def easel(app):
     return app.settled()
 
 
-@tour
+@pytest.mark.slow
 def test_a_shape_painted_with_the_mouse_comes_back_out_of_100_dimensions(easel):
     app = easel
     assert signs(app, "function") == "---"
@@ -58,7 +56,7 @@ def test_a_shape_painted_with_the_mouse_comes_back_out_of_100_dimensions(easel):
     assert app.words.startswith("2 of 100 directions explain")
 
 
-@tour
+@pytest.mark.slow
 def test_painting_by_finger_and_keys_then_erasing_undoing_and_sharing(easel, lab, page):
     app, keyboard = easel, easel.root.page.keyboard
     screen = app.root.page.context.new_cdp_session(app.root.page)
@@ -87,7 +85,7 @@ def test_painting_by_finger_and_keys_then_erasing_undoing_and_sharing(easel, lab
     assert signs(driving.App(page).quiet(), "function") == "-++"
 
 
-@tour
+@pytest.mark.slow
 def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
     words, run, page = app.words, app.run, app.root.page
     function = app.panel("function")
@@ -120,7 +118,7 @@ def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
     app.tool("Arrows").click()
 
 
-@tour
+@pytest.mark.slow
 def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_loses(app):
     words = app.load("The decoy").quiet().words
     expect(app.panel("search").locator(".junta-caption")).to_be_in_viewport(ratio=1)
@@ -141,7 +139,7 @@ def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_lo
     assert app.words == words
 
 
-@tour
+@pytest.mark.slow
 def test_a_sweep_fills_in_and_a_click_or_an_arrow_loads_a_run(app):
     app.load("One hidden direction").after(app.type, "Budget", "10000")
     app.after(app.choose, "Sweep", "Noise").settled()
@@ -153,7 +151,7 @@ def test_a_sweep_fills_in_and_a_click_or_an_arrow_loads_a_run(app):
     expect(app.control("Noise").locator("input")).to_have_value("0.15")
 
 
-@tour
+@pytest.mark.slow
 def test_accuracy_against_n_draws_both_methods_and_names_no_winner_on_coin_flips(app):
     app.after(app.choose, "Function", "Coin flips (no junta)")
     app.choose("Question", "Accuracy against n")

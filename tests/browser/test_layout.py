@@ -4,7 +4,7 @@ import pytest
 from driving import App, serving
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
 WHITE = "rgb(255, 255, 255)"
 MODEL = """import explorer, numpy as np, pandas as pd

@@ -20,7 +20,7 @@ def visit(page, index):
     return app.finished()
 
 
-@pytest.mark.tour
+@pytest.mark.slow
 def test_each_explorer_comes_alive_and_keeps_to_itself(lab, page):
     cells = nbformat.read(lab.folder / LESSON, 4).cells
     places = [index for index, cell in enumerate(cells) if cell.id in ("menu", "blur", "probe")]

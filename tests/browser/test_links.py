@@ -7,7 +7,7 @@ import pytest
 from driving import TOKEN, App
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 ON_BINDER = """import os, explorer
 os.environ["BINDER_LAUNCH_HOST"] = "https://binder.example/"
 os.environ["BINDER_PERSISTENT_REQUEST"] = "v2/gh/owner/repository/abc123"

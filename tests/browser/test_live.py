@@ -6,9 +6,7 @@ from explorer import Explorer
 HOSTILE = "<b>é & $x$</b>"
 
 
-def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page):
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
+def test_the_app_opens_live_and_fits_a_laptop(lab, page):
     page.goto(f"{lab.url}/?token={TOKEN}")
     app = App(page).finished()
     assert app.words.startswith("2 of 100 directions explain this function")
@@ -18,6 +16,13 @@ def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page
     assert box["y"] + box["height"] <= 768 - 24  # above the status bar
     app.assert_live()
 
+
+@pytest.mark.slow
+def test_the_app_survives_a_reload_a_resize_and_a_rerun(lab, page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    lab.open(page, "explorer.ipynb")
+    app = App(page).finished()
     shown = app.data()
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
     page.reload()
@@ -36,7 +41,7 @@ def test_the_app_opens_live_and_survives_a_reload_a_resize_and_a_rerun(lab, page
     assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
 
 
-@pytest.mark.tour
+@pytest.mark.slow
 def test_users_names_stay_text_in_the_app_and_in_the_offline_page(lab, page, tmp_path):
     lab.notebook(
         "own.ipynb",
@@ -62,7 +67,7 @@ def test_users_names_stay_text_in_the_app_and_in_the_offline_page(lab, page, tmp
     assert page.locator(".js-plotly-plot").count() == 6
 
 
-@pytest.mark.tour
+@pytest.mark.slow
 def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path):
     with serving(tmp_path, "--app") as server:
         page.goto(f"{server.url}/?function=slab&n=20&noise=0.2&seed=5")

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.type)"
 REDRAW_FROM_NOTHING = """async () => {
     const Plotly = await juntaExplorer.loading;

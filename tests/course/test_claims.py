@@ -1,6 +1,6 @@
 """Each number in a lesson's prose is read from it, and held against a run or a closed form.
 
-A number that no line here reaches fails too. `LESSON_SEED=1 pytest -m tour ...` tries others.
+A number that no line here reaches fails too. `LESSON_SEED=1 pytest -m slow ...` tries others.
 """
 
 import re
@@ -25,7 +25,7 @@ from explorer.plane import sample_plane
 from explorer.tester.bounds.certificate import _ASSUMED_S
 from explorer.tester.oracle import Oracle
 
-pytestmark = pytest.mark.tour
+pytestmark = pytest.mark.slow
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text()
 
 

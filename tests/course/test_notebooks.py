@@ -48,7 +48,7 @@ def test_the_start_page_links_the_whole_course():
     assert links("start.ipynb") == set(NAMES) - {"start.ipynb", "lecture.ipynb"}
 
 
-@pytest.mark.tour
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_runs_from_top_to_bottom_unanswered(name, client):
     client.nb = notebook = read(name)

@@ -40,6 +40,7 @@ def test_a_forest_is_nearly_one_direction():
     assert explorer.estimate(explorer.from_model(model, CANCER.data), k=1).correlation >= 0.90
 
 
+@pytest.mark.slow
 def test_the_digits_network_needs_a_few():
     X, digits = load_digits(return_X_y=True)
     model = MLPClassifier((64,), random_state=0).fit(X, digits % 2)

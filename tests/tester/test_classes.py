@@ -35,6 +35,7 @@ def test_s_constrains_the_witness_and_is_used_up(f, s, t):
     assert 0.95 * s < smoothness_on_a_line(link) <= 1.01 * s
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [2, 3])
 def test_bounds_hold_in_more_directions(k):
     f, options = functions.parity(10, k=k), {"k": k, "queries": 30_000, "polish": k == 2}

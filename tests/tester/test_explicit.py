@@ -59,6 +59,7 @@ def test_eigenvalues_match_the_closed_form_without_bias():
     assert sum(result.kept == 1 for result in results) >= 57
 
 
+@pytest.mark.slow
 def test_the_interval_covers_the_witness_true_correlation():
     f, covered = functions.intersection(10).with_noise(0.1), 0
     fresh = np.random.default_rng(999).standard_normal((100_000, 10))
@@ -71,6 +72,7 @@ def test_the_interval_covers_the_witness_true_correlation():
     assert 108 <= covered <= 119
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("f", "most", "error"),
     [
@@ -136,6 +138,7 @@ def test_a_starved_run_says_so():
     assert "too few queries" in str(result)
 
 
+@pytest.mark.slow
 def test_memory_holds_no_square_of_n_and_ignores_the_budget():
     def peak(n, queries):
         tracemalloc.start()

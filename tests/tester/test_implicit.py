@@ -11,6 +11,7 @@ def implicit(f, **options):
     return explorer.estimate(f, method="implicit", progress=False, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "build", [functions.halfspace, functions.slab, functions.intersection, functions.parity]
 )
@@ -60,6 +61,7 @@ def test_every_query_is_counted(n, k, queries):
     assert result.interval[0] <= result.correlation <= result.interval[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("f", "k", "truth"),
     [

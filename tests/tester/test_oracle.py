@@ -115,6 +115,7 @@ def test_processes_give_the_serial_result():
         assert same(explorer.estimate(f, executor=pool, **SMALL), explorer.estimate(f, **SMALL))
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_serial_result_and_passes_on_errors():
     def broken(points):
         raise RuntimeError("the solver failed") from OSError("no licence")

@@ -1,3 +1,5 @@
+"""Settings of every test. A plugin, since a conftest here would not reach the source's doctests."""
+
 import os
 
 # The suite runs one process per core, so BLAS threads would only fight each other.
