@@ -105,5 +105,8 @@ def scores(result: Result) -> dict[str, str]:
         "the best constant's correlation"
     )
     if result.ceiling < 1:
-        rows["ceiling"] = f"{result.ceiling:.{places}f}, E|f|, which no function can pass"
+        rows["ceiling"] = (
+            f"{result.ceiling:.{places}f} ({span(result.ceiling_interval)}), "
+            "an estimate of E|f|, which no function can pass"
+        )
     return rows

@@ -18,6 +18,7 @@ from explorer.plots.axes import SteadyAxes
 from explorer.plots.style import Panel
 from explorer.questions import PIPELINE, QUESTIONS, Question
 from explorer.result import Result
+from explorer.sentences import digits
 
 
 def suitable_panels(values: Values, own: Function | None) -> Sequence[str]:
@@ -99,7 +100,8 @@ class Scene:
         facts = [] if result.sentence in headline else [result.sentence]
         facts.append(f"The best constant scores {result.baseline:.2f}.")
         if result.ceiling < 1:
-            facts.append(f"No function can pass {result.ceiling:.2f}.")
+            least, most = (f"{end:.{digits(result)}f}" for end in result.ceiling_interval)
+            facts.append(f"No function can pass the ceiling E|f|, which is {least} to {most}.")
         if (agreement := result.agreement) is not None:
             facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
         facts.append(question.remark(self.answer, result))

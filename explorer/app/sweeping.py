@@ -49,9 +49,13 @@ class Sweeping:
         return {name: stops[0] for name, stops in self.table.keywords.items()}
 
     @property
-    def failures(self) -> str:
+    def gaps(self) -> str:
+        """Why some points have no score."""
         errors = [outcome.error for outcome in self.table.outcomes.values() if outcome.error]
-        return f"{len(errors)} cannot run: {errors[0].partition(': ')[2]}" if errors else ""
+        reasons = [f"{self.table.empty} list no structure."] if self.table.empty else []
+        if errors:
+            reasons.append(f"{len(errors)} cannot run: {errors[0].partition(': ')[2]}")
+        return " ".join(reasons)
 
     def comparison(self) -> str:
         """Where one of two curves is ahead: its interval clears the other's, and the baseline."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, product
-from math import nan, prod
+from math import isnan, nan, prod
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -83,6 +83,11 @@ class Sweep(Summarised):
         """How many runs there are, once it is complete."""
         return prod(self._shape)
 
+    @property
+    def empty(self) -> int:
+        """How many runs of `list_decode` listed nothing, and so have no score."""
+        return sum(isnan(run.queries) and not run.error for run in list(self.outcomes.values()))
+
     def trials(self) -> Iterator[Trial]:
         """Every combination gets its first seed before any gets its second."""
         *lengths, seeds = map(range, self._shape)
@@ -137,6 +142,8 @@ class Sweep(Summarised):
             lines.append(f"  {means[trial]:6.3f}  {', '.join(named)}")
         if means.size > _LISTED:
             lines.append(f"  and {means.size - _LISTED:,} more: see .to_pandas()")
+        if self.empty:
+            lines.append(f"{self.empty:,} listed no structure, and so have no score.")
         if errors:
             lines.append(f"{len(errors):,} failed. The first: {errors[0]}")
         return "\n".join(lines)

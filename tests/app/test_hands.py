@@ -218,3 +218,31 @@ async def test_accuracy_against_n_spends_the_budget_and_names_only_a_clear_lead(
     assert (app.settings["method"], app.settings["queries"]) == ("implicit", 5000)
     assert isinstance(scope["table"], explorer.Sweep)
     assert app.result.correlation == scope["table"].to_pandas().correlation[1]
+
+
+@live
+async def test_step_offers_the_probe_and_no_brush():
+    app = Explorer(function="drawn", **QUICK)
+    await panels(app)
+    controls(app)["Step"].click()
+    tools = (await snapshot(app))["panels"]["function"]["tools"]
+    assert [name for name, *_ in tools] == ["probe"]
+
+
+@live
+async def test_a_sweep_says_how_many_runs_listed_nothing():
+    options = {"question": "list", "k": 1, "rho": 0.9, "polish": False, "certify": False}
+    app, scope = Explorer(function="halfspace", sweep="noise", **options, **QUICK), {}
+    shown = (await panels(app))["sweep"]
+    gaps = np.isnan(trace(shown, "correlation")[1]).sum()
+    assert 8 <= gaps <= 10  # 1 − 2p is under 0.85 from p = 0.1 on
+    assert f"{gaps} list no structure" in shown["note"]
+    exec(app.to_python(), scope)
+    assert f"{gaps} listed no structure" in str(scope["table"])
+
+
+@live
+async def test_the_ceiling_is_given_as_an_interval_that_holds_it():
+    words = (await snapshot(Explorer(function="decoy", queries=10_000)))["words"][1]
+    least, most = map(float, re.search(r"E\|f\|, which is (\S+) to (\S+)\.", words).groups())
+    assert least <= 0.55 <= most

@@ -115,6 +115,14 @@ def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
     expect(pink(app, "function")).to_have_count(2)  # the arrow, and a ring at its foot
     page.mouse.move(0, 0)
     expect(pink(app, "function")).to_have_count(0)
+    app.tool("Gradient").click()
+    cloud = function.locator(".subplot.xy .point")
+    expect(function).to_contain_text("120 extra queries")
+    drawn = cloud.count()
+    page.mouse.move(*app.settled().pixel("gradients", 0.7, 0))  # changes only the other picture
+    expect(pink(app, "gradients")).to_have_count(1)
+    assert cloud.count() == drawn >= 120
+    app.tool("Gradient").click()
     app.tool("Arrows").click()
 
 

@@ -9,6 +9,7 @@ WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
 WHITE = "rgb(255, 255, 255)"
 MODEL = """import explorer, numpy as np, pandas as pd
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_suffix(" long name" * 8)
+X = X.rename(columns={X.columns[1]: "m" * 40})
 explorer.Explorer(lambda rows: rows.iloc[:, 0] * rows.iloc[:, 1:].sum(axis=1) > 0, X, queries=5000)
 """
 
@@ -42,6 +43,10 @@ FAULTS = """async root => {
                 if (overlap(box(text), box(other)))
                     faults.push(`${name} prints ${text.textContent} over ${other.textContent}`);
         }
+    }
+    for (const control of all('button, input, select').filter(part => part.checkVisibility())) {
+        control.scrollIntoView({block: 'nearest'});
+        if (!inView(control)) faults.push(`${control.outerHTML.slice(0, 99)} takes no click`);
     }
     for (const label of all('.widget-label').filter(label => label.checkVisibility()))
         if (label.scrollWidth > label.clientWidth) faults.push(`${label.textContent} is cut off`);

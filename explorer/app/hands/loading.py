@@ -30,7 +30,7 @@ class Loading(Hand):
                 on_show = _loaded(sweeping, scene.values)
                 x, y = np.array([[places[on_show[0]]], [scores[on_show]]] if on_show else [[], []])
                 ring = style.markers(x, y, INK, "on show", symbol="circle-open", size=17)
-                note = f"Click a point, or press the arrows, to load its run. {sweeping.failures}"
+                note = f"Click a point, or press the arrows, to load its run. {sweeping.gaps}"
                 panels[name] = extended(
                     panel, traces=[ring], listens=["click", "arrows"], note=note
                 )

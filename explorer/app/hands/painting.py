@@ -39,6 +39,10 @@ class Painting(Hand):
     def active(self, values: Values) -> bool:
         return values["function"] == "drawn" and self._brush is not None
 
+    def at_easel(self, scene: Scene) -> bool:
+        """Step shows the usual panels, brush or no brush."""
+        return self.active(scene.values) and scene.step is None
+
     def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
         usual = (
             self.active(values) and tuple(names) == PIPELINE and values["question"] == "estimate"
@@ -49,8 +53,9 @@ class Painting(Hand):
         function, plane = panels.get("function"), scene.session.plane
         if function is None or plane is None or scene.values["function"] is None:
             return
-        if not self.active(scene.values) or scene.step is not None:
-            if self._may_change_function or scene.values["function"] == "drawn":
+        if not self.at_easel(scene):
+            drawable = self._may_change_function or scene.values["function"] == "drawn"
+            if drawable and scene.step is None:
                 panels["function"] = extended(
                     function, Tool("draw", "Draw", "Paint on this function")
                 )
@@ -100,7 +105,7 @@ class Painting(Hand):
             if values["function"] != "drawn" and scene.session.plane is not None:
                 traced = _traced(scene.session.plane, values)
                 self._begin(traced, traced)
-        elif not self.active(values):
+        elif not self.at_easel(scene):
             return None
         elif name in (*_BRUSHES, "done"):
             self._brush = name if name in _BRUSHES else None

@@ -32,7 +32,7 @@ class Probing(Hand):
 
     def dress(self, panels: Panels, scene: Scene) -> None:
         function = panels.get("function")
-        if function is None or self._painting.active(scene.values):
+        if function is None or self._painting.at_easel(scene):
             return
         hint = "See the queries behind one gradient. Click the picture, or press Enter, to move it"
         tool = Tool("probe", "Gradient", hint, self._point is not None)

@@ -14,9 +14,12 @@ export const subplotSuffixes = (layout) =>
 
 const decimalsOf = (range) => clamp(-Math.floor(Math.log10(Math.abs(range[1] - range[0]) / 5)), 0, 4);
 
-// How many characters the longest label on an axis may have.
+// A text's width in digits. An entity is one, and the broadest letters count as two.
+const digitsIn = (text) => String(text).replace(/&#?\w+;/g, "x").replace(/[mwMW\u2e80-\uffff]/g, "xx").length;
+
+// How many digits wide the longest label on an axis may be.
 function labelLength({ ticktext, range = [0, 1], type }) {
-  if (ticktext) return Math.max(...ticktext.map((text) => String(text).replace(/&#?\w+;/g, "x").length));
+  if (ticktext) return Math.max(...ticktext.map(digitsIn));
   if (type === "log") return 4;
   const decimals = decimalsOf(range);
   return Math.max(4, decimals + 2 + (Math.min(...range) < 0 && decimals > 2));
@@ -60,9 +63,12 @@ function thinned(axis, length, size) {
     return { ...axis, nticks: clamp(Math.floor(length / widest(ends)), 1, axis.nticks) };
   }
   if (!axis.tickvals?.length) return axis;
-  const labels = Array.from(axis.ticktext ?? axis.tickvals, String);
-  const every = Math.ceil((widest(labels) * labels.length) / length);
-  const kept = (list) => list && Array.from(list).filter((_, index) => index % every === 0);
+  const places = Array.from(axis.tickvals, axis.type === "log" ? Math.log10 : Number);
+  const [low, high] = axis.range ?? [places[0] - 0.5, places.at(-1) + 0.5];
+  const room = (widest(Array.from(axis.ticktext ?? axis.tickvals, String)) * Math.abs(high - low)) / length;
+  const roomy = [];
+  for (const place of places) if (roomy.every((other) => Math.abs(place - other) >= room)) roomy.push(place);
+  const kept = (list) => list && Array.from(list).filter((_, index) => roomy.includes(places[index]));
   return { ...axis, tickvals: kept(axis.tickvals), ticktext: kept(axis.ticktext) };
 }
 

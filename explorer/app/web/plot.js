@@ -79,8 +79,11 @@ export class Plot {
     const drawn = this.contents;
     this.contents = traces.map(contentOf);
     const changed = [...traces.keys()].filter((index) => this.contents[index] !== drawn[index]);
-    const frame = { data: changed.map((index) => erasing(traces[index])), traces: changed };
-    if (changed.length) await Plotly.animate(this.div, frame, AT_ONCE);
+    if (!changed.length) return;
+    // `animate` wipes a subplot that gets no trace, so each gets its first.
+    const firsts = traces.map(({ xaxis }) => traces.findIndex((trace) => trace.xaxis === xaxis));
+    const sent = [...traces.keys()].filter((index) => changed.includes(index) || firsts.includes(index));
+    await Plotly.animate(this.div, { data: sent.map((index) => erasing(traces[index])), traces: sent }, AT_ONCE);
   }
 
   // Shows the pictures and clouds. `animate` leaves images alone, and a relayout would double its time.
