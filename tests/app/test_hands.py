@@ -226,7 +226,7 @@ async def test_step_offers_the_probe_and_no_brush():
     await panels(app)
     controls(app)["Step"].click()
     tools = (await snapshot(app))["panels"]["function"]["tools"]
-    assert [name for name, *_ in tools] == ["probe"]
+    assert [name for name, *_ in tools] == ["probe", "arrows"]
 
 
 @live

@@ -80,9 +80,8 @@ export class Plot {
     this.contents = traces.map(contentOf);
     const changed = [...traces.keys()].filter((index) => this.contents[index] !== drawn[index]);
     if (!changed.length) return;
-    // `animate` wipes a subplot that gets no trace, so each gets its first.
-    const firsts = traces.map(({ xaxis }) => traces.findIndex((trace) => trace.xaxis === xaxis));
-    const sent = [...traces.keys()].filter((index) => changed.includes(index) || firsts.includes(index));
+    const sent = [...changed]; // `animate` wipes a subplot that gets no trace, so each gets one
+    traces.forEach(({ xaxis }, index) => sent.some((other) => traces[other].xaxis === xaxis) || sent.push(index));
     await Plotly.animate(this.div, { data: sent.map((index) => erasing(traces[index])), traces: sent }, AT_ONCE);
   }
 
