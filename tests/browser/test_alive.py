@@ -161,3 +161,18 @@ def test_lecture_mode_keeps_its_run_in_the_address_and_leaves_no_kernel(browser,
         expect(app.root.locator(".junta-error")).to_contain_text("lost its kernel. Reload")
         page.reload()
         assert app.finished().words == words
+
+
+def test_an_explorer_that_the_page_fails_to_restore_wakes_again(lab, page):
+    lab.open(page, "explorer.ipynb")
+    App(page).finished()
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    # The kernel keeps the explorer's connection, but leaves it out of the state that it sends.
+    page.evaluate(
+        "code => jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+        ".requestExecute({code}).done.then(reply => reply.content.status)",
+        "import ipywidgets; ipywidgets.widgets.widget._instances.clear()",
+    )
+    page.reload()
+    App(page).assert_live()
+    lab.close(page)

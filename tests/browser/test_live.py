@@ -39,6 +39,7 @@ def test_the_app_survives_a_reload_a_resize_and_a_rerun(lab, page):
     assert app.finished(run).run == "1"
     app.assert_live()
     assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
+    lab.close(page)
 
 
 @pytest.mark.slow

@@ -4,9 +4,11 @@
   const APP = "explorer.ipynb";
   const PLACES = [APP, `notebooks/${APP}`]; // under the command, and on Binder
   const VIEW = "application/vnd.jupyter.widget-view+json";
+  const NOT_FOUND = "Error displaying widget: model not found"; // ipywidgets' words
   const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
   // In a window under this many pixels, the file browser makes way for the app, or for any explorer.
   const NARROW = { app: 1200, any: 900 };
+  const LOOK_EVERY = 2000; // milliseconds
 
   // JupyterLab soon rewrites the address, so read it now.
   const query = new URLSearchParams(location.search);
@@ -19,16 +21,18 @@
   const source = (cell) => cell.model.sharedModel.getSource();
   const explorerCells = (panel) => codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
   const isNotebook = (panel) => panel?.sessionContext && panel.content?.widgets;
+  const isLost = ({ outputArea: { node } }) => !node.querySelector(".junta") && node.textContent.includes(NOT_FOUND);
 
-  // The cells that should show an explorer, and have none that the kernel knows.
+  // The cells that should show an explorer, and have none that both the kernel and the page know.
   async function sleepers(panel, kernel) {
     const explorers = explorerCells(panel);
     if (!explorers.length) return [];
     const { comms } = (await kernel.requestCommInfo({ target_name: "jupyter.widget" })).content;
-    return explorers.filter(({ model }) => {
+    return explorers.filter((cell) => {
+      const { model } = cell;
       const views = model.outputs.toJSON().flatMap((output) => output.data?.[VIEW]?.model_id ?? []);
       if (model.executionState === "running") return false;
-      return views.length ? !views.some((id) => id in comms) : isApp(panel) && !model.outputs.length;
+      return views.length ? isLost(cell) || !views.some((id) => id in comms) : isApp(panel) && !model.outputs.length;
     });
   }
 
@@ -97,6 +101,14 @@
       }
     });
     panel.sessionContext.kernelChanged.connect(wakeInTurn);
+    // A page can fail to restore a live explorer, and no signal says so. Each gets one more try.
+    const retried = new WeakSet();
+    const timer = setInterval(() => {
+      const lost = explorerCells(panel).filter((cell) => !retried.has(cell) && isLost(cell));
+      lost.forEach((cell) => retried.add(cell));
+      if (lost.length) wakeInTurn();
+    }, LOOK_EVERY);
+    panel.disposed.connect(() => clearInterval(timer));
     wakeInTurn();
   }
 
