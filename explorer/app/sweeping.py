@@ -51,9 +51,8 @@ class Sweeping:
     @property
     def gaps(self) -> str:
         """Why some points have no score."""
-        errors = [outcome.error for outcome in self.table.outcomes.values() if outcome.error]
         reasons = [f"{self.table.empty} list no structure."] if self.table.empty else []
-        if errors:
+        if errors := self.table.errors:
             reasons.append(f"{len(errors)} cannot run: {errors[0].partition(': ')[2]}")
         return " ".join(reasons)
 

@@ -73,11 +73,10 @@ class Evidence:
         if (real == real[0]).all():
             (only,) = real[:1].astype(asker.dtype).tolist()
             gave = f"its highest score to class {only}" if asker.scores else repr(only)
+            hint = f" {calls.AS_SCORES}" if asker.scores else ""
             raise ValueError(
                 f"The model gave {gave} for all {len(real):,} rows, so there is nothing to "
-                "explain. Include rows on which it answers otherwise."
-                + f" {calls.AS_SCORES}"
-                * bool(asker.scores)
+                f"explain. Include rows on which it answers otherwise.{hint}"
             )
         if output == "label" or (
             output is None and targets.gives_classes(model, real, asker.dtype)

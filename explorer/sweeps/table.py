@@ -84,6 +84,11 @@ class Sweep(Summarised):
         return prod(self._shape)
 
     @property
+    def errors(self) -> list[str]:
+        """Why each failed run failed."""
+        return [run.error for run in list(self.outcomes.values()) if run.error]
+
+    @property
     def empty(self) -> int:
         """How many runs of `list_decode` listed nothing, and so have no score."""
         return sum(isnan(run.queries) and not run.error for run in list(self.outcomes.values()))
@@ -134,7 +139,6 @@ class Sweep(Summarised):
         return figure("sweep", table=self, measure=measure, by=by)
 
     def summary(self) -> str:
-        errors = [outcome.error for outcome in self.outcomes.values() if outcome.error]
         lines = [f"{len(self.outcomes):,} of {self.size:,} runs. The mean correlation of each:"]
         means = self.measured("correlation").mean(axis=-1, keepdims=True).filled(nan)
         for trial in islice(np.ndindex(means.shape), _LISTED):
@@ -144,7 +148,7 @@ class Sweep(Summarised):
             lines.append(f"  and {means.size - _LISTED:,} more: see .to_pandas()")
         if self.empty:
             lines.append(f"{self.empty:,} listed no structure, and so have no score.")
-        if errors:
+        if errors := self.errors:
             lines.append(f"{len(errors):,} failed. The first: {errors[0]}")
         return "\n".join(lines)
 

@@ -81,7 +81,9 @@ export class Plot {
     const changed = [...traces.keys()].filter((index) => this.contents[index] !== drawn[index]);
     if (!changed.length) return;
     const sent = [...changed]; // `animate` wipes a subplot that gets no trace, so each gets one
-    traces.forEach(({ xaxis }, index) => sent.some((other) => traces[other].xaxis === xaxis) || sent.push(index));
+    for (const [index, { xaxis }] of traces.entries()) {
+      if (!sent.some((other) => traces[other].xaxis === xaxis)) sent.push(index);
+    }
     await Plotly.animate(this.div, { data: sent.map((index) => erasing(traces[index])), traces: sent }, AT_ONCE);
   }
 
