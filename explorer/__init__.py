@@ -3,24 +3,24 @@
 from typing import TYPE_CHECKING, Any
 
 from explorer import functions, paper
-from explorer.answers import DirectionCount
-from explorer.api import count_directions, estimate, iterate, list_decode, tolerant_test
-from explorer.failures import Interrupted
-from explorer.linear import LinearFirst
+from explorer.core.linear import LinearFirst
+from explorer.core.run import Interrupted
 from explorer.models.explain import explain
 from explorer.models.explanation import Explanation
 from explorer.models.models import from_model, from_simulator
 from explorer.models.storage import load
-from explorer.result import Result
+from explorer.questions.answers import DirectionCount
+from explorer.questions.api import count_directions, estimate, iterate, list_decode, tolerant_test
+from explorer.questions.result import Result
+from explorer.questions.verdict import Verdict
 from explorer.sweeps.running import sweep
 from explorer.sweeps.table import Sweep
 from explorer.tester.classes.families import Family
-from explorer.verdict import Verdict
 
 if TYPE_CHECKING:
     from explorer.app.explorer import Explorer
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "DirectionCount",
     "Explanation",

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from explorer import copies
-from explorer.copies import NOTEBOOKS
+from explorer.course import copies
+from explorer.course.copies import NOTEBOOKS
 
 _EXTENSIONS = Path(__file__).parent / "app" / "labextensions"
 # A closing tab cannot stop its own kernel (voila-dashboards/voila#1458). So the server stops

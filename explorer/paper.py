@@ -11,19 +11,19 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Array, Function, Seed
-from explorer.keywords import Keywords, with_options
-from explorer.reports import results_of
-from explorer.result import Result
+from explorer.core import checks
+from explorer.core.checks import Array, Function, Seed
+from explorer.core.oracle import Oracle
+from explorer.learning.frames import orthonormal
+from explorer.questions.keywords import SharedOptions, with_options
+from explorer.questions.reports import results_of
+from explorer.questions.result import Result
 from explorer.tester import operators, projection
 from explorer.tester.classes import epsilon_net
 from explorer.tester.classes.epsilon_net import Parameters
-from explorer.tester.frames import orthonormal
 from explorer.tester.goals import BEST
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimension
-from explorer.tester.oracle import Oracle
 from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
@@ -193,7 +193,7 @@ def implicit_projection(
 
 
 @with_options("n", "t", "method", "executor")
-def hypothesis_test(f: Function, projected: Projection, **options: Unpack[Keywords]) -> Result:
+def hypothesis_test(f: Function, projected: Projection, **options: Unpack[SharedOptions]) -> Result:
     """The best correlation with a class, within the span of `projected` (Theorems 1.3 and 4.3).
 
     Args:

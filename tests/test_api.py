@@ -49,7 +49,7 @@ def test_an_interrupted_run_keeps_its_last_result():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_run_shows_a_progress_bar_only_on_a_terminal(terminal, monkeypatch, capsys):
-    monkeypatch.setattr("explorer.showing._QUIET_SECONDS", 0)
+    monkeypatch.setattr("explorer.core.display._QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     explorer.estimate(functions.halfspace(5), queries=2000)
     assert ("queries" in capsys.readouterr().err) == terminal

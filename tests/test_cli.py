@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from explorer import cli, copies
+from explorer import cli
+from explorer.course import copies
 
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests" / "samples" / "0.1.0"

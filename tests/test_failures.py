@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.run import Run
+from explorer.questions.running import start
+from explorer.tester.options import Options
 
 SMALL = {"n": 5, "queries": 6000}
 
@@ -33,14 +34,15 @@ def failing(after, fault, times=np.inf):
 
 @pytest.mark.parametrize("fault", [OSError("offline"), None])
 def test_the_next_step_repeats_a_failed_call(fault):
-    run, raised = Run(failing(3000, fault, times=2), k=1, paced=True, **SMALL), 0
+    f = failing(3000, fault, times=2)
+    run, raised = start(f, Options.checked(f, k=1, **SMALL), paced=True), 0
     while not run.done:
         try:
             run.step()
         except (OSError, ValueError):
             raised += 1
     assert raised == 2
-    assert run.results[0].history == explorer.estimate(first_sign, k=1, **SMALL).history
+    assert run.latest[0].history == explorer.estimate(first_sign, k=1, **SMALL).history
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_a_task_carries_the_model_and_not_the_users_rows():
 
     class Measuring(ThreadPoolExecutor):
         def submit(self, function, *arguments):
-            sizes.append(len(pickle.dumps(function)))
+            sizes.append(len(pickle.dumps((function, arguments[:-1]))))
             return super().submit(function, *arguments)
 
     f = explorer.from_model(any_positive, np.random.default_rng(0).normal(size=(5000, 5)))

@@ -10,8 +10,8 @@ from explorer.app import sharing
 from explorer.app.presets import PRESETS, preset_values
 from explorer.app.settings import SETTINGS, Setting, Values, changed, defaults
 from explorer.app.toolbar import TOOLS
-from explorer.checks import Function
-from explorer.offers import offers
+from explorer.core.checks import Function
+from explorer.core.metadata import metadata
 from explorer.plots import PANELS
 from explorer.tester.options import dimension
 
@@ -74,6 +74,6 @@ class Choices:
 
 def _of_test_function(f: Any) -> dict[str, Any]:
     """A test function of the user's gets the noise controls, and opens with its own noise."""
-    if offers(f).plane is None:
+    if metadata(f).plane is None:
         return {}
     return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 from explorer.app import sharing
 from explorer.app.gestures import Gesture
-from explorer.app.hands import new_hands
 from explorer.app.playback import Playback
 from explorer.app.scene import Scene, suitable_panels
 from explorer.app.session import Session, explained, identity
 from explorer.app.settings import Values
 from explorer.app.steps import STEPS
-from explorer.checks import Function
+from explorer.app.tools import new_hands
+from explorer.core.checks import Function
 from explorer.plots.axes import SteadyAxes
 from explorer.plots.style import Panel
-from explorer.questions import PIPELINE
-from explorer.result import Result
+from explorer.questions.registry import PIPELINE
+from explorer.questions.result import Result
 
 
 class Contents(NamedTuple):

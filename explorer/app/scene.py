@@ -11,19 +11,19 @@ import numpy as np
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.steps import STEPS
-from explorer.checks import Function
-from explorer.offers import offers
+from explorer.core.checks import Function
+from explorer.core.metadata import metadata
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
 from explorer.plots.style import Panel
-from explorer.questions import PIPELINE, QUESTIONS, Question
-from explorer.result import Result
-from explorer.sentences import digits
+from explorer.questions.registry import PIPELINE, QUESTIONS, Question
+from explorer.questions.result import Result
+from explorer.questions.sentences import digits
 
 
 def suitable_panels(values: Values, own: Function | None) -> Sequence[str]:
     """The panels that answer the question, in rows of three columns."""
-    question, model = QUESTIONS[values["question"]], offers(own)
+    question, model = QUESTIONS[values["question"]], metadata(own)
     if not model.features or values["method"] != "explicit":
         return question.panels
     features = "image" if model.image_shape else "loadings"
@@ -56,7 +56,7 @@ def _named(results: list[Result]) -> dict[str, Any]:
         for place, result in enumerate(results, start=1)
         for letter in ascii_lowercase[: result.used]
     ]
-    return {"loadings": offers(results[0].function).loadings(np.hstack(spans)), "titles": titles}
+    return {"loadings": metadata(results[0].function).loadings(np.hstack(spans)), "titles": titles}
 
 
 @dataclass
@@ -85,7 +85,7 @@ class Scene:
 
     def words(self) -> list[str]:
         """The headline, and then the small print."""
-        result, question, run = self.result, self.question, self.session.run
+        result, question = self.result, self.question
         if self.step is not None:
             steps = STEPS[self.values["method"]]
             title, _, formula, about = steps[self.step]
@@ -107,7 +107,7 @@ class Scene:
         facts.append(question.remark(self.answer, result))
         if self.pinned is not None:
             facts.append(_compared(result, self.pinned))
-        warnings = [run.warning] if self.session.done and run and run.warning else []
+        warnings = [result.warning] if result.warning else []
         return [headline, " ".join(filter(None, [*facts, *result.caveats])), *warnings]
 
     @property
@@ -124,7 +124,7 @@ class Scene:
 
     def _parts(self) -> dict[str, Any]:
         """All that a panel can ask for by name: each setting, and these."""
-        session, result, model = self.session, self.result, offers(self.session.f)
+        session, result, model = self.session, self.result, metadata(self.session.f)
         parts = {**self.values, "result": result, "pinned": self.pinned, "axes": self.axes}
         parts |= {"plane": session.plane, "table": session.sweeping and session.sweeping.table}
         parts["by"] = [*self.question.swept][-1] if self.question.swept else None

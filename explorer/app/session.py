@@ -5,16 +5,19 @@ from typing import Any
 
 from explorer.app.settings import SETTINGS, Values, changed, class_option, knob_names
 from explorer.app.sweeping import Sweeping, swept
-from explorer.checks import Function
+from explorer.core.calls import RAISED_BY_F
+from explorer.core.checks import Function
+from explorer.core.metadata import metadata
+from explorer.core.oracle import Algorithm, Oracle
+from explorer.core.run import Run
 from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.planted import Planted
-from explorer.offers import offers
-from explorer.plane import Plane, sample_plane
-from explorer.questions import QUESTIONS
-from explorer.result import Result, plane_of
-from explorer.run import Run
+from explorer.questions.plane import Plane, sample_plane
+from explorer.questions.registry import QUESTIONS
+from explorer.questions.result import Result, plane_of
+from explorer.questions.running import start
 from explorer.sweeps.table import Outcome
-from explorer.tester.oracle import RAISED_BY_F, Algorithm, Oracle
+from explorer.tester.options import Options
 
 
 def function_keywords(values: Values) -> dict[str, Any]:
@@ -72,7 +75,7 @@ class Session:
         """`sweeping` is the last session's. It carries on if `values` only moved along it."""
         self.values, self.f, self._own = values, own, own
         self.plane: Plane | None = None
-        self.run: Run | None = None
+        self.run: Run[list[Result]] | None = None
         self.error: Exception | None = None
         self.sweeping = sweeping if sweeping and _along(sweeping, values) else None
         if self.sweeping is None and swept(values):
@@ -86,7 +89,7 @@ class Session:
 
     @property
     def results(self) -> list[Result]:
-        return self.run.results if self.run else []
+        return (self.run and self.run.latest) or []
 
     @property
     def progress(self) -> float:
@@ -95,7 +98,7 @@ class Session:
             return float(finished)
         if self.sweeping and self.run.done:
             return len(self.sweeping.table.outcomes) / self.sweeping.table.size
-        return self.run.queries / self.run.options.queries
+        return self.run.progress
 
     def advance(self) -> bool:
         """Returns whether there is something new to show."""
@@ -134,46 +137,45 @@ class Session:
         """A call to f that fails leaves the session where it was."""
         try:
             return bool(step())
-        except StopIteration:
-            raise
         except Exception as error:  # a user's function can raise anything
             self.error = error
             return True
 
     def _serve(self, algorithm: Algorithm[Any]) -> Generator[bool, None, Any]:
         assert self.f is not None
-        steps = Oracle(self.f, paced=self._own is not None).serve(algorithm)
-        try:
-            while True:
-                yield self._attempt(steps.__next__)
-        except StopIteration as end:
-            return end.value
+        run = Run(Oracle(self.f, paced=self._own is not None), algorithm)
+        while not run.done:
+            yield self._attempt(run.step) and not run.done
+        return run.latest
 
-    def _start(self, values: Values) -> tuple[Function, Run]:
+    def _start(self, values: Values) -> tuple[Function, Run[list[Result]]]:
         f: Any = planted_function(values) if self._own is None else self._own
         if values.get("takes_noise"):
             f = f.with_noise(values["noise"], values["noise_model"])
         goal, paced = QUESTIONS[values["question"]].goal, self._own is not None
-        return f, Run(f, goal, n=values["n"], paced=paced, **run_options(values))
+        return f, start(
+            f, Options.checked(f, n=values["n"], **run_options(values)), goal, paced=paced
+        )
 
     def _work(self, plane: bool) -> Iterator[bool]:
         f, run = self.f, self.run = self._start(self.values)
-        if plane and offers(f).plane is not None:
-            while run.options.measures_t and not run.results:
+        if plane and metadata(f).plane is not None:
+            options = Options.checked(f, n=self.values["n"], **run_options(self.values))
+            while options.measures_t and not self.results:
                 yield self._attempt(run.step)
-            options = run.results[0].options if run.results else run.options
+            options = self.results[0].options if self.results else options
             self.plane = yield from self._serve(sample_plane(f, options.n, options.t))
         while not run.done:
             yield self._attempt(run.step)
         if plane and self.plane is None:  # it is known only now
-            self.plane = yield from self._serve(plane_of(run.results[0]))
+            self.plane = yield from self._serve(plane_of(self.results[0]))
         if self.sweeping:
             table = self.sweeping.table
             for trial in (trial for trial in table.trials() if trial not in table.outcomes):
                 table.outcomes[trial] = yield from self._measure(self.sweeping.changes(trial), run)
                 yield True
 
-    def _measure(self, changes: Values, run: Run) -> Generator[bool, None, Outcome]:
+    def _measure(self, changes: Values, run: Run[list[Result]]) -> Generator[bool, None, Outcome]:
         """One point of the sweep. It reuses this session's `run`, if it asks the same."""
         try:
             values = changed(self.values, changes)
@@ -184,7 +186,7 @@ class Session:
                 yield False
             question = QUESTIONS[values["question"]]
             parameters = {name: values[name] for name in question.parameters}
-            return Outcome.of(question.answer(run.results, **parameters))
+            return Outcome.of(question.answer(run.latest, **parameters))
         except Exception as error:  # such as a k above this point's n
             return Outcome.failed(error)
 

@@ -6,11 +6,11 @@ from inspect import signature
 from math import inf
 from typing import Any, TypeAlias
 
-from explorer import checks
+from explorer.core import checks
 from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import NOISE_MODELS
-from explorer.questions import QUESTIONS
+from explorer.questions.registry import QUESTIONS
 from explorer.tester.classes import NAMED, Juntas
 from explorer.tester.options import DEFAULT_QUERIES, DEFAULT_T, MAX_K, T_RANGE
 

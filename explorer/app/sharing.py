@@ -12,7 +12,7 @@ from explorer.app.session import function_keywords, run_options
 from explorer.app.settings import SETTINGS, Values, changed, defaults
 from explorer.app.sweeping import swept
 from explorer.plots.style import Panel
-from explorer.questions import QUESTIONS
+from explorer.questions.registry import QUESTIONS
 
 _LONGEST_LINK = 2000  # room for any drawing
 _VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.app.settings import SETTINGS, Values, limit
-from explorer.questions import QUESTIONS
+from explorer.questions.registry import QUESTIONS
 from explorer.sweeps.table import Sweep
 
 _MOST_POINTS = 11  # of a setting that moves in even steps

@@ -4,7 +4,7 @@ import ast
 import builtins
 import json
 
-from explorer.copies import digest, shipped_code
+from explorer.course.copies import digest, shipped_code
 
 
 def plan(request: str) -> None:

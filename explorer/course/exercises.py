@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from explorer import functions
-from explorer.api import estimate
+from explorer.core.gaussian import mixing
 from explorer.course.marking import Hint, align, call, compare, number, numbers
-from explorer.tester.operators import mixing
+from explorer.questions.api import estimate
 from explorer.tester.options import T_RANGE
 
 _QUANTILES = ndtri((np.arange(1000) + 0.5) / 1000)  # a mean over these is a Gaussian mean

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 
 
 class Hint(Exception):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from explorer.checks import Array
-from explorer.plane import Plane
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, Sums
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, Sums
+from explorer.questions.plane import Plane
 
 _PAIRS = 60  # of mirrored queries: few enough to see each one
 _NODES = 200  # along each axis of the quadrature for the true gradient

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
-from explorer.checks import Array, Link
-from explorer.result import Result, uphill
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm
+from explorer.learning.frames import orthonormal
+from explorer.questions.result import Result, uphill
 from explorer.tester.classes.juntas import Sign
 from explorer.tester.explicit import sample
-from explorer.tester.frames import orthonormal
-from explorer.tester.oracle import Algorithm
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget

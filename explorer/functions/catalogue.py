@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 from scipy.stats import chi2
 
-from explorer import checks
-from explorer.checks import Array, Seed
+from explorer.core import checks
+from explorer.core.checks import Array, Seed
 from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import hashed
 from explorer.functions.planted import MOST_HIDDEN, Planted, Radial
@@ -30,7 +30,7 @@ class Knob(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """A test function, and the k and t that suit its defaults."""
 
     build: Callable[..., Planted]
@@ -41,7 +41,7 @@ class Entry:
     knobs: dict[str, Knob]
 
 
-CATALOGUE: dict[str, Entry] = {}
+CATALOGUE: dict[str, CatalogueEntry] = {}
 
 
 def listed(
@@ -58,7 +58,7 @@ def listed(
             return function
 
         about = (build.__doc__ or title).splitlines()[0]
-        CATALOGUE[build.__name__] = Entry(remembering, title, about, k, t, knobs or {})
+        CATALOGUE[build.__name__] = CatalogueEntry(remembering, title, about, k, t, knobs or {})
         return cast(Builder, remembering)
 
     return add

@@ -15,7 +15,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from explorer.checks import Array, Link
+from explorer.core.checks import Array, Link
 
 CELLS = 64
 CELL_WIDTH = 0.1  # so the picture covers ±3.2. Beyond it, a drawing keeps its value at the edge

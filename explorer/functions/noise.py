@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from explorer.checks import Array, Link
+from explorer.core.checks import Array, Link
 
 # Takes hidden coordinates, the decoy coordinate and the coordinate to hash. True means flip.
 Flips: TypeAlias = Callable[[Array, Array, Array], Array]

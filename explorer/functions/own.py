@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import qmc
 
-from explorer import checks
-from explorer.checks import Array, Function, Seed
+from explorer.core import checks
+from explorer.core.checks import Array, Function, Seed
 from explorer.functions.planted import MOST_HIDDEN, Planted
 
 _NODES = 2**16  # of the mean that gives E|link|

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import gammaincinv
 
-from explorer import checks
-from explorer.checks import Array, Link, Seed
+from explorer.core import checks
+from explorer.core.checks import Array, Link, Seed
+from explorer.core.linear import LinearFirst
+from explorer.core.metadata import Optimum
 from explorer.functions.noise import NOISE_MODELS, Flips
-from explorer.linear import LinearFirst
-from explorer.offers import Optimum
 
 MOST_HIDDEN = 16  # directions
 

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.models import calls, tables
+from explorer.core.calls import Pace, checked_executor
+from explorer.core.checks import Array
+from explorer.core.oracle import TASKS, Failure
+from explorer.inputs import tables
+from explorer.models import calls
 from explorer.models.pools import BLEND, Cells
-from explorer.tester.calling import TASKS, Failure, Pace, checked_executor
 
 _BATCH_CELLS = 2**21
 _BATCHES = 16  # at least, so that a failure wastes little of a small budget

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
-from explorer.models import tables
-from explorer.models.tables import Frame
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.tables import Frame
 
 _SHOWN_CELLS = 40  # of a failing row
 # What NumPy says when code for single numbers is given arrays.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.inputs.encoding import FEW_LEVELS
 from explorer.models import search
-from explorer.models.encoding import FEW_LEVELS
 from explorer.models.juntas import Sample
 from explorer.models.pools import Cells, Space
 from explorer.models.targets import Amounts, Labels

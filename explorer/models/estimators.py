@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import numpy as np
 
-from explorer.checks import Array
-from explorer.models import calls, outputs, spaces, tables
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.tables import Frame, Table
+from explorer.models import calls, outputs, spaces
 from explorer.models.outputs import Output
-from explorer.models.tables import Frame, Table
 
 _CONSISTENT = 0.8  # how often a class's own score must be the highest where it is predicted
 

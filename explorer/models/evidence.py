@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
-from explorer.models import calls, repeats, tables, targets
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.tables import Keywords, Table
+from explorer.models import calls, repeats, targets
 from explorer.models.asking import Asker
 from explorer.models.explanation import Runs
 from explorer.models.juntas import Sample
 from explorer.models.pools import Space
-from explorer.models.tables import Keywords, Table
 from explorer.models.targets import Amounts, Labels
 
 OUTPUTS = (None, "label", "value")

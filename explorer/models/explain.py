@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal
 
-from explorer.checks import Seed
+from explorer.core.checks import Seed
 from explorer.models.explaining import Explaining
 from explorer.models.explanation import Explanation
 

@@ -16,9 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Array, Seed
-from explorer.failures import carrying
+from explorer.core import checks
+from explorer.core.checks import Array, Seed
+from explorer.core.display import progress_bar
+from explorer.core.oracle import Failure
+from explorer.core.run import attach_answer, carrying
 from explorer.models import calls, gradients, plan, pools, search
 from explorer.models.asking import Asker
 from explorer.models.codes import codes
@@ -29,8 +31,6 @@ from explorer.models.juntas import Junta
 from explorer.models.reporting import Reporter
 from explorer.models.targets import Labels
 from explorer.models.tracing import Reading, Tracer
-from explorer.showing import progress_bar
-from explorer.tester.calling import Resumable
 
 MAX_K = 16
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, MAX_K)  # each k that is tried, if none is given
@@ -96,7 +96,7 @@ class Explaining:
         self._surveyed = False  # whether all the real rows have been asked about
         self._fitted = 0.0  # the share of the fitting that is done
         self._fitting: Callable[[], Steps] | None = None  # once the queries are over
-        self._steps = Resumable(self._work())
+        self._steps = self._work()
 
     @property
     def queries(self) -> int:
@@ -110,6 +110,8 @@ class Explaining:
         """Returns whether `found` changed. If the model fails, the next step repeats its call."""
         try:
             found = next(self._steps)
+            if isinstance(found, Failure):
+                raise found.error
         except Exception:
             self._take_stock()
             raise
@@ -120,7 +122,7 @@ class Explaining:
     def aim(self, k: int | None) -> None:
         """Go on as if the run had begun with this k. The queries do not depend on it."""
         if k != self._k and self._fitting is not None:
-            self._steps, self.done, self._fitted = Resumable(self._fitting()), False, 0.0
+            self._steps, self.done, self._fitted = self._fitting(), False, 0.0
             self.found = self.found and replace(self.found, finished=False)
         self._k = k
 
@@ -132,9 +134,12 @@ class Explaining:
         assert self.found is not None
         return self.found
 
-    def _so_far(self) -> dict[str, Any]:
+    def _so_far(self, error: BaseException) -> None:
         self._take_stock()  # Ctrl-C may come between steps
-        return {"result": self.found, "answer": self.found, "runs": self._evidence.runs()}
+        attach_answer(error, self.found, self.found)
+        vars(error)["runs"] = runs = self._evidence.runs()
+        if runs is not None and len(runs.answers):
+            error.add_note("The runs so far are in this exception's .runs. Pass them as runs=.")
 
     def _take_stock(self) -> None:
         """After a failure, bring `found` up to date with the answers so far."""

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.models import tables
-from explorer.models.encoding import Block, Columns
+from explorer.core.checks import Array
+from explorer.core.display import Summarised, figure
+from explorer.core.loadings import Loadings, percent
+from explorer.inputs import tables
+from explorer.inputs.encoding import Block, Columns
 from explorer.models.fidelity import Score
 from explorer.models.juntas import Junta
-from explorer.models.loadings import Loadings, percent
 from explorer.models.targets import Amounts, Labels
-from explorer.showing import Summarised, figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -186,6 +186,17 @@ class Explanation(Summarised):
         if panel not in _FIGURES:
             raise ValueError(f"Unknown panel {panel!r}. Choose from {list(_FIGURES)}.")
         return figure(panel, found=self)
+
+    def parts(self) -> dict[str, Any]:
+        """All that a panel can draw from, by name."""
+        pixels = self.loadings if self.loadings.image_shape else None
+        return {"found": self, "loadings": self.loadings, "pixels": pixels}
+
+    def highlights(self) -> list[str]:
+        """The few lines of the summary that the app shows under the sentence."""
+        facts = self.facts()
+        shown = [n for n in ("baselines", "heavy tails", "left out", *self.notes) if n in facts]
+        return [f"{name.capitalize()}: {facts[name].removesuffix('.')}." for name in shown]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, which `explorer.load` reads without the model or X."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.models.juntas import Junta
 from explorer.models.targets import Amounts, Labels
 

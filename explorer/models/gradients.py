@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.models import pools
 from explorer.models.pools import Cells
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from explorer.checks import Array
-from explorer.models.polynomial import Polynomial
+from explorer.core.checks import Array
+from explorer.learning.network import Network
+from explorer.learning.polynomial import Polynomial
 from explorer.models.targets import Amounts, Labels
-from explorer.tester.fitting.network import Network
 
 _NUDGE = 0.25  # of a coordinate's deviation, to measure how much the link leans on it
 _FAR = 5  # times the median length; a row further out counts as that far in a covariance

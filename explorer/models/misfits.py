@@ -8,13 +8,13 @@ import numpy as np
 from scipy import stats
 from scipy.special import ndtr
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.oracle import Oracle
+from explorer.inputs.tables import Matrix
 from explorer.models.outputs import Output, Quantity
 from explorer.models.pools import Cells
 from explorer.models.spaces import Independent, Whitened
-from explorer.models.tables import Matrix
 from explorer.models.tracing import Reading, Tracer
-from explorer.tester.oracle import Oracle
 
 _PROBED_ROWS = 300  # look for columns that the model treats as categories
 _NUDGE, _UPSET, _OFTEN = 1e-4, 0.1, 0.02  # of a deviation; of a value; of the rows

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Array, Function
-from explorer.models import calls, estimators, misfits, outputs, spaces, tables
-from explorer.models.loadings import Loadings, shares
+from explorer.core import checks
+from explorer.core.checks import Array, Function
+from explorer.core.loadings import Loadings, shares
+from explorer.core.metadata import HasMetadata
+from explorer.inputs import tables
+from explorer.models import calls, estimators, misfits, outputs, spaces
 from explorer.models.outputs import Output
 from explorer.models.plan import checked_image_shape
 from explorer.models.spaces import Independent, Whitened
 from explorer.models.tracing import Reading
-from explorer.offers import Offers
 
 _OWN_ROWS = 10_000  # the most of a user's rows that the model is asked about
 _SIMULATED_ROWS = 1000  # set the scale of a simulator's output
@@ -29,7 +30,7 @@ _DRAWN = "Narrow the inputs, or use explorer.explain, which leaves out runs that
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Model(Offers):
+class Model(HasMetadata):
     """A user's model, as a function from Gaussian coordinates into [-1, 1]."""
 
     space: Whitened | Independent
@@ -86,7 +87,7 @@ class Model(Offers):
         influence, read = self.reading or guess
         return Loadings(self._headings, correlations, weights, self.image_shape, influence, read)
 
-    def stand_in(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
+    def predict(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
         if sides_only and isinstance(self.output, outputs.Quantity):
             raise ValueError(
                 "A witness from a class only picks a side, and predicts no amounts. "

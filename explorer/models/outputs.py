@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Array
+from explorer.core import checks
+from explorer.core.checks import Array
 from explorer.models import calls
 
 KINDS = ("label", "probability", "value")

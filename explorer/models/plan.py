@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import qmc
 
-from explorer import checks
-from explorer.models import repeats, tables
-from explorer.models.laws import laws
+from explorer.core import checks
+from explorer.inputs import tables
+from explorer.inputs.distributions import laws
+from explorer.inputs.tables import Keywords, Matrix, Table
+from explorer.models import repeats
 from explorer.models.pools import Cells, Pixels, Sparse
-from explorer.models.tables import Keywords, Matrix, Table
 
 FEWEST = 5  # rows or runs that can be split into a fit and a score
 MAX_COLUMNS = 20_000  # of a dense table

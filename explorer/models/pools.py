@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
-from explorer.models import tables
-from explorer.models.encoding import Block, Columns
-from explorer.models.tables import Table
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.encoding import Block, Columns
+from explorer.inputs.tables import Table
 
 BLEND = np.dtype([("base", "i4"), ("donor", "i4"), ("order", "u4"), ("share", "f8")])
 _STOPS = 64  # on a path whose cells are too many to stop at each

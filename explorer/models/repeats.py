@@ -6,9 +6,9 @@ In a table of a few yes-or-no columns, rows repeat by chance. Those are fair dra
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
-from explorer.models import tables
-from explorer.models.tables import Matrix, Table
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.tables import Matrix, Table
 
 _BY_CHANCE = 0.2  # a repeat is a copy if independent columns would give that row fewer times
 

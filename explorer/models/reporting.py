@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.models import calls, fidelity
 from explorer.models.asking import Asker
 from explorer.models.evidence import Evidence

@@ -13,12 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from explorer.checks import Array
-from explorer.models import polynomial
+from explorer.core.checks import Array
+from explorer.learning import losses, polynomial
+from explorer.learning.learner import Learner
 from explorer.models.juntas import Junta, Sample
 from explorer.models.targets import Amounts, Labels
-from explorer.tester.fitting import losses
-from explorer.tester.fitting.learner import Learner
 
 Fitting: TypeAlias = Generator[None, None, Junta]
 
@@ -46,7 +45,7 @@ class Candidate(NamedTuple):
     refit: Callable[[Sample, Array], Fitting]  # the same kind of fit, from a sample and a start
 
 
-class Forgiving(losses.Classes):
+class Forgiving(losses.CrossEntropy):
     """Cross-entropy that gives up on hopeless rows, as a count of agreements does.
 
     A row whose class gets less probability than `surprise` pulls less.
@@ -54,8 +53,8 @@ class Forgiving(losses.Classes):
 
     surprise = _SURPRISES[0]
 
-    def pull(self, scores: Array, targets: Array) -> Array:
-        pull = super().pull(scores, targets)
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        pull = super().gradient(scores, targets)
         right = pull[np.arange(len(targets)), targets] + 1
         return pull * (right / (right + self.surprise))[:, None]
 
@@ -189,7 +188,7 @@ class Search:
         if isinstance(target, Labels):
             return Learner(frame, Forgiving(len(target.classes)), self._rng)
         # Amounts are exact, so the prior can be weak.
-        return Learner(frame, losses.Amounts(), self._rng, caution=0.01, decay=0.003)
+        return Learner(frame, losses.SquaredError(), self._rng, prior_weight=0.01, decay=0.003)
 
     def _train(self, learner: Learner, sample: Sample, steps: float) -> Fitting:
         points, targets = _GAIN * sample.points, self._target.encode(sample.answers)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from explorer.checks import Array
-from explorer.models import tables
-from explorer.models.laws import laws
-from explorer.models.tables import Table
+from explorer.core.checks import Array
+from explorer.inputs import tables
+from explorer.inputs.distributions import laws
+from explorer.inputs.tables import Table
 
 _RANK = 1e-6  # a direction with a smaller share of the top deviation is a repeated column
 _BLOCK_CELLS = 2**20  # of a table, in memory at once

@@ -14,14 +14,14 @@ from uuid import uuid4
 
 import numpy as np
 
-from explorer.models.encoding import Block, Column, Columns
+from explorer.inputs.encoding import Block, Column, Columns
+from explorer.learning.network import Network
+from explorer.learning.polynomial import Polynomial
 from explorer.models.explanation import Explanation
 from explorer.models.fidelity import Score
 from explorer.models.juntas import Junta
-from explorer.models.polynomial import Polynomial
 from explorer.models.targets import Amounts, Labels
 from explorer.models.weighing import assemble
-from explorer.tester.fitting.network import Network
 
 FORMAT, VERSION = "junta-explorer explanation", 1
 _PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "held_out", "notes")

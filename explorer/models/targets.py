@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from explorer.checks import Array
-from explorer.models.encoding import spread
+from explorer.core.checks import Array
+from explorer.inputs.encoding import spread
 
 MAX_CLASSES = 200
 _FEW_VALUES = 20  # whole numbers that take no more values are classes

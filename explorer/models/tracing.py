@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.models import pools
 from explorer.models.pools import Cells
 

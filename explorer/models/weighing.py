@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.models.encoding import Block, Columns
+from explorer.core.checks import Array
+from explorer.core.loadings import Loadings, shares
+from explorer.inputs.encoding import Block, Columns
+from explorer.inputs.tables import Table
 from explorer.models.juntas import covariance
-from explorer.models.loadings import Loadings, shares
 from explorer.models.pools import Space
-from explorer.models.tables import Table
 from explorer.models.tracing import Reading
 
 

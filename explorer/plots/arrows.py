@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
 from explorer.exploratory.probe import Probe
 from explorer.plots import style
 from explorer.plots.style import INK, NEGATIVE, POSITIVE, TRUTH, Spec
-from explorer.tester.operators import mixing
 
 _BARBS = 1 - 0.3 * np.exp([0.45j, -0.45j])  # the ends of an arrow's head, as shares of the arrow
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.offers import offers
-from explorer.result import Result, uphill
-from explorer.tester.frames import orthonormal
+from explorer.core.checks import Array
+from explorer.core.metadata import metadata
+from explorer.learning.frames import orthonormal
+from explorer.questions.result import Result, uphill
 
 _ALONG, _NEAR = 0.95, 0.85  # the cosines of 18° and 32°
 MIXED = "uv"
@@ -15,7 +15,7 @@ _LEAST_FILL = 0.4  # a range stays until its marks leave it, or fill less of it 
 
 def hidden_names(result: Result, directions: Array | None) -> list[str]:
     """For each direction, the hidden one that it lies along, where k forces a choice of them."""
-    hidden = offers(result.function).directions
+    hidden = metadata(result.function).directions
     if hidden is None or directions is None or hidden.shape[1] != 2 or result.options.k > 1:
         return []
     return [_name(cosines) for cosines in abs(directions.T @ hidden)]
@@ -60,7 +60,7 @@ class SteadyAxes:
 
     def of_link(self, result: Result) -> Array:
         """The k × k rotation from the link's coordinates to the ones that are drawn."""
-        if offers(result.function).features and result.subspace is not None:
+        if metadata(result.function).features and result.subspace is not None:
             return np.eye(result.options.k)  # the picture must match `result.loadings`
         basis = result.subspace
         if basis is None:
@@ -73,7 +73,7 @@ class SteadyAxes:
 
     def _turn(self, name: str, result: Result, basis: Array) -> Array:
         target = basis.copy()
-        hidden = None if result.subspace is None else offers(result.function).directions
+        hidden = None if result.subspace is None else metadata(result.function).directions
         for known in (self._drawn.get(name), hidden):
             if known is not None:
                 count = min(known.shape[1], basis.shape[1])

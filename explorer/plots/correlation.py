@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from explorer.answers import DirectionCount
-from explorer.offers import Optimum, offers
+from explorer.core.metadata import Optimum, metadata
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
-from explorer.result import Result
+from explorer.questions.answers import DirectionCount
+from explorer.questions.result import Result
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"
 _BRACKET = "rgba(0,158,115,0.22)"  # TRUTH's colour, since the truth lies within it
@@ -21,7 +21,7 @@ def _optimum(result: Result) -> Optimum | None:
     options = result.options
     if options.restricted and options.among is None:  # no closed form is kept for a bound
         return None
-    return offers(result.function).optimum(options.k, options.among)
+    return metadata(result.function).optimum(options.k, options.among)
 
 
 def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.models.explanation import Explanation
 from explorer.models.targets import Labels
 from explorer.plots import style

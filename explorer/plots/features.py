@@ -6,8 +6,8 @@ from textwrap import wrap
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.models.loadings import Loadings
+from explorer.core.checks import Array
+from explorer.core.loadings import Loadings
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel, Spec

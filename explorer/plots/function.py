@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.plane import Plane
+from explorer.core.checks import Array
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import Panel, Spec
+from explorer.questions.plane import Plane
 
 
 def heatmap(values: Array, ticks: Array, opacity: float = 0.85) -> Spec:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from explorer.offers import offers
+from explorer.core.metadata import metadata
 from explorer.plots import style
 from explorer.plots.function import heatmap, sampled_signs
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, Panel, Spec
 from explorer.plots.subspace import link_picture
-from explorer.result import Result
-from explorer.sentences import digits, of_ceiling
+from explorer.questions.result import Result
+from explorer.questions.sentences import digits, of_ceiling
 
 _TICKS = np.linspace(-EXTENT, EXTENT, 80)
 
@@ -43,7 +43,7 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
 
 def _picture(result: Result) -> tuple[list[Spec], str]:
     """A witness on a test function's hidden plane if possible, so that structures compare."""
-    if (plane := offers(result.function).plane) is not None and result.subspace is not None:
+    if (plane := metadata(result.function).plane) is not None and result.subspace is not None:
         mesh = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1)
         points = mesh.reshape(-1, 2) @ (plane.T @ result.subspace)
         values = result.link(points).reshape(mesh.shape[:2])

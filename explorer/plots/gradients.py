@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from explorer.offers import offers
+from explorer.core.gaussian import mixing
+from explorer.core.metadata import metadata
 from explorer.plots import style
 from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
-from explorer.result import Result
-from explorer.tester.operators import mixing
+from explorer.questions.result import Result
 
 
 def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
@@ -31,7 +31,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     ]
     if result.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
-    hidden = offers(result.function).directions
+    hidden = metadata(result.function).directions
     if hidden is not None and result.eigenvectors is not None and len(turn) > 1:
         shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn
         ends = np.stack([-shadows, shadows, np.full_like(shadows, np.nan)], axis=1)

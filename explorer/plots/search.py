@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.signal import find_peaks
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.metadata import metadata
 from explorer.exploratory.survey import ANGLES, Survey
-from explorer.offers import offers
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
@@ -43,7 +43,7 @@ def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
         *upright(0, MUTED, "dot", "eigenvector 1", 0.97),
         *upright(90, MUTED, "dot", "eigenvector 2", 0.97),
     ]
-    hidden = offers(survey.result.function).directions
+    hidden = metadata(survey.result.function).directions
     if hidden is not None and hidden.shape[1] <= 2:
         for name, shadow in zip("uv", hidden.T @ survey.eigenvectors[:, :2], strict=False):
             if np.linalg.norm(shadow) > _IN_PLANE:

@@ -3,15 +3,15 @@
 import numpy as np
 from contourpy import contour_generator
 
-from explorer.checks import Array
-from explorer.offers import offers
+from explorer.core.checks import Array
+from explorer.core.metadata import metadata
+from explorer.learning.frames import sine
 from explorer.plots import style
 from explorer.plots.axes import SteadyAxes, hidden_names
 from explorer.plots.function import heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
-from explorer.result import Result
-from explorer.tester.frames import sine
+from explorer.questions.result import Result
 
 _POINTS = 240
 
@@ -22,7 +22,7 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     turn, k = (axes or SteadyAxes()).of_link(result), result.options.k
     shown = 3 if three_d and k >= 3 else min(k, 2)
     clouds = [(result.points @ turn, result.labels)]
-    f = offers(result.function)
+    f = metadata(result.function)
     if f.own is not None and result.subspace is not None:
         clouds.append((f.own[0] @ result.subspace @ turn, f.own[1]))
     if _depth(result):
@@ -68,16 +68,21 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     return Panel(_title(result), " ".join(note for note in notes if notes[note]), traces, layout)
 
 
+@panel("subspace3d")
+def subspace_3d_panel(result: Result) -> Panel:
+    return subspace_panel(result, three_d=True)
+
+
 def _depth(result: Result) -> float:
     """Where the coordinates that are not drawn sit.
 
     Test functions change sign at 0, so they are legible only in a slice to one side of it.
     """
-    return 0.0 if offers(result.function).plane is None else 0.8
+    return 0.0 if metadata(result.function).plane is None else 0.8
 
 
 def _title(result: Result) -> str:
-    hidden = offers(result.function).directions
+    hidden = metadata(result.function).directions
     if result.subspace is None:
         return "The link, implicitly"
     if hidden is None:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, TRUTH, Panel, Spec
-from explorer.questions import MARKS
+from explorer.questions.registry import MARKS
 from explorer.sweeps.table import Sweep
 
 _LOGARITHMIC = 30  # positive values that span this ratio get a logarithmic axis

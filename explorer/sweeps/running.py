@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor, as_completed
 from contextlib import closing
+from functools import partial
 from inspect import signature
 from itertools import islice
 from typing import Any
 
-from explorer import checks
-from explorer.failures import carrying
-from explorer.showing import progress_bar
+from explorer.core import calls, checks
+from explorer.core.display import progress_bar
+from explorer.core.run import attach_answer, carrying
 from explorer.sweeps.table import Answer, Outcome, Sweep, Trial
-from explorer.tester.oracle import checked_executor
 
 MAX_RUNS = 100_000
 Experiment = Callable[..., Answer]
@@ -50,7 +50,7 @@ def sweep(
     >>> explorer.sweep(experiment, noise=[0, 0.1], seeds=2).to_pandas()["exact"].tolist()
     [1.0, 1.0, 0.8, 0.8]
     """
-    checked_executor(executor)
+    calls.checked_executor(executor)
     if "rng" in keywords:
         raise TypeError("sweep passes rng itself. Give the seeds as seeds=.")
     if not isinstance(seeds, Iterable):
@@ -65,7 +65,7 @@ def sweep(
         raise TypeError(f"The experiment must take {[*keywords, 'rng']}: {error}.") from None
 
     with (
-        carrying(lambda: {"result": table, "answer": table}),
+        carrying(lambda error: attach_answer(error, table, table)),
         progress_bar(table.size, "runs", progress) as bar,
         closing(_outcomes(experiment, table, executor)) as outcomes,
     ):
@@ -95,7 +95,7 @@ def _outcomes(
     tasks = {}
     try:
         for trial in table.trials():
-            tasks[executor.submit(_attempt, experiment, table.arguments(trial))] = trial
+            tasks[calls.submit(executor, _attempt, experiment, table.arguments(trial))] = trial
         for task in as_completed(tasks):
             error = task.exception()  # of the worker, or of the way there
             yield (
@@ -109,6 +109,6 @@ def _outcomes(
 
 def _attempt(experiment: Experiment, arguments: dict[str, Any]) -> Outcome:
     try:
-        return Outcome.of(experiment(**arguments))
+        return Outcome.of(calls.call(partial(experiment, **arguments)))
     except Exception as error:  # a user's experiment can raise anything
         return Outcome.failed(error)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from explorer.answers import DirectionCount
-from explorer.checks import Array
-from explorer.offers import offers
-from explorer.questions import QUESTIONS
-from explorer.result import Result
-from explorer.showing import Summarised, figure
-from explorer.verdict import Verdict
+from explorer.core.checks import Array
+from explorer.core.display import Summarised, figure
+from explorer.core.metadata import metadata
+from explorer.questions.answers import DirectionCount
+from explorer.questions.registry import QUESTIONS
+from explorer.questions.result import Result
+from explorer.questions.verdict import Verdict
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
             raise TypeError(f"It returned a {type(answer).__name__}. Return a Result or a Verdict.")
         options, upper = answer.options, getattr(answer, "upper", None)
         bounded = options.restricted and options.among is None
-        known = None if bounded else offers(answer.function).optimum(options.k, options.among)
+        known = None if bounded else metadata(answer.function).optimum(options.k, options.among)
         return cls(
             correlation=answer.correlation,
             low=answer.interval[0],

@@ -6,19 +6,19 @@ from typing import Self
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm, blocks, spent
+from explorer.learning.frames import carried, orthonormal
 from explorer.tester.classes.juntas import sign_of
-from explorer.tester.fitting.active import Active
-from explorer.tester.fitting.memory import Memory
-from explorer.tester.fitting.search import Evidence, Fit, MeanFit
-from explorer.tester.fitting.stream import Stream
-from explorer.tester.frames import carried, orthonormal
 from explorer.tester.goals import Goal
 from explorer.tester.locating import Locator
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm, blocks, spent
+from explorer.tester.polish.active import Active
+from explorer.tester.polish.memory import Memory
+from explorer.tester.polish.stream import Stream
 from explorer.tester.samples import HeldOut, sample
-from explorer.tester.scoring import Report, Score, Stage
+from explorer.tester.scoring import Report, RunningScore, Stage
+from explorer.tester.search import Fit, MeanFit, SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
 LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
@@ -40,12 +40,12 @@ _FEWEST_PAIRS = 16  # that an anchor keeps, where that takes fewer than the usua
 _EARLY = (12, 6, 3)  # a checkpoint after one in each of these many anchors
 _PREVIEWED = (4, 10_000)
 _MOST_FITTED = 50_000
-_HELD_OUT = (500, 1500)  # see `Schedule.held_out`
+_HELD_OUT = (500, 1500)  # see `ExplicitSchedule.held_out`
 _HELD_OUT_FLOATS = 2**21
 
 
 @dataclass(frozen=True)
-class Schedule:
+class ExplicitSchedule:
     """How the budget is spent. It depends on the options alone."""
 
     polish: bool  # spends what the other stages leave
@@ -95,7 +95,7 @@ class Explicit:
         self.options, self.goal = options, goal
         # Polish refines one free fit. Any other goal searches again in the polished span.
         self.refit = options.restricted or goal.many
-        self.schedule = Schedule.of(options, self.refit)
+        self.schedule = ExplicitSchedule.of(options, self.refit)
         self.rng = np.random.default_rng(options.rng)
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
         self.held_out = HeldOut(self.rng)
@@ -106,8 +106,8 @@ class Explicit:
         if self.schedule.polish:
             fits = yield from self._adapt()
         else:
-            evidence = yield from self._evidence(self.schedule.fitted, self.goal.effort)
-            fits = yield from self.goal.choose(evidence, self.options)
+            search = yield from self._search(self.schedule.fitted, self.goal.effort)
+            fits = yield from self.goal.choose(search, self.options)
             yield from self._score(fits, "search")
         yield from self._score(fits, "score")
 
@@ -125,8 +125,8 @@ class Explicit:
             self.spectrum = replace(spectrum, anchors=shown)
             self.kept = self.spectrum.kept
             self.span = self.spectrum.vectors[:, : max(self.kept, options.k)]
-            evidence = yield from self._evidence(plan.previewed, effort=1)
-            yield from self._score((yield from self.goal.choose(evidence, options)), "gradients")
+            search = yield from self._search(plan.previewed, effort=1)
+            yield from self._score((yield from self.goal.choose(search, options)), "gradients")
 
     def _adapt(self) -> Algorithm[list[Fit]]:
         """Locate the directions, search among them, and polish."""
@@ -137,19 +137,19 @@ class Explicit:
             active = None  # it has done its job: the search picks k directions among its own
         if active is None:
             self.memory.clear()  # points that were picked along other directions would bias a fit
-        evidence = yield from self._evidence(plan.fitted, self.goal.effort)
-        evidence.polished = self._follow(active.best) if active else None
-        fits = yield from self.goal.choose(evidence, options)
+        search = yield from self._search(plan.fitted, self.goal.effort)
+        search.polished = self._follow(active.best) if active else None
+        fits = yield from self.goal.choose(search, options)
         yield from self._score(fits, "search")
 
-        best = (yield from evidence.means(options.k))[0]
+        best = (yield from search.means(options.k))[0]
         start = replace(best, frame=self.span @ best.frame)
         polish: Active | Stream
         if active or self.memory.serves(best.frame.shape[1]):
             polish = active or (yield from locator.learner(start.frame, clarity))
             polish.challenge(start)
         else:
-            polish = Stream(start, evidence.coordinates @ best.frame, evidence.values, self.rng)
+            polish = Stream(start, search.coordinates @ best.frame, search.values, self.rng)
         for count in polish.rounds((yield from self._left())):
             yield from polish.improve(count)
             best = self._follow(polish.best)
@@ -157,9 +157,9 @@ class Explicit:
             yield from self._score(fits, "polish")
         if not self.refit:
             return fits
-        evidence = yield from self._evidence(plan.refitted, self.goal.effort)
-        evidence.polished = best
-        return (yield from self.goal.choose(evidence, options))
+        search = yield from self._search(plan.refitted, self.goal.effort)
+        search.polished = best
+        return (yield from self.goal.choose(search, options))
 
     def _follow(self, fit: MeanFit) -> MeanFit:
         """Turn the span to hold a fit's frame in R^n, and give that fit in its coordinates."""
@@ -172,12 +172,12 @@ class Explicit:
         reserved += self.schedule.refitted + self.schedule.scored - len(self.held_out.values)
         return max(self._end - (yield from spent()) - reserved, 0)
 
-    def _evidence(self, count: int, effort: int) -> Algorithm[Evidence]:
+    def _search(self, count: int, effort: int) -> Algorithm[SubspaceSearch]:
         coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
-        return Evidence(coordinates, values, self.kept, effort, self.rng)
+        return SubspaceSearch(coordinates, values, self.kept, effort, self.rng)
 
     def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:
-        score, count = Score(fits), self.schedule.held_out[stage != "gradients"]
+        score, count = RunningScore(fits), self.schedule.held_out[stage != "gradients"]
         score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
         before = yield from spent()
         for rows in blocks(self._end - before if stage == "score" else 0, 1):

@@ -3,39 +3,39 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from explorer.tester.fitting.search import Evidence, Fit, unlike
+from explorer.core.oracle import Algorithm
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Fit, SubspaceSearch, unlike
 
 MOST_STRUCTURES = 8
 
 
 @dataclass(frozen=True)
 class Goal:
-    choose: Callable[[Evidence, Options], Algorithm[list[Fit]]]
-    effort: int  # see `Evidence`
+    choose: Callable[[SubspaceSearch, Options], Algorithm[list[Fit]]]
+    effort: int  # see `SubspaceSearch`
     many: bool
     each_k: bool = False
 
 
-def _members(evidence: Evidence, options: Options, k: int) -> Algorithm[list[Fit]]:
-    fits = yield from options.witnesses.members(evidence, k)
+def _members(search: SubspaceSearch, options: Options, k: int) -> Algorithm[list[Fit]]:
+    fits = yield from options.witnesses.members(search, k)
     return sorted(fits, key=lambda fit: -fit.merit)
 
 
-def _best(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
-    return (yield from _members(evidence, options, options.k))[:1]
+def _best(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
+    return (yield from _members(search, options, options.k))[:1]
 
 
-def _local_optima(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
-    fits = yield from _members(evidence, options, options.k)
-    return [fits[index] for index in unlike(fits, evidence.coordinates)[:MOST_STRUCTURES]]
+def _local_optima(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
+    fits = yield from _members(search, options, options.k)
+    return [fits[index] for index in unlike(fits, search.coordinates)[:MOST_STRUCTURES]]
 
 
-def _each_k(evidence: Evidence, options: Options) -> Algorithm[list[Fit]]:
+def _each_k(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
     chosen: list[Fit] = []
     for k in range(1, options.k + 1):
-        best = (yield from _members(evidence, options, k))[0]
+        best = (yield from _members(search, options, k))[0]
         chosen.append(max([*chosen[-1:], best], key=lambda fit: fit.merit))
     return [replace(fit, k=k) for k, fit in enumerate(chosen, start=1)]
 

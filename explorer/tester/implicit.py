@@ -5,13 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.fitting.search import Evidence
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm, Mixtures
 from explorer.tester.goals import Goal
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm, Mixtures
 from explorer.tester.projection import ImplicitProjection, projections
-from explorer.tester.scoring import Report, Score, Stage
+from explorer.tester.scoring import Report, RunningScore, Stage
+from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 
 _GROUPS = 3  # in a batch: one to fit on, and the others to score on
@@ -30,7 +30,7 @@ _FIT_ALLOWANCE = 0.25  # the squared error of a fit on one base point
 
 
 @dataclass(frozen=True)
-class Schedule:
+class ImplicitSchedule:
     """How the budget is spent, in equal parts. It depends on the budget and k, never on n."""
 
     anchors: int
@@ -79,7 +79,7 @@ class Implicit:
         self.options, self.goal = options, goal
         # A structure in a list explains only part of f, so its score varies between groups.
         listing = goal.many and not goal.each_k
-        self.schedule = Schedule.of(options.queries, options.k, listing, given_anchors)
+        self.schedule = ImplicitSchedule.of(options.queries, options.k, listing, given_anchors)
         # The search has its own stream, so that nothing it sees can change a later query.
         self.rng, self.search_rng = np.random.default_rng(options.rng).spawn(2)
         # All groups share their offsets. The chance error of those is then one linear
@@ -128,10 +128,10 @@ class Implicit:
         coordinates, values = _stacked(self.fitted, whitening)
         order = self.search_rng.permutation(len(values))
         effort = self.goal.effort if stage == "score" else 1
-        evidence = Evidence(
+        search = SubspaceSearch(
             coordinates[order], values[order], spectrum.kept, effort, self.search_rng
         )
-        score = Score((yield from self.goal.choose(evidence, options)))
+        score = RunningScore((yield from self.goal.choose(search, options)))
         score.add(*_stacked(self.scored, whitening), groups=len(self.scored))
         return Report(stage, score, replace(spectrum, blur=self._blur(spectrum)))
 

@@ -1,7 +1,7 @@
 """Locate all the directions that f reads: scout, let the learner try them, and scout again.
 
 The learner sharpens a rough direction far faster than gradients do, but seldom finds one that its
-start lacks. Its doubt tells which case it is in.
+start lacks. Its uncertainty tells which case it is in.
 """
 
 from collections.abc import Callable
@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.fitting.active import PLENTY, Active
-from explorer.tester.fitting.memory import Memory
-from explorer.tester.fitting.waves import frequencies
-from explorer.tester.operators import mixing
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm
+from explorer.tester.polish.active import PLENTY, Active
+from explorer.tester.polish.memory import Memory
+from explorer.tester.polish.waves import frequencies
 from explorer.tester.samples import sample
 from explorer.tester.scout import FIXED_COST, Scout
 from explorer.tester.spectrum import Spectrum
@@ -27,7 +27,7 @@ _SCOUTED = 0.45  # the share of what is left that an attempt may scout with
 _TRIAL = 3  # queries for each unknown, that show whether the learner takes hold
 _TRIAL_ROUNDS = 4
 _TRIAL_SHARE = 0.08  # of a larger budget
-_SETTLED = 0.25  # a direction with less doubt is found
+_SETTLED = 0.25  # a direction with less uncertainty is found
 _SPARE = 2  # directions past k that the learner takes on, before the search picks among them
 _OVERSTATED = 1.4  # a scouted direction's squared error, over what the scout believes
 _DOUBTS = 3  # the error that a restarted direction is given, in its doubts
@@ -77,16 +77,16 @@ class Locator:
             if active and not active.predicts:
                 self._memory.clear()  # its points were picked along directions that f ignores
             active = yield from self._trial(scout.frame(width), scout.clarity(width))
-            settled = (active.doubt < _SETTLED) & active.predicts
+            settled = (active.uncertainty < _SETTLED) & active.predicts
             if settled.sum() >= k:
                 break
-            scout.learn(active.frame[:, settled], active.doubt[settled] ** 2)
+            scout.learn(active.frame[:, settled], active.uncertainty[settled] ** 2)
         assert active is not None
         frame = active.frame
         used = settled | (np.arange(len(settled)) < max(min(scout.found, k), 1))
         if used.all():
             return Located(frame, len(used), _CLEAR, active)
-        clarity = 1 - np.minimum(_DOUBTS * active.doubt[used], 1) ** 2
+        clarity = 1 - np.minimum(_DOUBTS * active.uncertainty[used], 1) ** 2
         active = yield from self.learner(frame[:, used], clarity)
         return Located(np.c_[frame[:, used], frame[:, ~used]], int(used.sum()), _CLEAR, active)
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.oracle import Algorithm, Sums, blocks
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, Sums, blocks
 
 AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
 _TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
@@ -15,11 +16,6 @@ _AREA_TIME = 0.001  # a smaller one has less bias, and more variance
 class Measured(NamedTuple):
     value: float
     error: float  # one standard error
-
-
-def mixing(t: float) -> tuple[float, float]:
-    """c and σ in P_t f(x) = E f(cx + σy)."""
-    return float(np.exp(-t)), float(np.sqrt(-np.expm1(-2 * t)))
 
 
 def noise_operator(

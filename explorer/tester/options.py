@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Function, Seed
+from explorer.core import checks
+from explorer.core.checks import Function, Seed
 from explorer.tester.classes import Among, Juntas, class_of
 
 MAX_K = 8

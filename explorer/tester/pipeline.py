@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.core.oracle import Algorithm, spent
 from explorer.tester.bounds.bound import Name
 from explorer.tester.bounds.roughness import measured_time
-from explorer.tester.bounds.squeeze import Squeeze, is_within_tolerance
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import DEFAULT_T, Options
-from explorer.tester.oracle import Algorithm, spent
 from explorer.tester.scoring import next_report
+from explorer.tester.two_sided import TwoSidedRound, is_within_tolerance
 
 _STREAM = 1  # keeps these draws apart from those of a method with the same seed
 
@@ -43,10 +43,10 @@ def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -
     *earlier, last = options.rounds
     least: dict[int, tuple[float, Name]] = {}
     for budget in earlier:
-        report = yield from Squeeze(options, goal, budget, least, rng).steps()
+        report = yield from TwoSidedRound(options, goal, budget, least, rng).steps()
         if is_within_tolerance(report, options):
             break
         yield report
     else:
-        report = yield from Squeeze(options, goal, last - used, least, rng).steps()
+        report = yield from TwoSidedRound(options, goal, last - used, least, rng).steps()
     yield report._replace(stage="score")

@@ -6,9 +6,9 @@ part out, up to an error of order η², in a number of queries that does not dep
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, Sums, blocks
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, Sums, blocks
 from explorer.tester.spectrum import Spectrum
 
 # All fitted.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm, blocks
 
 
 def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tuple[Array, Array]]:

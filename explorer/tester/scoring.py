@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm
 from explorer.tester.bounds.bound import Bound
-from explorer.tester.fitting.search import Fit
-from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Fit
 from explorer.tester.spectrum import Spectrum
 
 SHOWN_POINTS = 1500
@@ -18,7 +18,7 @@ SHOWN_POINTS = 1500
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
 
-class Score:
+class RunningScore:
     """Running means of f·g for several fits g, over independent groups of points."""
 
     def __init__(self, fits: list[Fit]) -> None:
@@ -67,11 +67,12 @@ class Report(NamedTuple):
     """What a method yields at a checkpoint. The last of a run, and no other, has stage "score"."""
 
     stage: Stage
-    score: Score
+    score: RunningScore
     spectrum: Spectrum
     span: Array | None = None  # the directions of the fits' coordinates, if they are known
     bounds: Mapping[int, Bound] | None = None  # by k, in a run that certifies
     t: float | None = None  # the smoothing time, if the run chose it
+    local_gradients: tuple[Array, Array] | None = None  # where they were taken, and unit vectors
 
 
 def next_report(run: Algorithm[None]) -> Algorithm[Report]:

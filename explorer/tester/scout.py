@@ -6,9 +6,9 @@ races a few anchors against each other, and spends most of its queries around th
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.spectrum import Spectrum
 
 # All fitted.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.checks import Array
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, blocks
 
 _SHOWN = 256  # gradients that a result keeps
 _REPORTED, _PAST_K = 10, 4  # eigenvalues: the fewest, and the fewest past the k-th

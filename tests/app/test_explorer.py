@@ -13,7 +13,7 @@ from explorer import Explorer, functions
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import from_link
 from explorer.functions.catalogue import CATALOGUE
-from explorer.questions import QUESTIONS
+from explorer.questions.registry import QUESTIONS
 
 QUICK = {"n": 10, "queries": 10_000}
 
@@ -99,7 +99,7 @@ async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
         return points[:, 0] > {}["missing"]
 
     assert (await snapshot(Explorer(f, n=3)))["error"].startswith("The function raised KeyError")
-    monkeypatch.setattr("explorer.run.results_of", lambda *_: {}["missing"])
+    monkeypatch.setattr("explorer.questions.running.results_of", lambda *_: {}["missing"])
     assert (await snapshot(Explorer(**QUICK)))["error"].startswith("A fault in junta-explorer")
 
 

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from explorer.app.waking import cells_to_run
-from explorer.copies import NOTEBOOKS
+from explorer.course.copies import NOTEBOOKS
 
 RELEASED = Path(__file__).parents[1] / "samples" / "0.1.0"
 

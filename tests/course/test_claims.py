@@ -18,12 +18,12 @@ from explorer import estimate, functions
 from explorer.app.presets import PRESETS, preset_values
 from explorer.app.session import planted_function, run_options
 from explorer.app.settings import changed
+from explorer.core.oracle import Oracle
 from explorer.course import check
 from explorer.exploratory.probe import probe
 from explorer.exploratory.survey import ANGLES, hidden_by_cut, survey
-from explorer.plane import sample_plane
+from explorer.questions.plane import sample_plane
 from explorer.tester.bounds.certificate import _ASSUMED_S
-from explorer.tester.oracle import Oracle
 
 pytestmark = pytest.mark.slow
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text()

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import explorer
-from explorer.models import repeats, tables
+from explorer.inputs import tables
+from explorer.models import repeats
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(800, 4)), columns=list("abcd"))

@@ -7,11 +7,11 @@ from scipy.stats import beta
 
 import explorer
 from explorer import functions
+from explorer.core.oracle import Oracle
 from explorer.tester.bounds.confidence import BoundedMean
-from explorer.tester.bounds.net import Table, best_correlation
+from explorer.tester.bounds.net import StepFunction, best_correlation
 from explorer.tester.bounds.noise import Noise
 from explorer.tester.bounds.spread import Spread
-from explorer.tester.oracle import Oracle
 
 
 def certified(f, **options):
@@ -70,7 +70,7 @@ def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vector
 )
 def test_the_net_is_just_above_the_optimum(link, dimension, k, halfspace, truth):
     finish, rng = Oracle(link).finish, np.random.default_rng(0)
-    table = finish(Table.of(link, dimension))
+    table = finish(StepFunction.of(link, dimension))
     assert truth <= finish(best_correlation(table, k, halfspace, 0.005, rng)) <= truth + 0.06
 
 

@@ -8,11 +8,11 @@ from scipy.stats import chi, norm
 
 import explorer
 from explorer import Family, functions, paper
+from explorer.core.oracle import Oracle
+from explorer.learning.grid import REACH, Grid, centres
 from explorer.tester.classes import class_of
 from explorer.tester.classes.small_area import grid_area, small_area
-from explorer.tester.fitting.grid import REACH, Grid, centres
-from explorer.tester.fitting.search import Evidence, MeanFit
-from explorer.tester.oracle import Oracle
+from explorer.tester.search import MeanFit, SubspaceSearch
 
 
 def smoothness_on_a_line(link):
@@ -52,7 +52,7 @@ def test_bounds_hold_past_the_grids(option, bound):
     """A parity of 6 has an area of 2.4, and no correlation with any function of 5 directions."""
     f = functions.parity(6, k=6)
     points = np.random.default_rng(0).standard_normal((4000, 6))
-    evidence = Evidence(points, f(points), 6, 1, np.random.default_rng(1))
+    evidence = SubspaceSearch(points, f(points), 6, 1, np.random.default_rng(1))
     evidence.polished = MeanFit(np.eye(6), f, 0)
     witnesses = class_of(**{"s": None, "surface_area": None, option: bound}, among=None, n=6)
     best = max(Oracle(f).finish(witnesses.members(evidence, 6)), key=lambda fit: fit.merit)

@@ -6,18 +6,18 @@ from scipy.stats import norm
 
 import explorer
 from explorer import functions
-from explorer.tester.fitting.grid import Grid, centres, expectation, smoothed
-from explorer.tester.fitting.learner import Learner
-from explorer.tester.fitting.losses import Amounts, Classes, Signs
-from explorer.tester.fitting.memory import Memory
-from explorer.tester.fitting.network import Network
-from explorer.tester.fitting.regression import kernel_regression
-from explorer.tester.fitting.search import Evidence, MeanFit
-from explorer.tester.fitting.sites import near_edge
-from explorer.tester.fitting.stream import Stream
-from explorer.tester.fitting.waves import frequencies
-from explorer.tester.frames import orthonormal, sine
-from explorer.tester.oracle import Oracle
+from explorer.core.oracle import Oracle
+from explorer.learning.frames import orthonormal, sine
+from explorer.learning.grid import Grid, centres, expectation, smoothed
+from explorer.learning.learner import Learner
+from explorer.learning.losses import CrossEntropy, SignLoss, SquaredError
+from explorer.learning.network import Network
+from explorer.learning.regression import kernel_regression
+from explorer.tester.polish.memory import Memory
+from explorer.tester.polish.sites import near_edge
+from explorer.tester.polish.stream import Stream
+from explorer.tester.polish.waves import frequencies
+from explorer.tester.search import MeanFit, SubspaceSearch
 
 
 def true_correlation(result, clean, flips=0.1):
@@ -46,7 +46,7 @@ def test_kernel_regression_finds_the_mean_of_noisy_signs():
 def test_the_search_turns_to_a_direction_between_the_axes():
     rng = np.random.default_rng(0)
     points, direction = rng.standard_normal((5000, 3)), np.array([[2], [-1], [2]]) / 3
-    evidence = Evidence(points, np.sign(0.7 - abs(points @ direction)[:, 0]), 3, 3, rng)
+    evidence = SubspaceSearch(points, np.sign(0.7 - abs(points @ direction)[:, 0]), 3, 3, rng)
     assert sine(Oracle(np.sign).finish(evidence.means(1))[0].frame, direction) < 0.03
 
 
@@ -67,9 +67,9 @@ def test_the_learner_finds_a_direction_from_a_rough_start(kind):
     points = rng.standard_normal((2000, 12), np.float32)
     u = points[:, 0]
     targets, loss = {
-        "signs": (np.sign(u), Signs(np.sign(u))),
-        "classes": (np.digitize(u, [-0.5, 0.5]), Classes(3)),
-        "amounts": ((u**2 - 1) / 2**0.5, Amounts()),
+        "signs": (np.sign(u), SignLoss(np.sign(u))),
+        "classes": (np.digitize(u, [-0.5, 0.5]), CrossEntropy(3)),
+        "amounts": ((u**2 - 1) / 2**0.5, SquaredError()),
     }[kind]
     learner = Learner(orthonormal(np.eye(12)[:, :1] + 0.25), loss, rng, cosines=0.7)
     Oracle(np.sign).finish(learner.fit(points, targets, 400))

@@ -7,8 +7,9 @@ from distributed import Client
 
 import explorer
 from explorer import functions
-from explorer.run import Run
-from explorer.tester import oracle
+from explorer.core import oracle
+from explorer.questions.running import start
+from explorer.tester.options import Options
 
 SMALL = {"n": 5, "k": 1, "queries": 5000}
 METHODS = ["explicit", "implicit"]
@@ -16,6 +17,13 @@ METHODS = ["explicit", "implicit"]
 
 def side(points):
     return np.sign(points[:, 0])
+
+
+def paced_run(f, **options):
+    run = start(f, Options.checked(f, **SMALL, **options), paced=True)
+    while not run.done:
+        run.step()
+    return run.latest[0]
 
 
 def same(first, second):
@@ -90,7 +98,7 @@ def test_a_slow_function_gets_small_batches_and_the_same_result(method, monkeypa
         return side(points)
 
     monkeypatch.setattr(oracle, "perf_counter", lambda: clock[0])
-    paced = Run(slow, paced=True, method=method, **SMALL).finish()[0]
+    paced = paced_run(slow, method=method)
     assert 40 < max(batches) <= 50
     assert same(paced, explorer.estimate(side, method=method, **SMALL))
 
@@ -98,7 +106,7 @@ def test_a_slow_function_gets_small_batches_and_the_same_result(method, monkeypa
 def test_a_fixed_cost_per_call_does_not_shrink_the_batches(monkeypatch):
     calls = []
     monkeypatch.setattr(oracle, "perf_counter", lambda: float(len(calls)))
-    Run(lambda points: calls.append(len(points)) or side(points), paced=True, **SMALL).finish()
+    paced_run(lambda points: calls.append(len(points)) or side(points))
     assert max(calls) > 300
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import brentq
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 
 _NODES = np.linspace(0, 1, 1025)
 _STAKES = np.r_[0.99, 0.5 ** np.arange(1, 11)][:, None]  # shares of the wealth, one to a bettor

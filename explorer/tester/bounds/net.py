@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from explorer.checks import Array, Link
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm, blocks
 
 _CELLS = {1: 4096, 2: 384, 3: 80}  # along each axis
 _REACH = {1: 5.0, 2: 3.6, 3: 2.6}  # the outermost cells go on for ever
@@ -30,7 +30,7 @@ _SHIFTS = 128  # between two points of a lattice
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class StepFunction:
     """A function that is constant on each cell of a cube."""
 
     values: Array
@@ -93,7 +93,7 @@ class _Patch(NamedTuple):
 
 
 def best_correlation(
-    h: Table, k: int, halfspace: bool, risk: float, rng: np.random.Generator
+    h: StepFunction, k: int, halfspace: bool, risk: float, rng: np.random.Generator
 ) -> Algorithm[float]:
     """A bound on E[h·g] over the halfspaces g, or the k-juntas for a k below h's dimension.
 
@@ -133,7 +133,9 @@ def best_correlation(
     return min(-patches[0].rank, h.height)
 
 
-def _line_means(h: Table, directions: Array, k: int, lines: int, rng: np.random.Generator) -> Array:
+def _line_means(
+    h: StepFunction, directions: Array, k: int, lines: int, rng: np.random.Generator
+) -> Array:
     """For each direction's E, independent and unbiased estimates of A_E h at Gaussian points."""
     dimension = directions.shape[1]
     frames = np.linalg.qr(directions[..., None], mode="complete")[0].astype(np.float32)

@@ -7,9 +7,9 @@ The signal φ(x) is the mean of f over x's neighbours at a distance of `DETAIL`.
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.confidence import BoundedMean
-from explorer.tester.oracle import Algorithm, blocks
 
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f

@@ -6,10 +6,10 @@ way up, while gradients still see f. That point depends on neither the noise nor
 
 import numpy as np
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.noise import DETAIL_TIME
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, blocks
 
 _RISE = 0.55  # fitted: it gives t near 0.08/Γ² for a surface area Γ
 _SHARE, _MOST_POINTS = 0.05, 1200  # of the budget, and of the points x

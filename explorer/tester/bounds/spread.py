@@ -12,11 +12,11 @@ eigenvalues sum to at least its trace on the best subspace, so only that one tra
 import numpy as np
 from scipy.special import chdtri
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
+from explorer.core.oracle import Algorithm, Mixtures, blocks
 from explorer.tester.bounds.confidence import BoundedMean, largest_plausible
 from explorer.tester.bounds.noise import DETAIL_TIME
-from explorer.tester.operators import mixing
-from explorer.tester.oracle import Algorithm, Mixtures, blocks
 
 _MOST_VECTOR_N = 500  # past this, the Gram form is about as tight, and much cheaper
 _FINEST = 0.03  # fitted on the ball; a finer σ leaves less detail, but widens the margin

@@ -9,13 +9,13 @@ from itertools import product
 
 import numpy as np
 
-from explorer.checks import Array, Link
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.confidence import BoundedMean
-from explorer.tester.bounds.net import Table
+from explorer.tester.bounds.net import StepFunction
 from explorer.tester.bounds.noise import USUAL_DEVIATION, neighbourhoods
-from explorer.tester.fitting.search import Evidence
 from explorer.tester.options import Options
-from explorer.tester.oracle import Algorithm, blocks
+from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum
 
 _TRIAL_SHARE = 0.15  # of the queries, to choose how sharp h is
@@ -37,8 +37,8 @@ def searched(
     """The best correlation that the class's search finds with h, as a share of E|h|."""
     points = rng.standard_normal((_SEARCHED_POINTS, max(dimension, options.k)))
     values = h(points[:, :dimension])
-    evidence = Evidence(points, values, dimension, _EFFORT, rng)
-    fits = yield from options.witnesses.members(evidence, options.k)
+    search = SubspaceSearch(points, values, dimension, _EFFORT, rng)
+    fits = yield from options.witnesses.members(search, options.k)
     return float(max(fit(points) @ values for fit in fits) / abs(values).sum())
 
 
@@ -50,7 +50,7 @@ class StandIn:
 
     def __init__(
         self,
-        table: Table,
+        table: StepFunction,
         directions: Array,
         queries: int,
         deviation: float | None,
@@ -72,7 +72,7 @@ class StandIn:
             fitted, seen = yield from self._compare(rows.stop - rows.start)
             distances += [abs((gain * fitted).clip(-top, top) - seen).sum() for gain, top in shapes]
         gain, top = shapes[distances.argmin()]
-        self.table = Table((gain * self.table.values).clip(-top, top))
+        self.table = StepFunction((gain * self.table.values).clip(-top, top))
         for rows in blocks(self._points - trials, width, least=1):
             fitted, seen = yield from self._compare(rows.stop - rows.start)
             self.distance.add(abs(fitted - seen))

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from explorer import checks
-from explorer.checks import Function
+from explorer.core import checks
+from explorer.core.checks import Function
 from explorer.tester.classes.bounded import SmallArea, Smooth
 from explorer.tester.classes.families import Family, Own
 from explorer.tester.classes.halfspaces import Halfspaces, Intersections

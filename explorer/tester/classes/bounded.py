@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from explorer.checks import Array, Link
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm, Oracle
+from explorer.learning.grid import Grid
+from explorer.learning.regression import GRID_DIMENSIONS
 from explorer.tester import operators
 from explorer.tester.classes.juntas import Juntas, Sign
 from explorer.tester.classes.small_area import small_area
 from explorer.tester.classes.smooth import Clipped, centre_for, smooth
-from explorer.tester.fitting.grid import Grid
-from explorer.tester.fitting.regression import GRID_DIMENSIONS
-from explorer.tester.fitting.search import Evidence, Fit
-from explorer.tester.oracle import Algorithm, Oracle
+from explorer.tester.search import Fit, SubspaceSearch
 
 _CELLS = {1: 256, 2: 96, 3: 36, 4: 16, 5: 10}  # along each axis, by dimension
 _CUTS = 1536  # where a ±1 link on a line may change its sign
@@ -35,24 +35,26 @@ class _Bounded(Juntas, ABC):
         """An s for which every member is s-smooth."""
 
     @abstractmethod
-    def _restricted(self, mean: Fit, excess: float, evidence: Evidence) -> Algorithm[list[Link]]:
+    def _restricted(
+        self, mean: Fit, excess: float, search: SubspaceSearch
+    ) -> Algorithm[list[Link]]:
         """Members on the frame of `mean`, whose sign has `excess` times the area that is safe."""
 
-    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
         fits, seen = [], set()
         while k:
-            means, binds = (yield from evidence.means(k)), False
+            means, binds = (yield from search.means(k)), False
             for mean in means:
                 if (key := mean.frame.tobytes()) in seen:
                     continue
                 seen.add(key)
                 links: list[Link] = [Sign(mean.link)]
-                area = yield from _most_area(links[0], mean.frame.shape[1], evidence.rng)
+                area = yield from _most_area(links[0], mean.frame.shape[1], search.rng)
                 if (excess := area / (self.smoothness * operators.AREA_PER_S + 1e-300)) > 1:
-                    links = yield from self._restricted(mean, excess, evidence)
+                    links = yield from self._restricted(mean, excess, search)
                     binds = True
-                points = evidence.coordinates @ mean.frame
-                scored = [Fit(mean.frame, g, (g(points) * evidence.values).mean()) for g in links]
+                points = search.coordinates @ mean.frame
+                scored = [Fit(mean.frame, g, (g(points) * search.values).mean()) for g in links]
                 fits.append(max(scored, key=lambda fit: fit.merit))
             k = min(means[0].frame.shape[1] - 1, GRID_DIMENSIONS) if binds else 0
         return fits
@@ -66,11 +68,13 @@ class Smooth(_Bounded):
     def smoothness(self) -> float:
         return self.s
 
-    def _restricted(self, mean: Fit, excess: float, evidence: Evidence) -> Algorithm[list[Link]]:
-        centre = centre_for(evidence.values.mean(), abs(evidence.values).mean())
+    def _restricted(
+        self, mean: Fit, excess: float, search: SubspaceSearch
+    ) -> Algorithm[list[Link]]:
+        centre = centre_for(search.values.mean(), abs(search.values).mean())
         links: list[Link] = [Clipped(Sign(mean.link), 1 / excess, centre)]
         if cells := _CELLS.get(mean.frame.shape[1]):
-            links.append((yield from smooth(_table(mean, cells), self.s, evidence.effort > 1)))
+            links.append((yield from smooth(_table(mean, cells), self.s, search.effort > 1)))
         return links
 
     def describe(self, k: int, member: int | None) -> str:
@@ -85,22 +89,22 @@ class SmallArea(_Bounded):
     def smoothness(self) -> float:
         return self.area / operators.AREA_PER_S
 
-    def _restricted(self, mean: Fit, excess: float, evidence: Evidence) -> Algorithm[list[Link]]:
+    def _restricted(
+        self, mean: Fit, excess: float, search: SubspaceSearch
+    ) -> Algorithm[list[Link]]:
         dimension, links = mean.frame.shape[1], []
         if cells := (_CELLS | {1: _CUTS}).get(dimension):
-            links.append(
-                (yield from small_area(_table(mean, cells), self.area, evidence.effort > 1))
-            )
+            links.append((yield from small_area(_table(mean, cells), self.area, search.effort > 1)))
         if dimension >= GRID_DIMENSIONS:  # where a grid is coarse, or out of reach
-            links.append((yield from self._trimmed(mean, evidence)))
+            links.append((yield from self._trimmed(mean, search)))
         return links
 
-    def _trimmed(self, mean: Fit, evidence: Evidence) -> Algorithm[Link]:
+    def _trimmed(self, mean: Fit, search: SubspaceSearch) -> Algorithm[Link]:
         """The sign of `mean` on as much of the mass as the area allows, by bisection."""
-        link = _Trimmed(Sign(mean.link), 0.0, 1.0 if evidence.values.mean() >= 0 else -1.0)
+        link = _Trimmed(Sign(mean.link), 0.0, 1.0 if search.values.mean() >= 0 else -1.0)
         for halvings in range(1, _HALVINGS + 1):
             wider = replace(link, mass=link.mass + 0.5**halvings)
-            if (yield from _most_area(wider, mean.frame.shape[1], evidence.rng)) <= self.area:
+            if (yield from _most_area(wider, mean.frame.shape[1], search.rng)) <= self.area:
                 link = wider
         return link
 

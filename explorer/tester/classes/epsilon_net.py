@@ -8,7 +8,7 @@ from math import ceil, log, log10, pi, sqrt
 import numpy as np
 from scipy.special import ndtri
 
-from explorer.checks import Array
+from explorer.core.checks import Array
 from explorer.tester.classes.halfspaces import Intersection
 
 MAX_NET = 2_000_000

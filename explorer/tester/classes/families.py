@@ -15,12 +15,12 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import qmc
 
-from explorer import checks
-from explorer.checks import Array, Function, Link
+from explorer.core import checks
+from explorer.core.checks import Array, Function, Link
+from explorer.core.oracle import Algorithm
+from explorer.learning.frames import orthonormal
 from explorer.tester.classes.juntas import Juntas
-from explorer.tester.fitting.search import Evidence, Fit
-from explorer.tester.frames import orthonormal
-from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Fit, SubspaceSearch
 
 # All fitted.
 _SCREENED, _CLIMBED = 2000, 10_000  # points
@@ -108,21 +108,21 @@ class Own(Juntas):
             return "your own"
         return f"among[{member}]" if self.listed else "a member of your class"
 
-    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
         families = [_as_family(link) for link in self.links]
-        kept = max(evidence.kept, 1)
+        kept = max(search.kept, 1)
         fits: list[Fit] = []
         for extra in sorted({0, min(k, self.n - kept)}):
             if kept + extra < k:
                 continue
-            stand_ins = evidence.rng.standard_normal((len(evidence.values), extra))
-            points = np.c_[evidence.coordinates[:, :kept], stand_ins]
-            found = yield from _optima(families, points, k, evidence)
+            stand_ins = search.rng.standard_normal((len(search.values), extra))
+            points = np.c_[search.coordinates[:, :kept], stand_ins]
+            found = yield from _optima(families, points, k, search)
             if extra:
                 least = max((fit.merit + _GAIN_OUTSIDE for fit in fits), default=-np.inf)
                 found = [_averaged(fit, kept) for fit in found if fit.merit > least]
             fits += found
-        axes = np.eye(evidence.coordinates.shape[1], kept)
+        axes = np.eye(search.coordinates.shape[1], kept)
         return [replace(fit, frame=axes @ fit.frame) for fit in fits]
 
 
@@ -142,27 +142,27 @@ def _averaged(fit: Fit, kept: int) -> Fit:
 
 
 def _optima(
-    families: list[Family], points: Array, k: int, evidence: Evidence
+    families: list[Family], points: Array, k: int, search: SubspaceSearch
 ) -> Algorithm[list[Fit]]:
     """Screen random members on random frames, then climb from the best by random steps."""
-    rng, values = evidence.rng, evidence.values
+    rng, values = search.rng, search.values
 
     def scored(frame: Array, member: Link, count: int) -> Fit:
         return Fit(frame, member, (member(points[:count] @ frame) * values[:count]).mean())
 
     starts = []
     for index, family in enumerate(families):
-        for _ in range(max(_STARTS // len(families), _FEWEST_STARTS) * evidence.effort):
+        for _ in range(max(_STARTS // len(families), _FEWEST_STARTS) * search.effort):
             member = Member(index, family, rng.random(len(family.bounds)))
             starts.append(
                 scored(orthonormal(rng.normal(size=(points.shape[1], k))), member, _SCREENED)
             )
             yield
     fits = []
-    for start in sorted(starts, key=lambda fit: -fit.merit)[: evidence.effort]:
+    for start in sorted(starts, key=lambda fit: -fit.merit)[: search.effort]:
         assert isinstance(start.link, Member)
         best, member, stride = scored(start.frame, start.link, _CLIMBED), start.link, _FIRST_STRIDE
-        for _ in range(_CLIMBS * min(evidence.effort, _MOST_EFFORT)):
+        for _ in range(_CLIMBS * min(search.effort, _MOST_EFFORT)):
             frame = orthonormal(best.frame + stride * rng.normal(size=best.frame.shape))
             position = member.position + stride / 2 * rng.normal(size=member.position.shape)
             moved = replace(member, position=position.clip(0, 1))

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from explorer.checks import Array
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm
 from explorer.tester.classes.juntas import Juntas
-from explorer.tester.fitting.search import Evidence, Fit, unlike
-from explorer.tester.oracle import Algorithm
+from explorer.tester.search import Fit, SubspaceSearch, unlike
 
 # All fitted.
 _ROUGH_POINTS = 4000
@@ -36,8 +36,8 @@ class Intersection:
 class Halfspaces(Juntas):
     title, fixed_axes, halfspaces = "Halfspaces", True, True
 
-    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
-        return _intersections(evidence, 1)
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
+        return _intersections(search, 1)
 
     def describe(self, k: int, member: int | None) -> str:
         return "a halfspace"
@@ -46,39 +46,39 @@ class Halfspaces(Juntas):
 class Intersections(Juntas):
     title, fixed_axes = "Intersections", True
 
-    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
-        return _intersections(evidence, k)
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
+        return _intersections(search, k)
 
     def describe(self, k: int, member: int | None) -> str:
         return f"an intersection of {k} halfspaces"
 
 
-def _intersections(evidence: Evidence, count: int) -> Algorithm[list[Fit]]:
+def _intersections(search: SubspaceSearch, count: int) -> Algorithm[list[Fit]]:
     """Intersections of `count` halfspaces, by sharpening soft ones from random starts."""
-    points, values = evidence.coordinates, evidence.values
+    points, values = search.coordinates, search.values
     rough_points, rough_values = points[:_ROUGH_POINTS], values[:_ROUGH_POINTS]
     rough = []
-    shape = (_STARTS * evidence.effort, points.shape[1] + 1, count)
-    for walls in evidence.rng.standard_normal(shape):
+    shape = (_STARTS * search.effort, points.shape[1] + 1, count)
+    for walls in search.rng.standard_normal(shape):
         walls[-1] = 0.5 * walls[-1] - 0.5 * np.log(count)
         rough.append(_ascend(walls, rough_points, rough_values, _SOFTEST, standardised=True))
         yield
     axes = np.eye(points.shape[1])[:, :count]
-    fits = [_fit(np.vstack([axes, np.full(count, edge)]), evidence) for edge in (-np.inf, np.inf)]
+    fits = [_fit(np.vstack([axes, np.full(count, edge)]), search) for edge in (-np.inf, np.inf)]
     ranked = [walls for _, walls in sorted(rough, key=lambda pair: pair[0])]
-    for index in unlike([_fit(walls, evidence) for walls in ranked], points)[: evidence.effort]:
+    for index in unlike([_fit(walls, search) for walls in ranked], points)[: search.effort]:
         walls = ranked[index]
         for sharpness in _SHARPENINGS:
             walls = _ascend(walls, points, values, sharpness, standardised=False)[1]
             yield
-        fits.append(_fit(walls, evidence))
+        fits.append(_fit(walls, search))
     return fits
 
 
-def _fit(walls: Array, evidence: Evidence) -> Fit:
+def _fit(walls: Array, search: SubspaceSearch) -> Fit:
     frame, normals = np.linalg.qr(walls[:-1] / np.linalg.norm(walls[:-1], axis=0))
     link = Intersection(normals, walls[-1])
-    return Fit(frame, link, (link(evidence.coordinates @ frame) * evidence.values).mean())
+    return Fit(frame, link, (link(search.coordinates @ frame) * search.values).mean())
 
 
 def _ascend(
@@ -96,15 +96,15 @@ def _ascend(
         normals = trial[:-1] / lengths
         sides = expit(sharpness * (normals.T @ points.T - trial[-1, :, None]))
         inside = sides.prod(axis=0)
-        gain, pull = (inside * values).mean(), values
+        gain, upstream = (inside * values).mean(), values
         if standardised:
             centred, spread = inside - inside.mean(), inside.std() + _LEAST_SPREAD
             gain = (centred * values).mean() / spread
-            pull = (values - values.mean() - gain * centred / spread) / spread
-        pulls = (1 - sides) * (pull * inside * (sharpness / len(values)))
-        turn = (pulls @ points).T
+            upstream = (values - values.mean() - gain * centred / spread) / spread
+        at_walls = (1 - sides) * (upstream * inside * (sharpness / len(values)))
+        turn = (at_walls @ points).T
         turn = (turn - normals * (normals * turn).sum(axis=0)) / lengths
-        return -gain, -np.vstack([turn, -pulls.sum(axis=1)]).ravel()
+        return -gain, -np.vstack([turn, -at_walls.sum(axis=1)]).ravel()
 
     found = minimize(
         loss, walls.ravel(), jac=True, method="L-BFGS-B", options={"maxfun": _EVALUATIONS}

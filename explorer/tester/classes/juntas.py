@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.checks import Array, Link
-from explorer.tester.fitting.search import Evidence, Fit
-from explorer.tester.oracle import Algorithm
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm
+from explorer.tester.search import Fit, SubspaceSearch
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Juntas:
         """An s for which every member is s-smooth, if the class sets one."""
         return None
 
-    def members(self, evidence: Evidence, k: int) -> Algorithm[list[Fit]]:
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
         """The locally best members on at most k directions, in any order."""
-        return [sign_of(mean) for mean in (yield from evidence.means(k))]
+        return [sign_of(mean) for mean in (yield from search.means(k))]
 
     def describe(self, k: int, member: int | None) -> str:
         """A witness from this class, in words. `member` is its place in a user's list."""

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.ndimage import label
 from scipy.stats import norm
 
-from explorer.checks import Array, Link
-from explorer.tester.classes.juntas import Sign
-from explorer.tester.fitting.grid import (
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm
+from explorer.learning.grid import (
     REACH,
     Grid,
     centres,
@@ -19,7 +19,7 @@ from explorer.tester.fitting.grid import (
     gaussian_weights,
     smoothed,
 )
-from explorer.tester.oracle import Algorithm
+from explorer.tester.classes.juntas import Sign
 
 # Resolutions, which trade accuracy for time.
 _UNITS = 1000  # that the allowed area is counted in

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.checks import Array, Link
-from explorer.tester.fitting.grid import REACH, Grid, expectation, smoothed
-from explorer.tester.oracle import Algorithm
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm
+from explorer.learning.grid import REACH, Grid, expectation, smoothed
 
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
 _SLACK = 1.01  # for the supremum between two of those times

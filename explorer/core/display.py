@@ -1,0 +1,49 @@
+"""How the library shows things: summaries, figures and progress bars."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tqdm import tqdm
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_QUIET_SECONDS = 3  # shorter work shows no progress bar
+
+
+class Summarised:
+    """Prints, and shows in a notebook, as its summary."""
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+class Lazy(NamedTuple):
+    """A part that is costly, and so is made only for a panel that draws from it."""
+
+    make: Callable[[], Any]
+
+
+def figure(panel: str, **parts: Any) -> "Figure":
+    """Draw any registered panel from `parts`. plotly is loaded only now."""
+    from explorer.plots import PANELS
+
+    drawable = [name for name, entry in PANELS.items() if entry.ready(parts)]
+    if panel not in drawable:
+        raise ValueError(f"Unknown panel {panel!r}. Choose from {drawable}.")
+    wanted = {name: parts[name] for name in PANELS[panel].parts if name in parts}
+    made = {name: part.make() if isinstance(part, Lazy) else part for name, part in wanted.items()}
+    return PANELS[panel].draw(made).figure()
+
+
+def progress_bar(total: int, unit: str, wanted: bool) -> tqdm:
+    """A bar on a terminal or in a notebook. A log file gets none."""
+    notebook = "ipykernel" in type(sys.stderr).__module__
+    stream = sys.stdout if notebook else sys.stderr  # where a bar would leave an empty red band
+    seen = notebook or (stream is not None and stream.isatty())
+    look = {"unit": f" {unit}", "unit_scale": total > 999, "leave": False, "file": stream}
+    return tqdm(total=total, delay=_QUIET_SECONDS, disable=not (wanted and seen), **look)

@@ -1,0 +1,56 @@
+"""What is known of a function besides its values. The tester reads none of it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from explorer.core.checks import Array, Function
+from explorer.core.loadings import Loadings
+
+
+class Optimum(NamedTuple):
+    """The best correlation if `exact`, and otherwise a lower bound on it."""
+
+    value: float
+    exact: bool
+
+
+class HasMetadata:
+    """A kind of function inherits this, and overrides what it has. A plain callable has nothing."""
+
+    sides = ("f < 0", "f > 0")  # what negative and positive values mean
+    subject = "this function"  # what a good score explains
+
+    # The truth, which a test function knows. Such a function also has `with_noise`.
+    plane: Array | None = None  # two directions for pictures, the hidden ones first
+    directions: Array | None = None  # the hidden ones, if it is a junta
+
+    # A user's model.
+    features: list[Any] | None = None
+    image_shape: tuple[int, ...] | None = None
+    own: tuple[Array, Array] | None = None  # the Gaussian coordinates and values of the user's rows
+
+    def optimum(self, k: int, among: Any = None) -> Optimum | None:
+        """What is known of the best correlation with a k-junta, or with the class `among`."""
+        return None
+
+    def caveats(self, values: Array) -> list[str]:
+        """What a score under the Gaussian does not show. `values` are f at some Gaussian points."""
+        return []
+
+    def for_workers(self) -> Function | None:
+        """A lighter copy that gives the same values, if there is one, for an executor to send."""
+        return None
+
+    def loadings(self, directions: Array) -> Loadings:
+        """`directions`, on the named features."""
+        raise AttributeError(".loadings needs a function from from_model or from_simulator.")
+
+    def predict(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
+        """The model's own labels or amounts for `rows`, as the `fitted` function gives them."""
+        raise AttributeError(".predict needs a function from from_model or from_simulator.")
+
+
+def metadata(f: Function | None) -> HasMetadata:
+    """What is known of `f`."""
+    return f if isinstance(f, HasMetadata) else HasMetadata()

@@ -1,0 +1,272 @@
+"""The oracle: it batches, spreads, checks and counts every call to a user's function.
+
+An algorithm is a generator that never holds the function. It yields an array of queries and is
+sent their values: `values = yield points`. It gives those points away, so the function may write
+into them. A bare `yield` lets the caller pause, `spent()` asks for the count, and anything else
+that it yields is a report for the caller.
+"""
+
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor
+from contextlib import suppress
+from functools import partial
+from math import inf, prod
+from time import perf_counter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from explorer.core import calls, checks
+from explorer.core.checks import Array, Function
+from explorer.core.linear import LinearFirst
+from explorer.core.metadata import metadata
+
+T = TypeVar("T")
+Algorithm: TypeAlias = Generator[Any, Any, T]
+
+BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
+TASKS = 32  # how many pieces of a batch an executor gets
+_SPENT = object()
+
+
+class Sums:
+    """A request for f(a + b + …), with one point from each list. Each list gets an axis."""
+
+    def __init__(self, *lists: Array) -> None:
+        self.lists = lists
+
+
+class Mixtures(NamedTuple):
+    """A request for f at each row of `weights @ bases`."""
+
+    weights: Array
+    bases: Array
+
+
+class Failure(NamedTuple):
+    """Yielded in place of raising `error`, which would end the generator and lose its work."""
+
+    error: BaseException
+
+
+def spent() -> Algorithm[int]:
+    """The queries that have been answered so far. Only the oracle counts them."""
+    return (yield _SPENT)
+
+
+def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
+    """Split `count` rows of `width` floats each into requests."""
+    rows = min(max(BLOCK_FLOATS // width, least), 2**14)
+    return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+
+
+class BlackBox:
+    """How to call a function from points into [-1, 1]. A model overrides each part."""
+
+    batch_rows = BLOCK_FLOATS  # the most queries in one batch
+    vectorized = True  # if not, each query gets a call of its own
+    seeks_failing_row = False  # whether to spend queries on finding the one that made a call fail
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+
+    def argument(self, queries: Array) -> Any:
+        """What the function is given for these queries."""
+        return queries
+
+    def values(self, output: Any, queries: Array) -> Array:
+        """One float for each query, from what the function returned. It refuses a bad output."""
+        return checks.values(output, len(queries))
+
+    def error(self, error: Exception, queries: Array, failing: Array | None) -> Exception:
+        """What to raise when a call on `queries` failed. `failing` is one that fails alone."""
+        return error
+
+
+class Oracle:
+    """Answers an algorithm's requests. If `paced`, a slow function gets fewer rows per call.
+
+    Attributes:
+        queries, failed: The rows that were answered, and the rows of calls that ran and failed.
+        lowest: The lowest value so far.
+    """
+
+    def __init__(
+        self,
+        f: Function | BlackBox,
+        executor: Executor | None = None,
+        paced: bool = False,
+        budget: float = inf,
+    ) -> None:
+        self.queries = self.failed = 0
+        self.lowest = inf
+        self._box = box = f if isinstance(f, BlackBox) else BlackBox(metadata(f).for_workers() or f)
+        self._executor, self._paced, self._budget = calls.checked_executor(executor), paced, budget
+        self._linear = f if executor is None and isinstance(f, LinearFirst) else None
+        self._pace = calls.Pace(box.batch_rows if box.vectorized or executor else 1, paced)
+
+    @property
+    def left(self) -> float:
+        """Past the budget, a query is not asked, and its value is NaN."""
+        return self._budget - self.queries - self.failed
+
+    def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
+        """Run `algorithm`. This yields its reports, and None after each batch of queries.
+
+        After a `Failure`, it goes on with the queries that are still unanswered.
+        """
+        answer: Any = None
+        while True:
+            try:
+                request = algorithm.send(answer)
+            except StopIteration as stop:
+                return stop.value
+            if isinstance(request, Sums):
+                answer = yield from self._ask_sums(*request.lists)
+            elif isinstance(request, Mixtures):
+                answer = yield from self._ask_mixtures(*request)
+            elif isinstance(request, np.ndarray):
+                answer = yield from self._ask(request)
+            elif request is _SPENT:
+                answer = self.queries
+            else:
+                answer = None
+                yield request
+
+    def finish(self, algorithm: Algorithm[T]) -> T:
+        """Run `algorithm` to its end, and give what it returns."""
+        steps = self.serve(algorithm)
+        try:
+            while not isinstance(step := next(steps), Failure):
+                pass
+        except StopIteration as stop:
+            return stop.value
+        raise step.error
+
+    def _ask(self, queries: Array) -> Algorithm[Array]:
+        request = _Request(queries)
+        while request.waiting.any() and self.left > 0:
+            rows = np.flatnonzero(request.waiting)[: int(min(self._pace.rows, self.left))]
+            start = perf_counter()
+            try:
+                self._ask_batch(request, rows)
+            except (Exception, KeyboardInterrupt) as error:
+                yield Failure(error)
+            else:
+                self._pace.note(len(rows), perf_counter() - start)
+                yield
+        return request.values
+
+    def _ask_batch(self, request: "_Request", rows: Array) -> None:
+        count = min(TASKS, len(rows)) if self._box.vectorized else len(rows)
+        failures = self._call(request, np.array_split(rows, count) if self._executor else [rows])
+        for rows, error in failures[:1]:
+            sought = self._box.seeks_failing_row and calls.raised_by_f(error)
+            failing = self._failing_row(request, rows, error) if sought else None
+            explained = self._box.error(error, request.queries[rows], failing)
+            raise explained from (error.__cause__ if explained is error else error)
+
+    def _call(self, request: "_Request", pieces: list[Array]) -> list[tuple[Array, Exception]]:
+        """One call for each piece. It keeps their answers, and gives the pieces that failed."""
+        function, failures = self._box.function, []
+
+        def argument(rows: Array) -> Any:
+            # A paced call may be repeated, so the function must not write into its queries.
+            whole = len(rows) == len(request.queries) and not self._paced
+            return self._box.argument(request.queries if whole else request.queries[rows])
+
+        def settle(rows: Array, outcome: Callable[[], Any]) -> None:
+            self.failed += len(rows)  # until they are answered
+            try:
+                output = outcome()
+            except Exception as error:
+                failures.append((rows, error))
+                if not calls.raised_by_f(error):  # the executor failed, so it may not have run
+                    self.failed -= len(rows)
+                return
+            asked = request.queries if len(rows) == len(request.queries) else request.queries[rows]
+            request.values[rows] = self._counted(self._box.values(output, asked))
+            request.waiting[rows] = False
+            self.failed -= len(rows)
+
+        if self._executor is None:
+            for rows in pieces:
+                settle(rows, partial(calls.call, function, argument(rows)))
+            return failures
+        tasks = []
+        try:
+            for rows in pieces:
+                tasks.append((rows, calls.submit(self._executor, function, argument(rows))))
+            while tasks and not failures:
+                rows, task = tasks.pop(0)
+                settle(rows, task.result)
+        finally:  # stop what has not begun, and keep what has. Only Ctrl-C does not wait for it
+            for rows, task in [(rows, task) for rows, task in tasks if not task.cancel()]:
+                if failures or task.done():
+                    with suppress(TypeError, ValueError):  # a bad output, after the first failure
+                        settle(rows, task.result)
+        return failures
+
+    def _failing_row(self, request: "_Request", rows: Array, error: Exception) -> Array | None:
+        """By bisection, a query that raises the same kind of error alone, if the budget allows."""
+        known = True  # whether `rows` have been seen to fail
+        while len(rows) > 1 or (len(rows) and not known):
+            half = rows[: max(len(rows) // 2, 1)]
+            if self.left < len(half):
+                return None
+            try:
+                failures = self._call(request, [half])
+            except Exception:  # a bad output or a broken executor says nothing about the row
+                return None
+            known = any(type(again) is type(error) for _, again in failures)
+            rows = half if known else rows[len(half) :]
+        return request.queries[rows] if len(rows) else None
+
+    def _counted(self, values: Array) -> Array:
+        self.queries += len(values)
+        self.lowest = min(self.lowest, float(values.min()))
+        return values
+
+    def _ask_sums(self, *lists: Array) -> Algorithm[Array]:
+        shape = [len(points) for points in lists]
+        if self._linear is not None:
+            flat = yield from self._shortcut(prod(shape), self._linear.all_sums, *lists)
+            return flat.reshape(shape)
+        *leading, last = lists
+        values = np.empty((prod(shape[:-1]), len(last)))
+        for rows in blocks(len(values), last.size, least=1):
+            picks = np.unravel_index(np.arange(rows.start, rows.stop), shape[:-1])
+            starts = np.sum([points[pick] for points, pick in zip(leading, picks, strict=True)], 0)
+            for columns in blocks(len(last), last.shape[1]):
+                sums = starts[:, None] + last[columns]
+                answer = yield from self._ask(sums.reshape(-1, sums.shape[2]))
+                values[rows, columns] = answer.reshape(sums.shape[:2])
+        return values.reshape(shape)
+
+    def _ask_mixtures(self, weights: Array, bases: Array) -> Algorithm[Array]:
+        if self._linear is not None:
+            return (yield from self._shortcut(len(weights), self._linear.mixtures, weights, bases))
+        values = np.empty(len(weights))
+        for rows in blocks(len(weights), bases.shape[1]):
+            values[rows] = yield from self._ask(weights[rows] @ bases)
+        return values
+
+    def _shortcut(self, count: int, method: Callable[..., Any], *lists: Array) -> Algorithm[Array]:
+        """`count` queries, which a `LinearFirst` answers without forming their points."""
+        while True:
+            try:
+                values = self._counted(checks.values(calls.call(method, *lists), count))
+            except Exception as error:
+                yield Failure(error)
+            else:
+                yield
+                return values
+
+
+class _Request:
+    """Some queries, and the values that they have so far."""
+
+    def __init__(self, queries: Array) -> None:
+        self.queries = queries
+        self.values = np.full(len(queries), np.nan)
+        self.waiting = np.ones(len(queries), bool)

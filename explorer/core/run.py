@@ -1,0 +1,121 @@
+"""A run in progress: it pauses, resumes, and carries its partial answer through a failure."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic
+
+from explorer.core.display import progress_bar
+from explorer.core.oracle import Algorithm, Failure, Oracle, T
+
+_WHERE = "The answer so far is in this exception's .answer: sys.last_value.answer"
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. Any other exception from a run gets the same two attributes.
+
+    Attributes:
+        answer: What the call would return, had the run ended at its last checkpoint.
+        result: That checkpoint's first result. Both are None before the first checkpoint.
+    """
+
+    def __init__(self, result: Any = None, answer: Any = None) -> None:
+        super().__init__(_WHERE if answer is not None else "There was no answer yet.")
+        self.result, self.answer = result, answer
+
+
+class Run(Generic[T]):
+    """An algorithm and its oracle, advanced in short steps. Scripts and the app use the same one.
+
+    The algorithm yields each checkpoint's answer, and returns the last. It may also yield a
+    float, the share of its work that is done. Otherwise that is the share of the `budget` spent.
+    After a failure, `salvage` may make a better answer than the latest from the queries so far.
+    """
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        algorithm: Algorithm[T],
+        budget: int = 0,
+        salvage: Callable[[T | None], T | None] = lambda latest: latest,
+    ) -> None:
+        self.latest: T | None = None
+        self.done = False
+        self._oracle, self._budget, self._salvage = oracle, budget, salvage
+        self._steps = oracle.serve(algorithm)
+        self._share: float | None = None
+        self._fatal: BaseException | None = None  # what ended the algorithm itself
+
+    @property
+    def queries(self) -> int:
+        """The queries that have been answered so far."""
+        return self._oracle.queries
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        if self.done:
+            return 1.0
+        return self.queries / max(self._budget, 1) if self._share is None else self._share
+
+    def step(self) -> bool:
+        """Do a short piece of work, and return whether `latest` changed.
+
+        If the user's function fails, this raises, and the next step repeats that call.
+        """
+        if self._fatal is not None:
+            raise self._fatal
+        try:
+            report = next(self._steps)
+        except StopIteration as stop:
+            self.latest, self.done = stop.value, True
+            return True
+        except BaseException as error:
+            self._fatal, report = error, Failure(error)
+        if isinstance(report, Failure):
+            self.latest = self._salvage(self.latest)
+            raise report.error
+        if isinstance(report, float):
+            self._share = report
+        elif report is not None:
+            self.latest = report
+            return True
+        return False
+
+    def checkpoints(
+        self, progress: bool, attach: Callable[[BaseException, T | None], None]
+    ) -> Iterator[T]:
+        """Run to the end, and yield `latest` whenever it changes.
+
+        `attach` puts the answer so far on an exception that ends the run.
+        """
+        with (
+            carrying(lambda error: attach(error, self.latest)),
+            progress_bar(self._budget, "queries", progress) as bar,
+        ):
+            while not self.done:
+                changed = self.step()
+                bar.update(self.queries - bar.n)
+                if changed and self.latest is not None:
+                    yield self.latest
+
+
+@contextmanager
+def carrying(attach: Callable[[BaseException], None]) -> Iterator[None]:
+    """Let `attach` give an exception the work so far. Ctrl-C becomes `Interrupted`."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        attach(stop := Interrupted())
+        raise stop from interrupt
+    except Exception as error:
+        attach(error)
+        raise
+
+
+def attach_answer(error: BaseException, result: Any, answer: Any) -> None:
+    """Give `error` the attributes of `Interrupted`, and say where they are."""
+    vars(error).update(result=result, answer=answer)
+    if answer is not None and isinstance(error, Interrupted):
+        error.args = (_WHERE,)
+    elif answer is not None:
+        error.add_note(_WHERE)

@@ -1,0 +1,1 @@
+"""What a model reads: tables, images and simulators, behind one protocol."""

@@ -1,0 +1,74 @@
+"""What a learner fits: signs, classes or amounts."""
+
+from typing import Protocol
+
+import numpy as np
+
+from explorer.core.checks import Array
+
+_TRACKING = 0.02  # how fast a loss follows its noise level, per step; fitted
+_LOWEST, _FIRST, _HIGHEST = (
+    0.3,
+    0.8,
+    0.98,
+)  # heights; the last caps a stray label's gradient; fitted
+_FIRST_SIDE = 0.95
+
+
+class Loss(Protocol):
+    outputs: int  # of the network
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        """The negative log-likelihood's gradient in the network's (m, outputs) scores."""
+
+
+class SignLoss:
+    """Values within ±`scale`, whose mean is scale·height·tanh(score), by cross-entropy.
+
+    Flipping a share p of the labels makes the height 1 − 2p. It is fitted along the way, so a
+    flipped label far from the edge has next to no gradient.
+    """
+
+    outputs = 1
+
+    def __init__(self, values: Array) -> None:
+        self.scale = float(abs(values).max()) or 1.0
+        share = float(values.mean()) / self.scale
+        # A rare class must start unsaturated, or the link would settle on a constant.
+        self.height = min(max(_FIRST, (2 + abs(share)) / 3), _HIGHEST)
+        self.bias = float(np.arctanh(np.clip(share / self.height, -_FIRST_SIDE, _FIRST_SIDE)))
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        side = np.tanh(scores[:, 0])
+        mean = self.height * side
+        surprise = (mean - (targets / self.scale).astype(np.float32)) / (1 - mean * mean)
+        step = _TRACKING * (1 - self.height**2) * float(surprise @ side) / len(side)
+        self.height = min(max(self.height - step, _LOWEST), _HIGHEST)
+        return (surprise * (self.height - mean * side))[:, None]
+
+
+class CrossEntropy:
+    """Class indices, by the cross-entropy of a softmax."""
+
+    def __init__(self, count: int) -> None:
+        self.outputs = count
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        odds[np.arange(len(odds)), targets] -= 1
+        return odds
+
+
+class SquaredError:
+    """Standardised amounts, by squared error over its own running mean."""
+
+    outputs = 1
+
+    def __init__(self) -> None:
+        self.variance = 1.0
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        errors = scores - targets.astype(np.float32)[:, None]
+        self.variance += _TRACKING * (float((errors**2).mean()) + 1e-8 - self.variance)
+        return errors / self.variance

@@ -1,1 +1,0 @@
-"""Fitting a link, and searching for the subspace that it reads."""

@@ -1,0 +1,149 @@
+"""Search the k-dimensional subspaces of the kept directions, in place of section 5.3's net."""
+
+from dataclasses import dataclass, field
+from itertools import combinations, islice
+
+import numpy as np
+
+from explorer.core.checks import Array, Link
+from explorer.core.oracle import Algorithm
+from explorer.learning.frames import orthonormal, sine
+from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
+
+# All fitted.
+_SCREENED = 4000  # points that rank the starting frames
+_SAME = 0.3  # frames with a smaller sine between them have found the same optimum
+_AGREE = 0.85  # functions with a larger cosine between them are one structure
+_WORTH = 0.005  # the merit that a direction below the noise floor has to add
+_HELD_OUT_NOISE = 0.03  # in the difference of a network's merit and a grid's
+_SPARE_AXES, _MOST_SUBSETS = 3, 10  # starts from sets of eigenvectors
+_RANDOM_STARTS = 4  # for each unit of effort
+_CLIMBS, _SETTLED = 8, 0.01  # the most Gauss-Newton steps, and the size that ends them
+_FLAT = 1e-3  # an axis with less of the curvature takes no step
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The function z ↦ link(z @ frame) of the kept coordinates z."""
+
+    frame: Array
+    link: Link
+    merit: float  # ranks fits of one kind; it is never reported
+    averaged: bool = False
+    mean: Link | None = None  # what the link is the sign of
+    member: int | None = None  # these two identify a member of the user's class
+    parameters: Array | None = None
+    k: int | None = None  # the k that it answers for, if that is less than the run's
+
+    def __call__(self, coordinates: Array) -> Array:
+        return self.link(coordinates @ self.frame)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanFit(Fit):
+    """A fit whose link estimates E[f | z @ frame]."""
+
+    link: Mean
+
+
+@dataclass
+class SubspaceSearch:
+    """Values of f at Gaussian points, with the points' coordinates along the top eigenvectors.
+
+    `effort` is how many starts a search follows to their optima.
+    """
+
+    coordinates: Array
+    values: Array
+    kept: int
+    effort: int
+    rng: np.random.Generator
+    polished: MeanFit | None = None
+    _found: dict[int, list[MeanFit]] = field(default_factory=dict)
+
+    def means(self, k: int) -> Algorithm[list[MeanFit]]:
+        """Locally best estimates of E[f | at most k directions], best first."""
+        least = max(min(k, self.kept, GRID_DIMENSIONS), 1)
+        best = yield from self._optima(least)
+        for dimension in range(least + 1, min(k, GRID_DIMENSIONS) + 1):
+            fits = yield from self._optima(dimension)
+            if fits[0].merit > best[0].merit + _WORTH:
+                best = fits
+        known = self.polished if self.polished and self.polished.frame.shape[1] <= k else None
+        # A network takes long to train, so previews do without.
+        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1 and known is None:
+            fits = yield from self._optima(min(k, self.kept))
+            if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
+                best = fits
+        if known is None:
+            return best
+        known = MeanFit(known.frame, known.link, merit(known(self.coordinates), self.values))
+        return _distinct([known, *best])
+
+    def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
+        if dimension not in self._found:
+            starts = yield from self._starts(dimension)
+            fits = []
+            for frame in starts:
+                fits.append((yield from self._climb(frame)))
+            self._found[dimension] = _distinct(fits)
+        return self._found[dimension]
+
+    def _starts(self, dimension: int) -> Algorithm[list[Array]]:
+        """The most promising among sets of eigenvectors and random frames."""
+        axes = np.eye(self.coordinates.shape[1])
+        if self.kept <= dimension or dimension > GRID_DIMENSIONS:
+            return [axes[:, :dimension]]
+        subsets = combinations(range(min(self.kept, dimension + _SPARE_AXES)), dimension)
+        frames = [axes[:, subset] for subset in islice(subsets, _MOST_SUBSETS)]
+        for draw in self.rng.standard_normal((_RANDOM_STARTS * self.effort, self.kept, dimension)):
+            frames.append(axes[:, : self.kept] @ orthonormal(draw))
+        fits = []
+        for frame in frames:
+            fits.append((yield from self._fit(frame, slice(_SCREENED))))
+        return [fit.frame for fit in _distinct(fits)[: self.effort]]
+
+    def _climb(self, frame: Array) -> Algorithm[MeanFit]:
+        """Alternate fitting the link with Gauss-Newton steps on the frame."""
+        fit = yield from self._fit(frame)
+        dimension = frame.shape[1]
+        if self.kept <= dimension:
+            return fit
+        for _ in range(_CLIMBS if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
+            means, slopes = fit.link.slopes(self.coordinates @ fit.frame)
+            weighted = slopes * nearness(means)[:, None]
+            gradient = self.coordinates.T @ (weighted * (self.values - means)[:, None])
+            gradient[self.kept :] = 0
+            gradient -= fit.frame @ (fit.frame.T @ gradient)
+            step = gradient @ np.linalg.pinv(weighted.T @ slopes, rcond=_FLAT)
+            moved = yield from self._fit(orthonormal(fit.frame + step))
+            if moved.merit < fit.merit - _WORTH:
+                break
+            fit = moved
+            if np.linalg.norm(step) < _SETTLED:
+                break
+        return fit
+
+    def _fit(self, frame: Array, rows: slice = slice(None)) -> Algorithm[MeanFit]:
+        points, values = self.coordinates[rows] @ frame, self.values[rows]
+        return MeanFit(frame, *(yield from regress(points, values, self.rng)))
+
+
+def unlike(fits: list[Fit], coordinates: Array) -> list[int]:
+    """The indices of the fits that do not nearly agree with an earlier one."""
+    shapes: dict[int, Array] = {}
+    for index, fit in enumerate(fits):
+        shape = fit(coordinates)
+        shape = shape / (np.linalg.norm(shape) + 1e-300)
+        if all(shape @ other < _AGREE and shape.any() for other in shapes.values()):
+            shapes[index] = shape
+    return list(shapes)
+
+
+def _distinct(fits: list[MeanFit]) -> list[MeanFit]:
+    """Best first, without the fits that lie close to a better one."""
+    chosen: list[MeanFit] = []
+    for fit in sorted(fits, key=lambda fit: -fit.merit):
+        if all(sine(fit.frame, other.frame) > _SAME for other in chosen):
+            chosen.append(fit)
+    return chosen

@@ -1,0 +1,220 @@
+"""A two-sided run: a method raises the lower side, and the rest of the budget lowers the upper.
+
+Under `polish`, what the first stages show decides where the rest goes. Otherwise the shares are
+fixed, and no query depends on an answer.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.core.checks import Link
+from explorer.core.oracle import Algorithm, blocks, spent
+from explorer.learning.frames import orthonormal
+from explorer.tester.bounds.bound import Name
+from explorer.tester.bounds.certificate import Certificate
+from explorer.tester.bounds.net import MOST_DIRECTIONS, StepFunction, best_correlation
+from explorer.tester.bounds.noise import Noise
+from explorer.tester.bounds.spread import Spread
+from explorer.tester.bounds.standin import StandIn, clear_directions, searched
+from explorer.tester.explicit import Explicit
+from explorer.tester.goals import BEST, Goal
+from explorer.tester.implicit import Implicit
+from explorer.tester.options import MIN_QUERIES, Options
+from explorer.tester.samples import sample
+from explorer.tester.scoring import Report, RunningScore, Stage, next_report
+
+# Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
+_METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
+_AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more
+_NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
+_MOSTLY_NOISE = (0.4, 0.8)  # signals, as shares of the ceiling, at which it gets all or no more
+_RESCORING_SHARE = (0.5, 0.2)  # of the rest, if the sides have met: with little noise, and much
+_FEWEST_FOR_SPREAD = 50  # queries in a slice
+# Each of those queries takes n fresh numbers, where the implicit method shares its own.
+_IMPLICIT_NOISE = (52_000, 0.006)  # so it spends this many, or this share if that is more
+_FITTING_SHARE = 0.7  # of what those two leave, to fit a stand-in
+_DISTANCE_SHARE = 0.8  # of what that leaves, to measure it
+_SLICES = 4  # checkpoints for each bound
+_CLOSE = 0.04  # of the ceiling: a score this near to the signal leaves nothing to explain
+_NEARLY_ALL = 0.85  # of the signal, that a stand-in must explain to stand for f
+
+
+class TwoSidedRound:
+    """One round, of `budget` queries. `steps` yields a `Report` at each checkpoint."""
+
+    def __init__(
+        self,
+        options: Options,
+        goal: Goal,
+        budget: int,
+        least: dict[int, tuple[float, Name]],
+        rng: np.random.Generator,
+    ) -> None:
+        self.options, self.goal, self.budget = options, goal, budget
+        # Work that costs no query has its own stream, so that it cannot change a later query.
+        self.rng, self.offline_rng = rng.spawn(2)
+        most = np.inf
+        if options.method == "implicit":
+            most = max(_IMPLICIT_NOISE[0], _IMPLICIT_NOISE[1] * budget)
+        self._for_noise = int(min(_NOISE_SHARE[options.method] * budget, most))
+        self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
+        self.report: Report  # the method's latest
+
+    def steps(self) -> Algorithm[Report]:
+        """Returns the last report, which it leaves to the caller to yield."""
+        self._end = (yield from spent()) + self.budget
+        method = self._method()
+        yield from self._raise_lower_side(method)
+        if is_within_tolerance(self._bounded(), self.options):
+            return self._bounded()
+        if self.options.polish and self._gap() <= _CLOSE * self.report.score.means[-1]:
+            yield from self._narrow_both_sides()
+        else:
+            yield self._bounded()
+            yield from self._lower_by_stand_in(method)
+            yield from self._lower_by_noise()
+            yield from self._lower_by_spread()
+        return self._bounded()
+
+    def _method(self) -> Explicit | Implicit:
+        options, budget = self.options, self.budget
+        queries = int(_METHOD_SHARE[options.method] * budget)
+        if options.method == "implicit":
+            return Implicit(self._inner(options, queries), self.goal)
+        surplus = (_METHOD_SHARE["explicit"] - _SHARE_PAST_AMPLE) * max(budget - _AMPLE, 0)
+        return Explicit(self._inner(options, queries - int(surplus)), self.goal)
+
+    def _inner(self, options: Options, queries: int) -> Options:
+        return replace(options, queries=queries, rng=int(self.rng.integers(2**63)))
+
+    def _raise_lower_side(self, method: Explicit | Implicit) -> Algorithm[None]:
+        """Run the method, with a slice for the noise bound after each of its first checkpoints."""
+        run, slices = method.steps(), _SLICES
+        queries = self._for_noise // _SLICES
+        while True:
+            self.report = yield from next_report(run)
+            if self.report.stage == "score":
+                break
+            yield self._bounded(self.report.stage)
+            if slices:
+                yield from self.certificate.noise.sample(queries)
+                slices -= 1
+        yield from self.certificate.noise.sample(slices * queries)
+
+    def _gap(self) -> float:
+        """How much of the signal the witness may have missed. A count's first has missed most."""
+        highs = [self.report.score.interval(index)[1] for index in range(len(self._ks()))]
+        return self.certificate.noise.signal - (highs[0] if self.goal.each_k else max(highs))
+
+    def _narrow_both_sides(self) -> Algorithm[None]:
+        """Only sampling error is left: score the witness afresh, and go on with the noise."""
+        span, score = self.report.span, RunningScore(self.report.score.fits)
+        assert span is not None
+        share = np.interp(self._noisiness(), (0, 1), _RESCORING_SHARE)
+        for rows in blocks(int(share * (yield from self._left())), 1):
+            coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
+            score.add(coordinates, values, groups=len(values))
+        self.report = self.report._replace(score=score)
+        yield self._bounded()
+        yield from self.certificate.noise.refine((yield from self._left()))
+
+    def _lower_by_noise(self) -> Algorithm[None]:
+        """The more of f is noise, the more of what is left goes to that bound."""
+        if self.options.polish and (share := self._noisiness()):
+            yield from self.certificate.noise.refine(int(share * (yield from self._left())))
+            yield self._bounded()
+
+    def _noisiness(self) -> float:
+        """From 0 for a function with little noise, to 1 for one that is mostly noise."""
+        noise = self.certificate.noise
+        levels = np.multiply(_MOSTLY_NOISE, noise.ceiling.mean)
+        return float(np.interp(noise.signal, levels, (1, 0)))
+
+    def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
+        options, certificate = self.options, self.certificate
+        fitted = yield from self._fit_stand_in(method)
+        if fitted is None:
+            return
+        report, index = fitted
+        fit = report.score.fits[index]
+        regression, dimension = fit.mean or fit.link, fit.frame.shape[1]
+        yield from self._suggest(regression, dimension, report.score.interval(index)[0])
+        if report.span is None:  # implicit coordinates are only nearly linear, and prove nothing
+            return
+        halfspaces = options.witnesses.halfspaces
+        ks = sorted({k for k in self._ks() if halfspaces or k < dimension})
+        if options.polish and not ks:
+            return
+        queries = int(_DISTANCE_SHARE * (yield from self._left()))
+        deviation = certificate.noise.deviation if options.polish else None
+        table = yield from StepFunction.of(regression, dimension)
+        directions = orthonormal(report.span @ fit.frame)  # the net needs Gaussian coordinates
+        stand_in = StandIn(table, directions, queries, deviation, self.rng)
+        yield from stand_in.measure(certificate.noise.signal)
+        certificate.stand_in = stand_in
+        for k in ks:
+            certificate.nets[k] = yield from best_correlation(
+                stand_in.table, k, halfspaces, certificate.risks["net"], self.offline_rng
+            )
+        yield self._bounded()
+
+    def _fit_stand_in(self, method: Explicit | Implicit) -> Algorithm[tuple[Report, int] | None]:
+        """A free fit on all the directions that matter, as a report and its place in that."""
+        options, report = self.options, self.report
+        dimension = clear_directions(report.spectrum, options.n)
+        if options.method == "explicit" and not options.polish:
+            dimension = min(MOST_DIRECTIONS, options.n)
+        searchable = 0 < dimension <= MOST_DIRECTIONS
+        if not searchable or (dimension <= min(self._ks()) and not options.restricted):
+            return None
+        if self.goal.each_k and not options.restricted and dimension <= options.k:
+            return report, dimension - 1
+        free = replace(options, k=dimension, s=None, surface_area=None, among=None)
+        if isinstance(method, Implicit):
+            return (yield from method.refit(free, BEST, report.spectrum)), 0
+        queries = int(_FITTING_SHARE * (yield from self._left()))
+        if queries < MIN_QUERIES["explicit"]:
+            return None
+        run = Explicit(self._inner(free, queries), BEST).steps()
+        while (report := (yield from next_report(run))).stage != "score":
+            pass
+        return report, 0
+
+    def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
+        """If the stand-in explains all but the noise, a search of it is nearly one of f."""
+        signal = self.certificate.bound(self.options.k).signal
+        if not self.goal.many and explained >= _NEARLY_ALL * signal:
+            found = yield from searched(regression, dimension, self.options, self.offline_rng)
+            found = max(found * signal, self.report.score.means[0])
+            self.certificate.suggested = found + max(signal - explained, 0)
+
+    def _lower_by_spread(self) -> Algorithm[None]:
+        options, queries = self.options, (yield from self._left()) // _SLICES
+        vectors = options.method == "explicit"
+        self.certificate.spread = spread = Spread(options.n, queries, vectors, self.rng)
+        for done in range(_SLICES if queries >= _FEWEST_FOR_SPREAD else 0):
+            if done:
+                yield self._bounded()
+            yield from spread.sample()
+
+    def _left(self) -> Algorithm[int]:
+        return self._end - (yield from spent())
+
+    def _ks(self) -> list[int]:
+        return [fit.k or self.options.k for fit in self.report.score.fits]
+
+    def _bounded(self, stage: Stage = "certify") -> Report:
+        bounds = {k: self.certificate.bound(k) for k in set(self._ks())}
+        return self.report._replace(stage=stage, bounds=bounds)
+
+
+def is_within_tolerance(report: Report, options: Options) -> bool:
+    """Whether, for each k, the bound is within the tolerance of the best witness's low end."""
+    if options.tolerance is None or report.bounds is None:
+        return False
+    lows = dict.fromkeys(report.bounds, -1.0)
+    for index, fit in enumerate(report.score.fits):
+        k = fit.k or options.k
+        lows[k] = max(lows[k], report.score.interval(index, options.risk)[0])
+    return all(report.bounds[k].value - low <= options.tolerance for k, low in lows.items())
