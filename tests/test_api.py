@@ -24,14 +24,6 @@ def test_estimate_is_the_last_of_the_successive_results():
     assert final.correlation != explorer.estimate(f, queries=50_000, rng=4).correlation
 
 
-def test_the_summary_sets_the_baseline_beside_a_flattering_score():
-    result = explorer.estimate(functions.halfspace(20, threshold=1.88), k=1)
-    assert result.baseline == pytest.approx(0.94, abs=0.01)
-    assert f"baseline     {result.baseline:.3f}" in repr(result)
-    assert result.sentence.startswith("1 of 20 directions explains this function: correlation 1.00")
-    assert "beat a constant" in explorer.estimate(functions.coin_flips(20)).sentence
-
-
 def test_an_interrupted_run_keeps_its_last_result():
     f, seen = functions.halfspace(10), []
 

@@ -74,7 +74,7 @@ def test_structure_that_could_pass_for_noise_withdraws_the_bound(frequency):
 def test_the_advice_names_the_obstacle():
     blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000)
     assert blurred.verdict == "undecided" and not blurred.certified
-    assert "t='auto'" in blurred.reason and "More may be there" in blurred.estimate.sentence
+    assert "t='auto'" in blurred.reason
     f = functions.halfspace(5).with_noise(0.1)
     tight = tolerant_test(f, k=1, near=0.099, far=0.101, queries=5000)
     assert tight.verdict == "undecided" and "move near and far apart" in tight.reason
@@ -125,13 +125,3 @@ def test_bad_thresholds(near, far):
 def test_questions_that_need_the_bound_keep_it(call):
     with pytest.raises(ValueError, match="needs the upper bound"):
         call(functions.halfspace(5), certify=False)
-
-
-def test_a_score_well_short_of_the_signal_explains_only_most_of_it():
-    def nearly_one_direction(x):  # the second direction flips a tenth of the labels
-        return (x[:, 0] > 0) ^ (abs(x[:, 1]) > 1.65)
-
-    options = {"n": 5, "k": 1, "certify": True, "queries": 40_000}
-    assert "explains most of this" in explorer.estimate(nearly_one_direction, **options).sentence
-    noisy = explorer.functions.halfspace(5).with_noise(0.1)
-    assert "explains this function" in explorer.estimate(noisy, **options).sentence

@@ -1,4 +1,4 @@
-"""Answers that are read off results: the best one, a list of structures, a number of directions."""
+"""Answers that are read off results: the best one, a list of witnesses, a number of directions."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ def best(results: list[Result]) -> Result:
     return max(results, key=lambda result: result.correlation)
 
 
-def structures(results: list[Result], rho: float, epsilon: float) -> list[Result]:
+def reaching(results: list[Result], rho: float, epsilon: float) -> list[Result]:
     """The results that may reach `rho` − `epsilon`, best first. Doubtful ones are borderline.
 
     One whose score falls short must at least be known to correlate with f.
@@ -53,6 +53,11 @@ class DirectionCount(Summarised):
     def enough(self) -> int | None:
         """The fewest directions that reach `target` of what any smooth function could."""
         return self._fewest(self.level)
+
+    @property
+    def chosen(self) -> Result:
+        """The result for the number of directions that is `enough`, or else for the largest."""
+        return self.results[-1 if self.enough is None else max(self.enough - 1, 0)]
 
     @property
     def level(self) -> float:

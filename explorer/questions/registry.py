@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from explorer.questions.answers import DirectionCount, best, structures
+from explorer.questions import sentences
+from explorer.questions.answers import DirectionCount, best, reaching
 from explorer.questions.result import Result
-from explorer.questions.sentences import digits, of_ceiling
 from explorer.questions.verdict import Verdict, judge
 from explorer.tester.goals import BEST, EACH_K, LOCAL_OPTIMA, Goal
 
@@ -24,32 +24,10 @@ class Parameter(NamedTuple):
     high: float
 
 
-def _caveats(answer: Any, result: Result) -> str:
-    said = []
-    if result.options.measures_t:
-        said.append(f"Auto chose t = {result.options.t:.2g}.")
-    if result.bound is not None and result.bound.value < 1:
-        said.append(f"The upper side is the {result.bound.name} bound, at 95%.")
-    if not result.resolved and result.stage != "gradients":
-        said.append("Unresolved: too few queries, so a low score proves nothing.")
-    return " ".join(said)
-
-
 def _verdict(verdict: Verdict, result: Result) -> str:
     if result.stage != "score":
         return f"Testing… {result.sentence}"
     return f"{MARKS[verdict.verdict]} {verdict.sentence}"
-
-
-def _list(listed: list[Result], best: Result) -> str:
-    if not listed:
-        return "No structure was found to reach ρ − ε."
-    scores = ", ".join(
-        f"{result.correlation:.{digits(result)}f}{' (borderline)' if result.borderline else ''}"
-        for result in listed
-    )
-    plural = "s" if len(listed) > 1 else ""
-    return f"{len(listed)} structure{plural}, with correlation{plural} {scores}{of_ceiling(best)}."
 
 
 @dataclass(frozen=True)
@@ -73,7 +51,7 @@ class Question:
     # These three take the answer, and then the results or the one in focus.
     focus: Callable[[Any, list[Result]], Result] = lambda answer, results: best(results)
     headline: Callable[[Any, Result], str] = lambda answer, result: result.sentence
-    remark: Callable[[Any, Result], str] = _caveats
+    remark: Callable[[Any, Result], str] = lambda answer, result: sentences.remarks(result)
     certifies: bool = False  # whether its answer needs the upper bound
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
@@ -103,9 +81,9 @@ QUESTIONS = {
             "rho": Parameter("Level ρ", "List what reaches ρ − ε.", 0.5, 0, 1),
             "epsilon": Parameter("Slack ε", "How far below ρ still counts.", 0.05, 0, 0.5),
         },
-        answer=structures,
+        answer=reaching,
         part="structures",
-        headline=_list,
+        headline=lambda listed, result: sentences.listing(listed),
         panels=("gallery", "function", "spectrum"),
         model_panels=("gallery", "loadings", "spectrum"),
     ),
@@ -122,9 +100,7 @@ QUESTIONS = {
         part="count",
         panels=("count", "spectrum", "function", "subspace"),
         model_panels=("count", "spectrum", "loadings", "subspace"),
-        focus=lambda count, results: results[
-            -1 if count.enough is None else max(count.enough - 1, 0)
-        ],
+        focus=lambda count, results: count.chosen,
         headline=lambda count, result: count.sentence,
         certifies=True,
         k_keyword="max_k",

@@ -8,10 +8,12 @@ from explorer.core import checks
 from explorer.core.checks import Array, Function, Link
 from explorer.learning.frames import padded
 from explorer.questions.result import Checkpoint, Result
-from explorer.questions.sentences import CLOSE, EXPLAINS
+from explorer.questions.sentences import CLOSE
 from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import Options
 from explorer.tester.scoring import SHOWN_POINTS, Report
+
+_HIGH = 0.7  # of the most that a function could score: such a witness has found its directions
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ def results_of(
             history=(*history, Checkpoint(queries, correlation, interval[0], interval[1], stage)),
             correlation=correlation,
             interval=interval,
+            sign_agreement=score.agreements[index],
+            baseline_agreement=score.agreements[-1],
             baseline=abs(mean),
             baseline_interval=_of_size(*score.interval(-2)),
             ceiling=ceiling,
@@ -69,7 +73,7 @@ def results_of(
             noise_floor=spectrum.floor,
             kept=spectrum.kept,
             resolved=bool(spectrum.resolves(options.k, options.t, ceiling))
-            or _speaks_for_itself(correlation, ceiling, bound),
+            or _is_high(correlation, ceiling, bound),
             blur=spectrum.blur,
             link=PaddedLink(fit.link, signs, options.k),
             regression=PaddedLink(fit.mean or fit.link, signs, options.k),
@@ -98,7 +102,7 @@ def _of_size(low: float, high: float) -> tuple[float, float]:
     return max(low, -high, 0.0), max(high, -low)
 
 
-def _speaks_for_itself(correlation: float, ceiling: float, bound: Bound | None) -> bool:
+def _is_high(correlation: float, ceiling: float, bound: Bound | None) -> bool:
     """Whether a score is high, or meets its bound, whatever the spectrum shows."""
     most = ceiling if bound is None else min(bound.value, ceiling)
-    return correlation > min(EXPLAINS * most, most - CLOSE * ceiling)
+    return correlation > min(_HIGH * most, most - CLOSE * ceiling)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Checkpoint(NamedTuple):
-    """One honest score: the witness of that moment, on points that it had not seen."""
+    """One score: the witness of that moment, on points that it had not seen."""
 
     queries: int
     correlation: float
@@ -44,11 +44,13 @@ class Result(Summarised):
         queries: The rows that f saw, scoring included.
         history: Each checkpoint's own score. It ends with this one.
         correlation, interval: The mean of f × witness on fresh points, and its 95% interval.
-        baseline, ceiling: |E f|, which a constant reaches, and E|f|, which nothing passes.
+        sign_agreement, baseline_agreement: The share of those points where the witness has the
+            sign of f, and where the best constant has. For labels that is how often they agree.
+        baseline, ceiling: |E f|, which the best constant scores, and E|f|, which nothing passes.
         baseline_interval, ceiling_interval: Their 95% intervals.
         bound: Under `certify`, the `.name` of the bound that gave `upper`, and what it `.assumes`.
         uppers: Under `certify`, `upper` at each checkpoint of the history.
-        borderline: In a list of structures, whether the interval leaves its place there in doubt.
+        borderline: In a list of witnesses, whether the interval leaves its place there in doubt.
         warning: What you should know about the values that f returned, if anything.
         eigenvalues, eigenvalue_errors: The top of E[∇P_t f ∇P_t fᵀ], and their standard errors.
         noise_floor, kept: What noise alone can reach, and how many eigenvalues clear it.
@@ -82,6 +84,8 @@ class Result(Summarised):
     history: tuple[Checkpoint, ...]
     correlation: float
     interval: tuple[float, float]
+    sign_agreement: float
+    baseline_agreement: float
     baseline: float
     baseline_interval: tuple[float, float]
     ceiling: float
@@ -115,6 +119,12 @@ class Result(Summarised):
     link_axes: Array | None
 
     @property
+    def lower(self) -> float | None:
+        """The lower bound on the best possible correlation. None without `certify`."""
+        least = -1.0 if self.options.witnesses.fixed_k else 0.0  # other classes hold the constants
+        return None if self.bound is None else max(self.interval[0], least)
+
+    @property
     def upper(self) -> float | None:
         """With 95% confidence, no member of the class scores more. None without `certify`."""
         return None if self.bound is None else self.bound.value
@@ -128,7 +138,7 @@ class Result(Summarised):
 
     @property
     def witness(self) -> Link | None:
-        """The fitted k-junta, on Gaussian coordinates. None under the implicit method."""
+        """The function of k directions that was found. None under the implicit method."""
         return None if self.subspace is None else partial(_witness, self.link, self.subspace)
 
     @property
@@ -151,8 +161,8 @@ class Result(Summarised):
 
     @property
     def sentence(self) -> str:
-        """The finding, in plain words."""
-        return sentences.finding(self)
+        """The finding, in plain words: first the agreement, and then the correlation."""
+        return f"{sentences.headline(self)} {sentences.details(self)}"
 
     @property
     def caveats(self) -> list[str]:
@@ -168,17 +178,16 @@ class Result(Summarised):
         if (agreement := self.agreement) is not None:
             rows["your rows"] = f"the witness agrees with the model on {agreement:.1%}"
         rows["eigenvalues"] = (
-            f"{eigenvalues}; {self.kept} above the floor of {self.noise_floor:.2g}"
+            f"{eigenvalues}; {self.kept} above the noise floor of {self.noise_floor:.2g}"
         )
         rows["witness"] = self._class_name()
         if options.measures_t:
             rows["t"] = f"{options.t:.2g}, chosen for this function"
         if not self.resolved:
-            rows["unresolved"] = (
-                "too few queries to resolve the spectrum; a low score proves nothing"
-            )
-        lines = [f"  {name:<13}{text}" for name, text in rows.items()]
-        return "\n".join([self.sentence, *self.caveats, *lines])
+            rows["unresolved"] = "too few queries to see the directions; a low score proves nothing"
+        lines = [f"  {name:<15}{text}" for name, text in rows.items()]
+        words = [sentences.headline(self), sentences.details(self), *self.caveats]
+        return "\n".join([*words, *lines])
 
     def figure(self, panel: str) -> Figure:
         """One panel as a plotly figure.

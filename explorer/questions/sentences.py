@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from math import ceil, floor, log10
+from math import ceil, floor, isclose, log10
 from typing import TYPE_CHECKING
 
-from explorer.core.metadata import metadata
+from explorer.core.metadata import HasMetadata, metadata
 
 if TYPE_CHECKING:
     from explorer.questions.result import Result
 
-EXPLAINS = 0.7  # of the most that a function could score
-CLOSE = 0.15  # of the ceiling: a bound this near to the score leaves little to find
-_SLIGHT = 0.25  # of the room between the baseline and the ceiling
+CLOSE = 0.15  # of the ceiling: a score this near to the upper bound leaves little to find
+_MOSTLY = 0.75  # of the points: f is called mostly constant if one label has this share
 _MOST_DIGITS = 6
 
 
@@ -25,13 +24,11 @@ def between(low: float, high: float, places: int) -> str:
     """A range, rounded outwards."""
     unit = 10**places
     ends = floor(round(low * unit, 6)) / unit, ceil(round(high * unit, 6)) / unit
-    return " and ".join(f"{end:z.{places}f}" for end in ends)
+    return "between " + " and ".join(f"{end:z.{places}f}" for end in ends)
 
 
-def at_least(result: Result) -> float:
-    """The optimum's lower side. Every class but a user's own holds the constants."""
-    low = result.interval[0]
-    return low if result.options.witnesses.fixed_k else max(low, 0)
+def directions(count: int) -> str:
+    return f"{count} direction{'' if count == 1 else 's'}"
 
 
 def of_ceiling(result: Result) -> str:
@@ -39,74 +36,117 @@ def of_ceiling(result: Result) -> str:
     return f" of a ceiling of {result.ceiling:.{digits(result)}f}" if result.ceiling < 1 else ""
 
 
-def finding(result: Result) -> str:
-    (low, high), places, upper = result.interval, digits(result), result.upper
-    score = f"correlation {result.correlation:z.{places}f}"
-    if upper is None:
+def headline(result: Result) -> str:
+    """How many directions the witness reads, and how often it agrees with f.
+
+    It describes the witness. How many directions f itself has is more than a score can show.
+    """
+    options, constant = result.options, _percent(result.baseline_agreement)
+    if result.ceiling == 0:
+        return "f is 0 at every point that was scored."
+    if _beats_the_constant(result):
+        return (
+            f"A function of {directions(result.used)} (out of {options.n:,}) {_agrees(result)} "
+            f"on {_percent(result.sign_agreement)} of random points, against {constant} for the "
+            "best constant."
+        )
+    same = f"f has the same {'label' if result.ceiling == 1 else 'sign'}"
+    if result.baseline_agreement == 1:
+        return f"{same} at every point that was scored, so a constant agrees with it there."
+    members = f"function of {directions(options.k)}{' in this class' * options.restricted}"
+    if result.baseline_agreement >= _MOSTLY:
+        return (
+            f"{same} on {constant} of random points, and no {members} was found to do clearly "
+            "better than that constant."
+        )
+    return (
+        f"No {members} was found to beat a constant, which agrees with f on {constant} of "
+        "random points."
+    )
+
+
+def details(result: Result) -> str:
+    """The witness's correlation, and what is known of the best possible one."""
+    (low, high), places, options = result.interval, digits(result), result.options
+    score = (
+        f"The best function found, the witness, has correlation {result.correlation:z.{places}f}"
+    )
+    spent = f"{of_ceiling(result)}, after {result.queries:,} queries."
+    if result.lower is None or result.upper is None:
         margin = max(result.correlation - low, high - result.correlation, 10**-places / 2)
-        score += f" ± {margin + 1e-9:.{places}f}{of_ceiling(result)}"
+        parts = [f"{score} ± {margin + 1e-9:.{places}f}{spent}"]
     else:
-        bracket = between(at_least(result), upper, places)
-        score += f"{of_ceiling(result)}, and the optimum is between {bracket}"
-    parts = [f"{_claim(result)}: {score}, after {result.queries:,} queries."]
-    if upper is not None and min(upper, result.ceiling) - high > CLOSE * result.ceiling:
-        parts.append("More may be there.")
+        members = "in this class" if options.restricted else f"with {directions(options.k)}"
+        bounds = between(result.lower, result.upper, places)
+        parts = [score + spent, f"The best possible {members} is {bounds} (95% confidence)."]
+        if min(result.upper, result.ceiling) - high > CLOSE * result.ceiling:
+            parts.append("The upper bound is only a limit, and may be far above it.")
     if result.converged is not None and result.stage == "score":
-        ended = "The" if result.converged else "The budget ended before the"
-        verb = "are" if result.converged else "came"
-        parts.append(f"{ended} two sides {verb} within {result.options.tolerance:g}.")
+        ended = "The bounds are" if result.converged else "The budget ended before the bounds came"
+        parts.append(f"{ended} within {options.tolerance:g}.")
     if result.borderline:
-        parts.append("Borderline: the interval includes the list's level.")
+        parts.append("Borderline: its interval includes the list's level.")
     return " ".join(parts)
 
 
-def _claim(result: Result) -> str:
-    options, score, ceiling = result.options, result.correlation, result.ceiling
-    gain, room = score - result.baseline, ceiling - result.baseline
-    subject = metadata(result.function).subject
-    beats = result.interval[0] > result.baseline_interval[1]
-    high = score >= EXPLAINS * ceiling > 0
-    if not beats and not (high and gain > room / 2):
-        within = " in this class" if options.restricted else ""
-        plural = "s" if options.k > 1 else ""
-        return f"No function of {options.k} direction{plural}{within} was found to beat a constant"
-    if not beats:
-        what = f"{subject}, though a constant may do as well"
-    elif high:
-        bound = result.bound
-        short = bound is not None and bound.measured and score < (1 - CLOSE) * bound.signal
-        what = f"most of {subject}" if short else subject
-        what += ", slightly better than a constant" if gain < _SLIGHT * room else ""
-    elif result.bound is not None and score >= (1 - CLOSE) * result.bound.signal:
-        what = f"{subject}, but for its noise"
-    else:
-        part = "little" if gain < _SLIGHT * room else "only part"
-        several = f"{result.used} directions found explain"
-        found = several if result.used > 1 else "direction found explains"
-        return f"The {found} {part} of {subject}"
-    verb = "explains" if result.used == 1 else "explain"
-    return f"{result.used} of {options.n:,} directions {verb} {what}"
+def remarks(result: Result) -> str:
+    """What the run chose for itself, and whether it had too few queries."""
+    said = []
+    if result.options.measures_t:
+        said.append(f"The run chose the smoothing time t = {result.options.t:.2g}.")
+    if not result.resolved and result.stage != "gradients":
+        said.append("There were too few queries to see the directions: a low score proves nothing.")
+    return " ".join(said)
+
+
+def listing(listed: list[Result]) -> str:
+    """The outcome of `list_decode`."""
+    if not listed:
+        return "No witness was found to reach the level ρ − ε."
+    scores = ", ".join(
+        f"{result.correlation:.{digits(result)}f}{' (borderline)' * result.borderline}"
+        for result in listed
+    )
+    found = "witnesses were found, with correlations"
+    found = found if len(listed) > 1 else "witness was found, with correlation"
+    return f"{len(listed)} {found} {scores}{of_ceiling(listed[0])}."
 
 
 def scores(result: Result) -> dict[str, str]:
-    """The summary's rows on the two sides, and on what they are to be compared with."""
+    """The summary's rows on the score, and on what it is to be compared with."""
     places = digits(result) + 1
 
-    def span(interval: tuple[float, float]) -> str:
-        return " to ".join(f"{end:z.{places}f}" for end in interval)
+    def estimated(value: float, interval: tuple[float, float]) -> str:
+        return "{0:z.{3}f} ({1:z.{3}f} to {2:z.{3}f})".format(value, *interval, places)
 
-    rows = {"95% interval": span(result.interval)}
+    rows = {
+        "correlation": f"{estimated(result.correlation, result.interval)}, with its 95% interval",
+        "best constant": estimated(result.baseline, result.baseline_interval),
+    }
+    if result.ceiling < 1:
+        ceiling = estimated(result.ceiling, result.ceiling_interval)
+        rows["ceiling"] = f"{ceiling}, which is E|f|: no function can score more"
     if (bound := result.bound) is not None:
         source = f"by the {bound.name} bound" if bound.value < 1 else "since no bound is lower"
-        rows["upper bound"] = f"{bound.value:.{places}f} with 95% confidence, {source}"
+        rows["upper bound"] = f"{bound.value:.{places}f}, {source}"
         rows["assumes"] = bound.assumes
-    rows["baseline"] = (
-        f"{result.baseline:.{places}f} ({span(result.baseline_interval)}), "
-        "the best constant's correlation"
-    )
-    if result.ceiling < 1:
-        rows["ceiling"] = (
-            f"{result.ceiling:.{places}f} ({span(result.ceiling_interval)}), "
-            "an estimate of E|f|, which no function can pass"
-        )
     return rows
+
+
+def _beats_the_constant(result: Result) -> bool:
+    """Clearly, or else by fixing most of the constant's errors, which a rare class makes few."""
+    halfway = (result.baseline + result.ceiling) / 2
+    return result.interval[0] > result.baseline_interval[1] or result.correlation > halfway
+
+
+def _agrees(result: Result) -> str:
+    """Where f or the witness takes values inside (−1, 1), only their signs were compared."""
+    if (subject := metadata(result.function).subject) != HasMetadata.subject:
+        return f"tells {subject}"
+    labels = isclose(2 * result.sign_agreement, 1 + result.correlation)
+    return "agrees with f" if labels else "agrees in sign with f"
+
+
+def _percent(share: float) -> str:
+    """Near 100% it has a decimal, and is rounded down, so that 100% means every point."""
+    return f"{floor(1000 * share) / 10:.1f}%" if 0.985 < share < 1 else f"{share:.0%}"

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.core import checks
 from explorer.core.display import Summarised
 from explorer.questions.result import Result
-from explorer.questions.sentences import CLOSE, at_least, between
+from explorer.questions.sentences import CLOSE, between
 from explorer.tester.options import DEFAULT_T
 
 _SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
@@ -100,11 +100,11 @@ def judge(result: Result, near: float, far: float) -> Verdict:
             "of a near function. This trusts that search, and is no proof."
         )
         return Verdict("reject", reason, hidden, result)
-    least = at_least(result) / result.ceiling_interval[1]
+    least = (result.lower or 0) / result.ceiling_interval[1]
     upper = 1.0 if bound is None else bound.value / max(bound.least_ceiling, bound.value, 1e-300)
     reason = (
-        f"The optimum is between {between(least, upper, 2)}{share}. To accept takes a score of "
-        f"{midpoint:g}, clear of {distant:g}, and to reject a bound under {close:g}. "
+        f"The best possible correlation is {between(least, upper, 2)}{share}. To accept takes "
+        f"a score of {midpoint:g}, clear of {distant:g}, and to reject a bound under {close:g}. "
         f"{_advice(result, midpoint, least > distant)}"
     )
     return Verdict("undecided", reason, hidden, result)

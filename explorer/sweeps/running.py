@@ -35,7 +35,7 @@ def sweep(
 
     Args:
         experiment: Takes each keyword and `rng`, and returns a `Result` or a `Verdict`. A list of
-            structures counts as its best, and a count of directions as the result at its k.
+            witnesses counts as its best, and a count of directions as the result at its k.
         seeds: How many seeds to pass as `rng`, from 0 up, or a list of them.
         executor: Spreads whole runs over workers. A process pool needs a top-level function.
         progress: Whether a long sweep shows a progress bar.

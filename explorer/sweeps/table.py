@@ -14,7 +14,6 @@ from explorer.core.checks import Array
 from explorer.core.display import Summarised, figure
 from explorer.core.metadata import metadata
 from explorer.questions.answers import DirectionCount
-from explorer.questions.registry import QUESTIONS
 from explorer.questions.result import Result
 from explorer.questions.verdict import Verdict
 
@@ -44,7 +43,7 @@ class Outcome(NamedTuple):
         if isinstance(answer, Verdict):
             return cls.of(answer.estimate)._replace(verdict=answer.verdict)
         if isinstance(answer, DirectionCount):
-            return cls.of(QUESTIONS["count"].focus(answer, answer.results))
+            return cls.of(answer.chosen)
         if isinstance(answer, list):
             return cls.of(answer[0]) if answer else cls()
         if not isinstance(answer, Result):
@@ -112,9 +111,9 @@ class Sweep(Summarised):
     def to_pandas(self) -> Any:
         """A row for each run: its keywords, its `rng`, and these columns.
 
-        correlation, low, high: The score, and its 95% interval. `low` bounds the optimum.
-        upper: The optimum's upper bound, if the run certified one.
-        baseline, exact: The best constant's score, and the optimum of a test function if known.
+        correlation, low, high: The score, and its 95% interval.
+        upper: The upper bound on the best possible correlation, if the run certified one.
+        baseline, exact: The best constant's score, and a test function's best possible, if known.
         queries, verdict, error: What the run spent, what it decided, and why it failed.
 
         A column that shares a keyword's name gets a prefix, as in `result_queries`.
@@ -147,7 +146,7 @@ class Sweep(Summarised):
         if means.size > _LISTED:
             lines.append(f"  and {means.size - _LISTED:,} more: see .to_pandas()")
         if self.empty:
-            lines.append(f"{self.empty:,} listed no structure, and so have no score.")
+            lines.append(f"{self.empty:,} listed no witness, and so have no score.")
         if errors := self.errors:
             lines.append(f"{len(errors):,} failed. The first: {errors[0]}")
         return "\n".join(lines)

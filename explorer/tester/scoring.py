@@ -27,6 +27,7 @@ class RunningScore:
         self._sums = np.zeros(len(fits) + 2)  # then f and |f|
         self._squares = np.zeros(len(fits) + 2)
         self._points = 0
+        self._agreeing = np.zeros(len(fits) + 2)  # with each fit, then with +1 and with −1
         self._shown: list[tuple[Array, Array]] = []
 
     def add(self, coordinates: Array, values: Array, groups: int) -> None:
@@ -36,6 +37,7 @@ class RunningScore:
         self._sums += means.sum(axis=1)
         self._squares += (means**2).sum(axis=1)
         self._groups += groups
+        self._agreeing += [*(columns[:-1] > 0).sum(axis=1), (values < 0).sum()]
         if self._points < SHOWN_POINTS:
             shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
             self._shown.append((coordinates[shown].copy(), values[shown].copy()))
@@ -55,6 +57,12 @@ class RunningScore:
     def means(self) -> list[float]:
         """Of f·g for each fit, then of f and of |f|."""
         return (self._sums / self._groups).tolist()
+
+    @property
+    def agreements(self) -> list[float]:
+        """The share of points where f has the sign of each fit, and then of the best constant."""
+        *shares, positive, negative = (self._agreeing / self._points).tolist()
+        return [*shares, positive if self._sums[-2] >= 0 else negative]
 
     @property
     def shown(self) -> tuple[Array, Array]:

@@ -53,7 +53,7 @@ def test_a_shape_painted_with_the_mouse_comes_back_out_of_100_dimensions(easel):
     app.drag("function", *ELL)
     expect(title(app, "subspace")).to_have_text("Recovered from 200,000 queries")
     assert signs(app.quiet(), "function") == signs(app, "subspace") == "++-"
-    assert app.words.startswith("2 of 100 directions explain")
+    assert app.words.startswith("A function of 2 directions")
 
 
 @pytest.mark.slow

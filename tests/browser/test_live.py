@@ -9,7 +9,7 @@ HOSTILE = "<b>é & $x$</b>"
 def test_the_app_opens_live_and_fits_a_laptop(lab, page):
     page.goto(f"{lab.url}/?token={TOKEN}")
     app = App(page).finished()
-    assert app.words.startswith("2 of 100 directions explain this function")
+    assert app.words.startswith("A function of 2 directions (out of 100)")
     assert list(app.data()) == PIPELINE
     box = app.root.bounding_box()
     assert box["x"] + box["width"] <= 1366

@@ -75,7 +75,7 @@ def test_a_question_takes_its_k_away_with_it(app):
 def test_a_lists_headline_gives_the_list(app):
     headline = app.load("Two equal answers").root.locator(".junta-headline").inner_text()
     scores = app.panel("gallery").locator("[class^=g-x] text").all_text_contents()
-    assert len(scores) == 2 and headline.startswith("2 structures")
+    assert len(scores) == 2 and headline.startswith("2 witnesses")
     assert all(score.split()[1] in headline for score in scores)
 
 

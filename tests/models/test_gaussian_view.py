@@ -119,7 +119,7 @@ def test_the_summary_and_the_verdict_say_where_the_gaussian_is_wrong():
 def test_for_amounts_only_the_side_is_claimed():
     f = explorer.from_simulator(lambda a, b: a * np.exp(b), {"a": (-1, 1), "b": (-2, 2)})
     result = explorer.estimate(f, **QUICK)
-    assert "explains whether this function is above" in result.sentence
+    assert "tells whether this function is above" in result.sentence
     assert "Only the side" in str(result)
 
 

@@ -87,7 +87,7 @@ def test_the_two_sides_hold_the_truth(f, k, truth, most, name):
     result = certified(f, k=k)
     assert result.interval[0] < truth < result.upper < most
     assert result.bound.name == name and result.queries <= 200_000
-    assert "the optimum is between" in result.sentence
+    assert "is between" in result.sentence
     assert "finer than 0.0001 of a standard deviation" in str(result)
 
 

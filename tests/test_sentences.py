@@ -1,0 +1,63 @@
+"""A result's words say what was measured, and no more."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import explorer
+from explorer import functions
+from explorer.questions import sentences
+
+QUICK = {"queries": 8000, "polish": False}
+
+
+def test_the_finding_leads_with_directions_and_agreement():
+    result = explorer.estimate(functions.halfspace(5, threshold=1).with_noise(0.1), k=1, **QUICK)
+    agreement, constant = (1 + result.correlation) / 2, (1 + result.baseline) / 2
+    assert (agreement, constant) == pytest.approx((0.9, 0.1 + 0.8 * norm.cdf(1)), abs=0.04)
+    assert sentences.headline(result) == (
+        f"A function of 1 direction (out of 5) agrees with f on {agreement:.0%} of random points, "
+        f"against {constant:.0%} for the best constant."
+    )
+    assert f"correlation {result.correlation:.2f} ± " in sentences.details(result)
+    assert result.sentence == f"{sentences.headline(result)} {sentences.details(result)}"
+    assert f"best constant  {result.baseline:.3f}" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("f", "options"), [(lambda X: np.tanh(X[:, 0]), {}), (lambda X: X[:, 0] > 0, {"s": 0.45})]
+)
+def test_agreement_is_measured_where_the_correlation_does_not_give_it(f, options):
+    result = explorer.estimate(f, n=3, k=1, **QUICK, **options)
+    points = np.random.default_rng(1).standard_normal((20_000, 3))
+    agreement = np.mean(np.sign(result.witness(points)) == np.sign(points[:, 0]))
+    assert result.sign_agreement == pytest.approx(agreement, abs=0.03)
+    assert result.sign_agreement > (1 + result.correlation) / 2 + 0.05
+    assert "agrees in sign with f" in result.sentence
+
+
+@pytest.mark.filterwarnings("ignore:f returned only")
+@pytest.mark.parametrize(
+    ("f", "opening"),
+    [
+        (lambda X: 0 * X[:, 0], "f is 0 at every point"),
+        (lambda X: X[:, 0] > 99, "f has the same label at every point"),
+        (lambda X: np.tanh(X[:, 0]) / 4 - 0.5, "f has the same sign at every point"),
+        (functions.halfspace(4, threshold=5).with_noise(0.15), "f has the same label on 8"),
+        (functions.coin_flips(4), "No function of 2 directions was found to beat a constant"),
+    ],
+)
+def test_where_a_constant_does_as_well_the_finding_says_so(f, opening):
+    assert explorer.estimate(f, n=4, **QUICK).sentence.startswith(opening)
+
+
+@pytest.mark.parametrize(("share", "text"), [(0.904, "90%"), (0.9999, "99.9%"), (1, "100%")])
+def test_only_every_point_is_a_hundred_percent(share, text):
+    assert sentences._percent(share) == text
+
+
+def test_a_wide_gap_between_the_bounds_promises_nothing():
+    result = explorer.estimate(functions.ball(20), certify=True, **QUICK)
+    assert f"with 2 directions is {sentences.between(result.lower, result.upper, 2)}" in str(result)
+    assert "The upper bound is only a limit" in sentences.details(result)
+    assert sentences.between(0.119, 0.521, 2) == "between 0.11 and 0.53"
