@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from isolated import peak_megabytes
 
-from explorer.app.session import Session
-from explorer.app.settings import changed, defaults
+from explorer import Explorer
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 from driving import App, browsing, new_page, serving  # noqa: E402
@@ -25,9 +24,9 @@ app = explorer.Explorer()
 
 def first_frame(noise):
     app.update(noise=noise)
-    while not app._playback.session.results:
+    while not app._playback.session.latest:
         app._playback.session.advance()
-    return list(app._presenter.scene().panels().values())
+    return list(app._controller.drawn()[0].panels.values())
 
 def move(change):
     for figure, panel in zip(figures, first_frame(change.new)):
@@ -77,10 +76,9 @@ def move(page):
 
 def computation(noise):
     """The seconds that the app's run takes in a script, with nothing drawn."""
-    session = Session(changed(defaults(), {"noise": noise}), own=None, plane=True)
+    app = Explorer(noise=noise)
     start = time.perf_counter()
-    while not session.done:
-        session.advance()
+    assert app.result
     return time.perf_counter() - start
 
 

@@ -1,4 +1,4 @@
-"""The explorer: it joins the controls, the presenter and the canvas."""
+"""The explorer: it joins the controls and the canvas to the controller."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ import ipywidgets as widgets
 
 from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
-from explorer.app.choices import Choices
+from explorer.app.controller import Controller
 from explorer.app.controls import Controls, close_all, styled
-from explorer.app.explaining import ModelChoices, ModelPresenter
-from explorer.app.gestures import Gesture
-from explorer.app.presenter import Presenter
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import Given
+from explorer.app.subjects import FunctionSubject, ModelSubject, Subject
 from explorer.app.toolbar import Toolbar
+from explorer.app.tools import Gesture
+from explorer.plots import PANELS
 
 _FEW = 3  # this many controls fit in a row above the panels
 _REACTION = 0.8  # seconds of Done between Pause and Replay, so that a late Pause starts nothing
@@ -57,22 +57,21 @@ class Explorer(widgets.VBox):
         lecture: bool = False,
         **settings: Any,
     ) -> None:
-        kind = Choices if X is None else ModelChoices
-        _known("control", controls, [*kind.settings, *kind.tools])
-        _known("panel", panels, kind.panels)
+        _known("panel", panels, list(PANELS))
         _known("preset", preset and [preset], list(PRESETS))
-        self._own, self._lecture, self._key = f, lecture, token_hex(3)
-        shown = [*kind.tools, *kind.settings] if controls is None else controls
-        if X is None:
-            self._choices = Choices.at_first(f, preset, settings).linked(link)
-            self._given = Given(f, None, {})
-            self._presenter = Presenter(self._choices.values, f, panels, "function" in shown)
-        elif preset or link:
-            raise ValueError("Presets and links choose a test function. Leave them out, or X.")
-        else:
-            self._choices, options = ModelChoices.split(settings)
-            self._given = Given(f, X, options)
-            self._presenter = ModelPresenter(self._choices.values, self._given, panels)
+        if (preset and f is not None) or (link and X is not None):
+            raise ValueError("Presets and links choose a test function. Leave them out, or f.")
+        settings = (PRESETS[preset].settings if preset else {}) | settings
+        subject: Subject = (
+            FunctionSubject(f, settings) if X is None else ModelSubject(f, X, settings)
+        )
+        everything = ["preset", *subject.buttons, *subject.settings]
+        _known("control", controls, everything)
+        shown = everything if controls is None else controls
+        self._controller = controller = Controller(subject, preset, panels, "function" in shown)
+        if link:
+            controller.open_link(link)
+        self._playback, self._lecture, self._key = controller.playback, lecture, token_hex(3)
 
         self._scheduler = scheduler.shared()
         soon = self._scheduler.soon
@@ -81,13 +80,13 @@ class Explorer(widgets.VBox):
             on_press=lambda name: soon(self._press, name),
             on_preset=lambda name: soon(self._load_preset, name),
         )
-        known = kind.settings
+        known = subject.settings
         names = {name: known[name] for name in shown if name in known and known[name].has_control}
         self._controls = Controls(names, on_change=lambda *move: soon(self._move, *move))
         self._canvas = Canvas(
             on_news=lambda: soon(self._scheduler.wake, self),
             on_link=lambda link: soon(self._open, link),
-            on_gesture=lambda gesture: soon(self._touch, gesture),
+            on_gesture=lambda gesture: soon(self._handle, gesture),
         )
         body = styled(widgets.HBox([self._controls, self._canvas]), "body")
         super().__init__([self._toolbar, body])
@@ -100,8 +99,7 @@ class Explorer(widgets.VBox):
         styled(self, *(look for look in looks if looks[look]))
 
         _OPEN[self._key] = self
-        self._playback = self._presenter.playback
-        self._adopt(self._choices)
+        self._show_settings()
 
     @staticmethod
     def given(key: str) -> Given:
@@ -111,12 +109,12 @@ class Explorer(widgets.VBox):
                 "The explorer that wrote this code is closed, or was in another kernel. Put your "
                 f"own function or model in the place of explorer.Explorer.given({key!r})."
             )
-        return _OPEN[key]._given
+        return _OPEN[key]._controller.subject.given
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings that apply, by name."""
-        return self._choices.applying
+        return self._controller.settings
 
     @property
     def result(self) -> Any:
@@ -125,27 +123,29 @@ class Explorer(widgets.VBox):
             self._refresh()
         if self._playback.session.error is not None:
             raise self._playback.session.error
-        result = self._presenter.scene().result
-        assert result is not None
-        return result
+        scene = self._controller.subject.scene(self._playback.session, self._controller.values)
+        return scene.result or scene.found
 
     def update(self, **settings: Any) -> None:
         """Change settings, as moving their controls would."""
-        self._adopt(self._choices.updated(settings))
+        self._controller.update(settings)
+        self._show_settings()
 
     def to_python(self) -> str:
         """A few lines that reproduce this run's numbers."""
-        return self._presenter.to_python(self._key)
+        return self._controller.subject.to_python(self._controller.values, self._key)
 
     def to_link(self) -> str:
         """The query string of these settings, for `link=` or the end of the app's address."""
-        if self._own is not None:
+        if self._controller.subject.given.f is not None:
             raise ValueError("A link cannot carry your own function. Use to_python.")
-        return sharing.to_link(self._choices.values)
+        return sharing.to_link(self._controller.values)
 
     def to_html(self) -> str:
         """The panels, as one page that opens offline."""
         assert self.result  # a script's run finishes first, or raises
+        self._controller.drawn()  # the panels may ask for extra queries
+        assert self.result
         return self._page()
 
     def close(self) -> None:
@@ -159,42 +159,41 @@ class Explorer(widgets.VBox):
     # What the user does
 
     def _move(self, name: str, value: Any, dragged: bool) -> None:
-        choices = self._choices.moved(name, value)
-        self._adopt(choices, name if dragged and not choices.complaint else None)
+        self._controller.move(name, value)
+        self._show_settings(name if dragged and not self._controller.complaint else None)
 
     def _open(self, link: str) -> None:
-        self._adopt(self._choices.linked(link))
+        self._controller.open_link(link)
+        self._show_settings()
 
     def _load_preset(self, name: str) -> None:
-        if name != self._choices.preset:
-            self._presenter.step = None
-            self._adopt(self._choices.at_preset(name))
+        if name != self._controller.preset:
+            self._controller.load_preset(name)
+            self._show_settings()
 
-    def _touch(self, gesture: Gesture) -> None:
-        if (changes := self._presenter.touch(gesture)) is not None:
-            self.update(**changes)
-
-    def _adopt(self, choices: Choices, dragged: str | None = None) -> None:
-        self._choices = choices
-        self._toolbar.describe(choices.preset)
-        self._controls.show(choices.values, dragged)
-        self._presenter.follow(choices.values)
-        self._refresh()
+    def _handle(self, gesture: Gesture) -> None:
+        if self._controller.handle(gesture):
+            self._show_settings()
 
     def _press(self, name: str) -> None:
+        controller, playback = self._controller, self._playback
         match name, self._toolbar.play:  # Play does what it said when the user chose to press it
             case "play", "Pause" | "Done":
-                self._playback.pause()
+                playback.pause()
             case "play", "Replay":
-                self._presenter.replay()
+                controller.start(slow=True)
             case "play", _:
-                self._presenter.play()
+                controller.steps.index = None
+                playback.play()
             case "restart", _:
-                self._presenter.restart()
+                controller.steps.index = None
+                playback.abandon_call()
+                controller.start()
             case "step", _:
-                self._presenter.take_step()
+                controller.steps.advance(controller.scene())
+                playback.play()
             case "pin", _:
-                self._presenter.toggle_pin()
+                controller.pin.result = None if controller.pin.result else controller.scene().result
             case _:
                 self._share(name)
         self._label()
@@ -206,10 +205,15 @@ class Explorer(widgets.VBox):
         elif name == "link":
             self._canvas.send({"type": "link", "query": self.to_link(), "binder": sharing.binder()})
         else:
-            message = {"type": "download", "name": sharing.file_name(self._presenter.title)}
-            self._canvas.send(message, [self._page().encode()])
+            file = sharing.file_name(self._controller.scene().title)
+            self._canvas.send({"type": "download", "name": file}, [self._page().encode()])
 
     # What the user sees
+
+    def _show_settings(self, dragged: str | None = None) -> None:
+        self._toolbar.describe(self._controller.preset)
+        self._controls.show(self._controller.values, dragged)
+        self._refresh()
 
     def _refresh(self) -> None:
         self._dirty = True
@@ -234,37 +238,40 @@ class Explorer(widgets.VBox):
 
     def _draw(self) -> None:
         self._dirty = False
-        status, stopped = self._playback.status, self._playback.stopped
-        panels, words, error, lit = self._presenter.contents()
-        follows = self._lecture and self._own is None and not self._choices.complaint
+        controller, status, stopped = (
+            self._controller,
+            self._playback.status,
+            self._playback.stopped,
+        )
+        scene, error = controller.drawn()
+        follows = self._lecture and controller.subject.given.f is None and not controller.complaint
         self._canvas.show(
-            panels,
-            self._playback.session.progress,
-            words=words,
-            error=error or self._choices.complaint,
+            scene.panels,
+            scene.session.progress,
+            words=scene.words,
+            error=error or controller.complaint,
             status=status,
             link=self.to_link() if follows else "",
-            lit=lit,
-            run=self._presenter.runs,
+            lit=scene.lit,
+            run=controller.runs,
             done=stopped and self._playback.stopped,  # a panel may just have asked for more
         )
         self._label()
 
     def _label(self) -> None:
-        stepping, session = self._presenter.step is not None, self._playback.session
+        stepping = self._controller.steps.index is not None
         play = "Pause" if self._playback.running and not stepping else "Play"
-        if session.done and session.error is None and not stepping:
+        if self._playback.session.done and not stepping:
             seen = not self._dirty and self._canvas.on_screen_for > _REACTION
             play = "Replay" if seen or self._toolbar.play == "Replay" else "Done"
-        self._toolbar.label(play, stepping, self._presenter.pinned is not None)
+        self._toolbar.label(play, stepping, self._controller.pin.result is not None)
 
     def _page(self) -> str:
         """What is on show now, even if the run is not over."""
-        unfinished = self._playback.unfinished
-        panels, words, error, _ = self._presenter.contents()
-        lines = [line for line in (error, unfinished, *words) if line]
-        shown = [panel for panel in panels.values() if panel]
-        return sharing.to_html(self._presenter.title, lines, shown, self.to_python())
+        scene, error = self._controller.drawn()
+        lines = [line for line in (error, self._playback.unfinished, *scene.words) if line]
+        panels = [panel for panel in scene.panels.values() if panel]
+        return sharing.to_html(scene.title, lines, panels, self.to_python())
 
 
 def _known(kind: str, names: Any, known: Sequence[str]) -> None:

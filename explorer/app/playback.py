@@ -34,9 +34,7 @@ class Playback:
 
     def play(self) -> None:
         """Go on. After a failure, that begins with the call that failed."""
-        self._playing = True
-        if not self.session.done:
-            self.session.error = None
+        self._playing, self.session.error = True, None
 
     def pause(self) -> None:
         self._playing = False
@@ -68,13 +66,13 @@ class Playback:
     @property
     def starting(self) -> bool:
         young = monotonic() - self._started_at < _FLICKER
-        return young and self.running and not self.session.results
+        return young and self.running and not self.session.latest
 
     @property
     def unfinished(self) -> str:
         """A sentence that marks the numbers as not final. Empty once they are."""
         session = self.session
-        if session.run is None or (session.done and session.error is None):
+        if session.run is None or session.run.done and session.error is None:
             return ""
         state = "Stopped" if session.error else "Still running" if self._playing else "Paused"
         return f"{state} after {session.run.queries:,} queries. These numbers are not final."
@@ -83,7 +81,7 @@ class Playback:
     def status(self) -> str:
         """Why nothing moves, and what would help."""
         sentences = [] if self.running else [self.unfinished]
-        if self.session.error is not None and not self.session.done:
+        if self.session.error is not None and self.session.run is not None:
             sentences.append("Play tries the failed call again, and goes on from there.")
         if self._hung:
             sentences.append("Waiting for a call to the function. Restart gives it up.")
@@ -112,7 +110,7 @@ class Playback:
     def advance(self, to_the_end: bool) -> bool:
         """Work on this thread, to the end or to the first result. Returns whether it had to."""
         worked = False
-        while not self.stopped and (to_the_end or not self.session.results):
+        while not self.stopped and (to_the_end or not self.session.latest):
             worked = True
             if self._slice is None:
                 self.session.advance()

@@ -1,7 +1,7 @@
 """One table of settings. It drives the controls, the presets, links and the exported code."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import signature
 from math import inf
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import NOISE_MODELS
 from explorer.questions.registry import QUESTIONS
+from explorer.questions.verdict import thresholds
 from explorer.tester.classes import NAMED, Juntas
 from explorer.tester.options import DEFAULT_QUERIES, DEFAULT_T, MAX_K, T_RANGE
 
@@ -71,27 +72,27 @@ class Setting:
         return round(checks.number(name, value, self.low, self.high), 10)
 
 
-def knob_names(function: str | None) -> dict[str, str]:
+def keyword_names(function: str | None) -> dict[str, str]:
     """A test function's keywords, by their names as settings. Its own k is `halfspaces`."""
-    knobs = CATALOGUE[function].knobs if function else {}
-    return {"halfspaces" if keyword == "k" else keyword: keyword for keyword in knobs}
+    controls = CATALOGUE[function].controls if function else {}
+    return {"halfspaces" if keyword == "k" else keyword: keyword for keyword in controls}
 
 
-def _knob_defaults(function: str) -> dict[str, Any]:
+def _keyword_defaults(function: str) -> dict[str, Any]:
     parameters = signature(CATALOGUE[function].build).parameters
-    return {name: parameters[keyword].default for name, keyword in knob_names(function).items()}
+    return {name: parameters[keyword].default for name, keyword in keyword_names(function).items()}
 
 
-def _knobs() -> dict[str, Setting]:
+def _keyword_settings() -> dict[str, Setting]:
     def belongs(name: str) -> Callable[[Values], bool]:
-        return lambda values: name in knob_names(values["function"])
+        return lambda values: name in keyword_names(values["function"])
 
-    knobs = {}
+    found = {}
     for function, entry in CATALOGUE.items():
-        for name, default in _knob_defaults(function).items():
-            title, about, low, high, step = entry.knobs[knob_names(function)[name]]
-            knobs[name] = Setting(title, about, default, low, high, step, applies=belongs(name))
-    return knobs
+        for name, default in _keyword_defaults(function).items():
+            title, about, low, high, step = entry.controls[keyword_names(function)[name]]
+            found[name] = Setting(title, about, default, low, high, step, applies=belongs(name))
+    return found
 
 
 def _planted(values: Values) -> bool:
@@ -119,7 +120,7 @@ SETTINGS: dict[str, Setting] = {
         choices={name: entry.title for name, entry in CATALOGUE.items()},
         applies=_planted,
     ),
-    **_knobs(),
+    **_keyword_settings(),
     "drawing": Setting(
         "Drawing",
         "",
@@ -224,7 +225,7 @@ SETTINGS["sweep"] = Setting(
     choices={"off": "Off"} | {name: s.title for name, s in SETTINGS.items() if s.numeric},
     applies=lambda values: not QUESTIONS[values["question"]].swept,
 )
-_OF_TEST_FUNCTIONS = {"function", "drawing", "noise_model", "noise", "n", *_knobs()}
+_OF_TEST_FUNCTIONS = {"function", "drawing", "noise_model", "noise", "n", *_keyword_settings()}
 
 
 def about(name: str, values: Values) -> str:
@@ -248,7 +249,7 @@ def limit(name: str, values: Values) -> float:
 
 def defaults(planted: bool = True) -> dict[str, Any]:
     values = {name: setting.default for name, setting in SETTINGS.items()}
-    return values | (_knob_defaults(values["function"]) if planted else {"function": None})
+    return values | (_keyword_defaults(values["function"]) if planted else {"function": None})
 
 
 def checked(changes: Values, settings: Mapping[str, Setting]) -> dict[str, Any]:
@@ -259,8 +260,14 @@ def checked(changes: Values, settings: Mapping[str, Setting]) -> dict[str, Any]:
 
 def changed(values: Values, changes: Values) -> dict[str, Any]:
     """`values` after checked `changes`, and after what those bring with them."""
-    changes = checked(changes, SETTINGS)
+    chosen = checked(
+        {name: changes[name] for name in {"method", "question"} & {*changes}}, SETTINGS
+    )
+    limits = {name: limit(name, {**values, **chosen}) for name in ("n", "queries")}
+    limited = {name: replace(SETTINGS[name], high=high) for name, high in limits.items()}
+    changes = checked(changes, SETTINGS | limited)
     new = _with_the_questions_own(values, changes) | changes
+    new |= {name: min(new[name], limits[name]) for name in limits if SETTINGS[name].applies(new)}
     for bound in ("s", "surface_area"):
         if changes.get(bound) is not None and class_option(new) != bound:
             raise ValueError(f"{bound} and among={new['among']!r} each name a class. Give one.")
@@ -276,12 +283,8 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
         if "sweep" in changes:
             raise ValueError(f"sweep={new['sweep']!r} names a setting that does not apply here.")
         new["sweep"] = "off"
-    for name in ("n", "queries"):
-        if SETTINGS[name].applies(new) and new[name] > limit(name, new):
-            raise ValueError(
-                f"{name} = {new[name]:,} is past the app's limit of {limit(name, new):,} "
-                f"for the {new['method']} method. Lower it."
-            )
+    if SETTINGS["near"].applies(new):
+        thresholds(new["near"], new["far"])
     return new
 
 
@@ -302,13 +305,13 @@ def _with_the_questions_own(values: Values, changes: Values) -> dict[str, Any]:
 
 
 def _suited(values: Values, changes: Values) -> dict[str, Any]:
-    """The settings that suit a new function or method."""
+    """The settings that suit a new function, method or threshold."""
     moved = {name for name, value in changes.items() if value != values[name]}
     new = {**values, **changes}
     entry = CATALOGUE.get(new["function"])
     suited: dict[str, Any] = {}
     if entry and "function" in moved:
-        suited |= _knob_defaults(new["function"]) | {"k": entry.k}
+        suited |= _keyword_defaults(new["function"]) | {"k": entry.k}
     if "halfspaces" in changes and moved & {"function", "halfspaces"}:
         suited["k"] = new["halfspaces"]
     if moved & {"function", "method"}:
@@ -316,8 +319,9 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
         suited["t"] = entry.t if entry and fine else DEFAULT_T[new["method"]]
     if "method" in moved:
         suited["queries"] = DEFAULT_QUERIES[new["method"]]
-    if entry and moved & {"method", "question"}:
-        suited["n"] = min(new["n"], int(limit("n", new)))
+    if new["near"] >= new["far"]:  # the one that moved pushes the other along
+        pushed = {"far": new["near"] + 0.01} if "near" in moved else {"near": new["far"] - 0.01}
+        suited |= checked(pushed, SETTINGS)
     if "surface_area" in changes:
         suited["among"] = "area"
     return suited

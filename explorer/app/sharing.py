@@ -8,9 +8,8 @@ from textwrap import indent
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from explorer.app.session import function_keywords, run_options
+from explorer.app.arguments import function_keywords, run_options, swept
 from explorer.app.settings import SETTINGS, Values, changed, defaults
-from explorer.app.sweeping import swept
 from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
 

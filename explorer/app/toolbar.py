@@ -17,7 +17,6 @@ BUTTONS = {
     "download": ("Download", "The panels, as one page that opens offline"),
 }
 SHARING = ("python", "link", "download")
-TOOLS = ("preset", *BUTTONS)
 
 
 class Toolbar(widgets.VBox):

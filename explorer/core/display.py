@@ -35,9 +35,10 @@ def figure(panel: str, **parts: Any) -> "Figure":
     drawable = [name for name, entry in PANELS.items() if entry.ready(parts)]
     if panel not in drawable:
         raise ValueError(f"Unknown panel {panel!r}. Choose from {drawable}.")
-    wanted = {name: parts[name] for name in PANELS[panel].parts if name in parts}
-    made = {name: part.make() if isinstance(part, Lazy) else part for name, part in wanted.items()}
-    return PANELS[panel].draw(made).figure()
+    if (drawn := PANELS[panel].draw(parts)) is None:
+        others = [name for name in drawable if name != panel]
+        raise ValueError(f"The panel {panel!r} has nothing to show for this result. Try {others}.")
+    return drawn.figure()
 
 
 def progress_bar(total: int, unit: str, wanted: bool) -> tqdm:

@@ -1,4 +1,4 @@
-"""The test functions. Each `@listed` definition also appears in the app, with its knobs."""
+"""The test functions. Each `@listed` definition also appears in the app, with its controls."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from explorer.functions.planted import MOST_HIDDEN, Planted, Radial
 Builder = TypeVar("Builder", bound=Callable[..., Planted])
 
 
-class Knob(NamedTuple):
+class Control(NamedTuple):
     """A slider for one keyword of a test function. It starts at that keyword's default."""
 
     title: str
@@ -38,14 +38,14 @@ class CatalogueEntry:
     about: str
     k: int
     t: float
-    knobs: dict[str, Knob]
+    controls: dict[str, Control]
 
 
 CATALOGUE: dict[str, CatalogueEntry] = {}
 
 
 def listed(
-    title: str, k: int, t: float = 0.15, knobs: dict[str, Knob] | None = None
+    title: str, k: int, t: float = 0.15, controls: dict[str, Control] | None = None
 ) -> Callable[[Builder], Builder]:
     """Add a test function to the catalogue. Its docstring's first line describes it."""
 
@@ -58,7 +58,7 @@ def listed(
             return function
 
         about = (build.__doc__ or title).splitlines()[0]
-        CATALOGUE[build.__name__] = CatalogueEntry(remembering, title, about, k, t, knobs or {})
+        CATALOGUE[build.__name__] = CatalogueEntry(remembering, title, about, k, t, controls or {})
         return cast(Builder, remembering)
 
     return add
@@ -72,14 +72,14 @@ def _count(k: int) -> int:
     return checks.whole("k", k, 1, MOST_HIDDEN)
 
 
-_THRESHOLD = {"threshold": Knob("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
-_HALFSPACES = {"k": Knob("Halfspaces", "How many hidden directions there really are.", 1, 5, 1)}
-_ANGLE = {"angle": Knob("Angle", "Degrees between any two halfspaces' normals.", 20, 100, 5)}
-_WIDTH = {"width": Knob("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.025)}
-_FREQUENCY = {"frequency": Knob("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
+_THRESHOLD = {"threshold": Control("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
+_HALFSPACES = {"k": Control("Halfspaces", "How many hidden directions there really are.", 1, 5, 1)}
+_ANGLE = {"angle": Control("Angle", "Degrees between any two halfspaces' normals.", 20, 100, 5)}
+_WIDTH = {"width": Control("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.025)}
+_FREQUENCY = {"frequency": Control("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
 
 
-@listed("Halfspace", k=1, knobs=_THRESHOLD)
+@listed("Halfspace", k=1, controls=_THRESHOLD)
 def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted:
     """+1 on one side of a hidden plane.
 
@@ -97,7 +97,7 @@ def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted
     return Planted("Halfspace", lambda u: _sign(u[:, 0] > threshold), 1, n, rng, known)
 
 
-@listed("Intersection", k=2, knobs=_HALFSPACES | _ANGLE | _THRESHOLD)
+@listed("Intersection", k=2, controls=_HALFSPACES | _ANGLE | _THRESHOLD)
 def intersection(
     n: int = 100, *, k: int = 2, angle: float = 90.0, threshold: float = 0.0, rng: Seed = 0
 ) -> Planted:
@@ -129,7 +129,7 @@ def intersection(
     return Planted(f"Intersection of {count}", link, count, n, rng, known)
 
 
-@listed("Parity", k=2, knobs=_HALFSPACES)
+@listed("Parity", k=2, controls=_HALFSPACES)
 def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
     """The product of the signs of several hidden coordinates.
 
@@ -152,7 +152,7 @@ def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
     return Planted(f"Parity of {count}", link, count, n, rng, known)
 
 
-@listed("Majority", k=3, knobs=_HALFSPACES)
+@listed("Majority", k=3, controls=_HALFSPACES)
 def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """+1 where more than half of several hidden coordinates are positive.
 
@@ -166,7 +166,7 @@ def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     return Planted(f"Majority of {count}", lambda u: _sign((u > 0).mean(1) > 0.5), count, n, rng)
 
 
-@listed("Random truth table", k=3, knobs=_HALFSPACES)
+@listed("Random truth table", k=3, controls=_HALFSPACES)
 def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """A random rule on the signs of several hidden coordinates, each of which matters.
 
@@ -188,7 +188,7 @@ def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     return Planted(f"Truth table of {count}", link, count, n, rng)
 
 
-@listed("Slab", k=1, knobs=_WIDTH)
+@listed("Slab", k=1, controls=_WIDTH)
 def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     """+1 between two parallel hidden planes.
 
@@ -211,7 +211,7 @@ def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     return Planted("Slab", lambda u: _sign(abs(u[:, 0]) < width), 1, n, rng, known)
 
 
-@listed("Stripes", k=1, t=0.02, knobs=_FREQUENCY)
+@listed("Stripes", k=1, t=0.02, controls=_FREQUENCY)
 def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
     """Parallel bands along one hidden direction: sign(sin(frequency · u)).
 

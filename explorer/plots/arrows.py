@@ -13,18 +13,16 @@ from explorer.plots.style import INK, NEGATIVE, POSITIVE, TRUTH, Spec
 _BARBS = 1 - 0.3 * np.exp([0.45j, -0.45j])  # the ends of an arrow's head, as shares of the arrow
 
 
-def arrows(starts: Array, gradients: Array, t: float, longest: float) -> tuple[Array, Array]:
-    """One line through them all, on a scale where the steepest possible slope is `longest`."""
+def steepest(t: float) -> float:
+    """The length of the longest gradient that P_t f can have."""
     c, sigma = mixing(t)
-    shafts = gradients @ [1, 1j] * longest / (np.sqrt(2 / np.pi) * c / sigma)
-    corners = (starts @ [1, 1j])[:, None] + shafts[:, None] * [
-        0,
-        1,
-        _BARBS[0],
-        1,
-        _BARBS[1],
-        np.nan,
-    ]
+    return float(np.sqrt(2 / np.pi) * c / sigma)
+
+
+def arrows(starts: Array, shafts: Array) -> tuple[Array, Array]:
+    """One line through them all. As complex numbers, each corner is a multiple of its shaft."""
+    outline = [0, 1, _BARBS[0], 1, _BARBS[1], np.nan]
+    corners = (starts @ [1, 1j])[:, None] + (shafts @ [1, 1j])[:, None] * outline
     return corners.real.ravel(), corners.imag.ravel()
 
 
@@ -44,7 +42,6 @@ def probe_traces(probe: Probe, t: float) -> list[Spec]:
     for gradient, colour, name in ((probe.truth, TRUTH, "true"), (probe.estimate, INK, "estimate")):
         if gradient is not None:
             name = f"{name} ({gradient[0]:z.2f}, {gradient[1]:z.2f})"
-            slopes.append(
-                style.line(*arrows(start, gradient[None], t, 2.5), colour, name, width=2.5)
-            )
+            shaft = 2.5 * gradient[None] / steepest(t)
+            slopes.append(style.line(*arrows(start, shaft), colour, name, width=2.5))
     return [*cloud, *style.on("2", slopes)]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from explorer.core.gaussian import mixing
 from explorer.core.metadata import metadata
 from explorer.plots import style
+from explorer.plots.arrows import steepest
 from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
@@ -22,8 +22,7 @@ def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
 def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     axes = axes or SteadyAxes()
     tips, turn = gradient_tips(result, axes), axes.of_gradients(result)
-    c, sigma = mixing(result.options.t)
-    reach = 1.1 * np.sqrt(2 / np.pi) * c / sigma  # a little past the longest possible gradient
+    reach = 1.1 * steepest(result.options.t)
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
@@ -71,12 +70,17 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
 
 @panel("spectrum")
 def spectrum_panel(
-    result: Result, pinned: Result | None = None, cut: bool = True, axes: SteadyAxes | None = None
+    result: Result,
+    pinned: Result | None = None,
+    cut: bool = True,
+    kept: int | None = None,
+    axes: SteadyAxes | None = None,
 ) -> Panel:
+    """`kept` moves the cut from where the run put it."""
+    colour, kept = (INK, result.kept) if kept is None else (PINNED, kept)
     values, floor = result.eigenvalues, result.noise_floor
     ranks = np.arange(1, len(values) + 1)
     edges = [0.2, len(values) + 0.6]
-    kept = ranks <= (result.kept if cut else len(values))
     sampling = result.history[-1].stage == "gradients"  # its error bars are about to shrink
     highs = values if sampling else values + np.minimum(2 * result.eigenvalue_errors, abs(values))
     top = max(highs.max(), 1.5 * floor, 1e-3)
@@ -92,7 +96,7 @@ def spectrum_panel(
             INK,
             "λ, 95%",
             size=7,
-            symbol=np.where(kept, "circle", "circle-open").tolist(),
+            symbol=np.where((ranks <= kept) | (not cut), "circle", "circle-open").tolist(),
         )
         | {
             "error_y": {"array": 1.96 * result.eigenvalue_errors, "thickness": 1, "width": 2},
@@ -102,7 +106,7 @@ def spectrum_panel(
     if names := hidden_names(result, result.eigenvectors)[: result.kept]:
         traces[-1] |= {"mode": "markers+text", "text": names, "textposition": "middle left"}
     if cut:
-        traces.append(style.line([result.kept + 0.5] * 2, [0, top], INK, "cut", "dot", 1.5))
+        traces.append(style.line([kept + 0.5] * 2, [0, top], colour, "cut", "dot", 1.5))
     if pinned is not None:
         places = np.arange(len(pinned.eigenvalues)) + 1.25
         traces.append(style.markers(places, pinned.eigenvalues, PINNED, "pinned", symbol="diamond"))
@@ -111,6 +115,6 @@ def spectrum_panel(
         "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
         "yaxis": style.axis("eigenvalue", range=[bottom, top]),
     }
-    title = f"Spectrum: {result.kept} kept" if cut else "Spectrum"
+    title = f"Spectrum: {kept} kept" if cut else "Spectrum"
     note = f"{MIXED}: a mix of u and v." if MIXED in names else ""
     return Panel(title + ("" if result.resolved else ", unresolved"), note, traces, layout)

@@ -5,7 +5,7 @@ from scipy.signal import find_peaks
 
 from explorer.core.checks import Array
 from explorer.core.metadata import metadata
-from explorer.exploratory.survey import ANGLES, Survey
+from explorer.exploratory.alternatives import ANGLES, Alternatives
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
@@ -22,8 +22,10 @@ def wrapped(degrees: Array | float) -> Array:
 
 
 @panel("search", columns=2)
-def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
-    scores, ends = survey.curve, [ANGLES[0], ANGLES[0] + 180]
+def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Panel | None:
+    if alternatives.eigenvectors.shape[1] < 2:
+        return None
+    scores, ends = alternatives.curve, [ANGLES[0], ANGLES[0] + 180]
     top = max(1.25 * scores.max(), 0.25)
 
     def height(degrees: Array) -> Array:
@@ -43,16 +45,16 @@ def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
         *upright(0, MUTED, "dot", "eigenvector 1", 0.97),
         *upright(90, MUTED, "dot", "eigenvector 2", 0.97),
     ]
-    hidden = metadata(survey.result.function).directions
+    hidden = metadata(alternatives.result.function).directions
     if hidden is not None and hidden.shape[1] <= 2:
-        for name, shadow in zip("uv", hidden.T @ survey.eigenvectors[:, :2], strict=False):
+        for name, shadow in zip("uv", hidden.T @ alternatives.eigenvectors[:, :2], strict=False):
             if np.linalg.norm(shadow) > _IN_PLANE:
                 traces += upright(float(_degrees(shadow)), TRUTH, "dash", name, -0.07)
     nodes = np.unique(_degrees(np.transpose([*net_normals(2, _NET_EPSILON)])).round(6))
-    peaks = _peaks(survey)
+    peaks = _peaks(alternatives)
     ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
     traces += [
-        style.line(ends, [survey.result.baseline] * 2, MUTED, "baseline", "dot", 1),
+        style.line(ends, [alternatives.result.baseline] * 2, MUTED, "baseline", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
         style.markers(nodes, height(nodes), INK, f"net, ε = {_NET_EPSILON}", size=5),
         style.markers(
@@ -67,20 +69,18 @@ def search_panel(survey: Survey, dragged: float | None = None) -> Panel:
         "xaxis": style.axis("degrees in the top plane", range=ends, dtick=30, showgrid=False),
         "yaxis": style.axis("correlation", range=[-0.14 * top, 1.04 * top]),
     }
-    return Panel("One direction, at every angle", f"Exploratory: {cost(survey)}", traces, layout)
-
-
-def cost(survey: Survey) -> str:
-    return f"{len(survey.values):,} extra queries, outside the budget."
+    return Panel(
+        "One direction, at every angle", f"Exploratory: {alternatives.cost}", traces, layout
+    )
 
 
 def _degrees(vectors: Array) -> Array:
     return wrapped(np.degrees(np.arctan2(vectors[1], vectors[0])))
 
 
-def _peaks(survey: Survey) -> Array:
+def _peaks(alternatives: Alternatives) -> Array:
     """The highest peak, and those that tie with it. A flat curve has none."""
-    scores, count = survey.curve, len(ANGLES)
-    chance = _CHANCE * np.sqrt(np.mean(survey.values**2) / len(survey.values))
+    scores, count = alternatives.curve, len(ANGLES)
+    chance = _CHANCE * np.sqrt(np.mean(alternatives.values**2) / len(alternatives.values))
     found = find_peaks(np.tile(scores, 3), height=scores.max() - chance, prominence=1.5 * chance)[0]
     return ANGLES[found[found // count == 1] % count]

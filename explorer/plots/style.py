@@ -101,7 +101,7 @@ def _scatter(x: Any, y: Any, name: str) -> Spec:
     return {"type": "scatter", "x": x, "y": y, "name": name, "showlegend": bool(name)}
 
 
-class Tool(NamedTuple):
+class Button(NamedTuple):
     """A small button beside a panel's title. With `pressed`, it is a switch."""
 
     name: str
@@ -112,24 +112,24 @@ class Tool(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    """A plot as plain data. `title` and `note` are text; `columns` can widen it in the app.
+    """A plot as plain data. `title` and `caption` are text; `columns` can widen it in the app.
 
-    There it also shows its `tools`, and reports the gestures that it `listens` for: any of
-    "click", "drag", "hover", "keys" and "arrows". With `ink`, a colour and a width in data
-    units, the browser shows a drag as a stroke at once.
+    There it also shows its `buttons`, and reports the gestures that it `listens` for: any of
+    "click", "drag", "hover", "keys" and "arrows". With `stroke`, a colour and a width in data
+    units, the browser shows a drag at once.
     """
 
     title: str
-    note: str
+    caption: str
     traces: list[Spec]
     layout: Spec
     columns: int = 1
     listens: tuple[str, ...] = ()
-    tools: tuple[Tool, ...] = ()
-    ink: tuple[str, float] | None = None
+    buttons: tuple[Button, ...] = ()
+    stroke: tuple[str, float] | None = None
 
     def figure(self) -> go.Figure:
-        title = {"text": literal(self.title), "subtitle": {"text": literal(self.note)}}
+        title = {"text": literal(self.title), "subtitle": {"text": literal(self.caption)}}
         legend = {"orientation": "h", "y": -0.2, "itemsizing": "constant"}
         look = {"title": title, "legend": legend, "template": "plotly_white"}
         return go.Figure(self.traces, self.layout | look)

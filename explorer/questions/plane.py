@@ -33,7 +33,7 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
     The plane is the hidden one, or else that of the `top` eigenvectors, or else a random one.
     """
     rng = np.random.default_rng(0)
-    cells, repeats, note = 40, 1, f"Drawn with {2 * 40**2:,} extra queries."
+    cells, repeats, note = 40, 1, f"{2 * 40**2:,} extra queries draw it."
     known = metadata(f)
     if known.plane is not None:
         hidden = 0 if known.directions is None else known.directions.shape[1]

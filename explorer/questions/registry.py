@@ -25,9 +25,11 @@ class Parameter(NamedTuple):
 
 
 def _verdict(verdict: Verdict, result: Result) -> str:
-    if result.stage != "score":
-        return f"Testing… {result.sentence}"
-    return f"{MARKS[verdict.verdict]} {verdict.sentence}"
+    return f"{MARKS[verdict.verdict]} {verdict.sentence}" if result.stage == "score" else "Testing…"
+
+
+def _evidence(verdict: Verdict, result: Result) -> str:
+    return f"{sentences.headline(result)} {verdict.reason if result.stage == 'score' else ''}"
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Question:
     )
     # These three take the answer, and then the results or the one in focus.
     focus: Callable[[Any, list[Result]], Result] = lambda answer, results: best(results)
-    headline: Callable[[Any, Result], str] = lambda answer, result: result.sentence
-    remark: Callable[[Any, Result], str] = lambda answer, result: sentences.remarks(result)
+    headline: Callable[[Any, Result], str] = lambda answer, result: sentences.headline(result)
+    details: Callable[[Any, Result], str] = lambda answer, result: sentences.details(result)
     certifies: bool = False  # whether its answer needs the upper bound
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
@@ -70,7 +72,7 @@ QUESTIONS = {
         answer=lambda results, near, far: judge(results[0], near, far),
         part="verdict",
         headline=_verdict,
-        remark=lambda verdict, result: verdict.reason if result.stage == "score" else "",
+        details=_evidence,
         certifies=True,
     ),
     "list": Question(

@@ -13,6 +13,8 @@ from explorer import Explorer, functions
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import from_link
 from explorer.functions.catalogue import CATALOGUE
+from explorer.plots.registry import PANELS, panel
+from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
 
 QUICK = {"n": 10, "queries": 10_000}
@@ -110,8 +112,9 @@ async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
         ("?noise=nan", "noise = nan"),
         ("?function=__import__('os')", "Unknown function"),
         ("?colour=red", "Unknown setting 'colour'"),
-        ("?n=5000", "limit of 1,000"),
-        ("?queries=1e18", "20,000,000"),
+        ("?n=5000", "between 2 and 1,000"),
+        ("?n=1", "between 2 and 1,000"),
+        ("?queries=1e18", "2,000,000"),
         ("?seed=" + "9" * 500, "seed = 999"),
         ("?" + "k=1&" * 600, "past the limit of 2,000"),
     ],
@@ -140,7 +143,40 @@ async def test_an_error_shows_in_place_and_the_controls_keep_working():
     controls(app)["Directions k"].value = 2
     assert (await snapshot(app))["error"] == ""
     assert "ZeroDivisionError" in (await snapshot(Explorer(lambda points: 1 / 0, n=3)))["error"]
-    assert "near < far" in (await snapshot(Explorer(question="test", near=0.3, **QUICK)))["error"]
+
+
+@live
+async def test_near_and_far_push_each_other_and_keep_the_run():
+    app = Explorer(question="test", **QUICK)
+    before = app.result
+    controls(app)["Near"].value = 0.3
+    assert (app.settings["near"], app.settings["far"]) == (0.3, 0.31)
+    controls(app)["Far"].value = 0.05
+    assert (controls(app)["Near"].value, app.settings["far"]) == (0.04, 0.05)
+    shown = await snapshot(app)
+    assert shown["error"] == "" and len(shown["panels"]) == 5 and app.result is before
+    with pytest.raises(ValueError, match="near < far"):
+        app.update(near=0.3, far=0.2)
+
+
+@live
+async def test_a_registered_panel_works_everywhere_and_may_have_nothing_to_show(monkeypatch):
+    monkeypatch.setitem(PANELS, "labels", None)  # so that it is taken out again
+
+    @panel("labels")
+    def labels_panel(result):
+        histogram = {"type": "histogram", "x": result.labels}
+        return Panel("Values of f", "", [histogram], {}) if result.options.k == 1 else None
+
+    app = Explorer(k=1, panels=["labels", "spectrum"], **QUICK)
+    assert (await snapshot(app))["panels"]["labels"]["title"] == "Values of f"
+    assert np.array_equal(app.result.figure("labels").data[0].x, app.result.labels)
+    app.update(k=2)
+    shown = await snapshot(app)
+    assert list(shown["panels"]) == ["spectrum"]
+    assert shown["words"][-1] == "The panel 'labels' has nothing to show here."
+    with pytest.raises(ValueError, match="'labels' has nothing to show"):
+        app.result.figure("labels")
 
 
 @pytest.mark.parametrize(
@@ -185,10 +221,10 @@ async def test_a_pinned_run_stays_beside_the_next():
     controls(app)["Pin"].click()
     app.update(queries=20_000)
     shown = await snapshot(app)
-    assert f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][1]
-    assert "2× the cost" in shown["words"][1]
-    for panel in ("spectrum", "correlation"):
-        assert "pinned" in [trace["name"] for trace in shown["panels"][panel]["traces"]]
+    assert f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][2]
+    assert "2× the cost" in shown["words"][2]
+    for name in ("spectrum", "correlation"):
+        assert "pinned" in [trace["name"] for trace in shown["panels"][name]["traces"]]
 
 
 def test_closing_frees_every_widget():
@@ -215,7 +251,9 @@ def test_dragging_builds_no_backlog_and_the_last_frame_arrives(monkeypatch):
         assert len(browser.snapshots) == 1
         await until(lambda: browser.draw() or browser.snapshots[-1]["done"])
         assert len(browser.snapshots) <= 3
-        assert browser.snapshots[-1]["words"][0] == Explorer(noise=0.3, **QUICK).result.sentence
+        assert Explorer(noise=0.3, **QUICK).result.sentence in " ".join(
+            browser.snapshots[-1]["words"]
+        )
 
     asyncio.run(drag())
 

@@ -69,7 +69,7 @@ async def test_play_goes_on_after_a_failed_run():
     [
         ({"k": 17}, "between 1 and 16"),
         ({"noise": 0.1}, "Unknown setting 'noise'"),
-        ({"panels": ["subspace"]}, "Unknown panel 'subspace'"),
+        ({"panels": ["pie"]}, "Unknown panel 'pie'"),
         ({"preset": "adversary"}, "Leave them out|Unknown preset"),
         ({"features": ["p"]}, "these columns have names"),
     ],
@@ -99,9 +99,8 @@ def test_copied_python_reaches_this_model_and_keeps_the_users_names(gaussian):
 async def test_the_gaussian_panels_show_the_results_own_loadings():
     f = explorer.from_model(wedge, X)
     app = Explorer(f, k=2, queries=3000, panels=["loadings"])
-    assert app._presenter.contents()  # an early frame must not turn the later ones
     loadings = app.result.loadings
-    drawn = app._presenter.contents().panels["loadings"]
+    drawn = app._controller.drawn()[0].panels["loadings"]
     assert np.array_equal(drawn.traces[1]["x"], loadings.weights[loadings.strongest(10), 0])
     app = Explorer(f, k=1, queries=3000, question="list", rho=0.2)
     ticks = (await snapshot(app))["panels"]["loadings"]["layout"]["yaxis"]["ticktext"]

@@ -22,7 +22,7 @@ def touch(app, panel, kind, *path, name=""):
 
 
 def press(app, panel, tool):
-    touch(app, panel, "tool", name=tool)
+    touch(app, panel, "button", name=tool)
 
 
 def stroke(app, start, end):
@@ -44,9 +44,7 @@ def trace(panel, name):
 
 
 async def panels(app):
-    """After any extra queries that the first snapshot asks for."""
     shown = await snapshot(app)
-    shown = shown if shown["done"] else await snapshot(app)
     assert shown["error"] == ""
     return shown["panels"]
 
@@ -110,7 +108,7 @@ async def test_a_probe_shows_its_cloud_and_the_true_gradient_and_changes_no_numb
         assert estimate == pytest.approx((exact, 0), abs=0.3 / scale)
         cloud = [t for t in shown["traces"] if "line" in t.get("marker", {}) and "xaxis" not in t]
         spreads.append(np.concatenate([numbers(t["y"]) for t in cloud]).std())
-        assert "120 extra queries, outside the budget" in shown["note"]
+        assert "120 extra queries" in shown["caption"]
         assert app.result is before
     assert spreads == pytest.approx(np.sqrt(1 - np.exp([-0.1, -1])), rel=0.2)
 
@@ -137,14 +135,14 @@ async def test_the_search_shows_a_paritys_two_diagonals():
     assert scores == pytest.approx([0.5, 0.5], abs=0.04)
     assert np.diff(angles) == pytest.approx([90], abs=8)
     touch(app, "search", "down", (float(angles[0]) + 45, 0))
-    title = (await panels(app))["subspace"]["title"]
+    title = (await panels(app))["subspace"]["caption"]
     assert float(re.match(r"Exploratory: (\S+) along", title)[1]) < 0.2
     press(app, "subspace", "back")
-    assert "Exploratory" not in (await panels(app))["subspace"]["title"]
+    assert "Exploratory" not in (await panels(app))["subspace"]["caption"]
     assert app.result is result
     touch(app, "search", "key", name="ArrowRight")
     app.update(**QUICK)
-    assert "Exploratory" not in (await panels(app))["subspace"]["title"]
+    assert "Exploratory" not in (await panels(app))["subspace"]["caption"]
 
 
 @live
@@ -153,10 +151,10 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
     second = app.result.eigenvalues[1]
     for place in (2.6, 1.4):
         touch(app, "spectrum", "move", (place, 0))
-        note = (await panels(app))["spectrum"]["note"]
-        scores.append(float(re.search(r"scores (\S+)\. ", note)[1]))
+        note = (await panels(app))["spectrum"]["caption"]
+        scores.append(float(re.search(r"alone: (\S+)\. ", note)[1]))
     assert scores == pytest.approx([0.55, 0.44], abs=0.04)
-    assert float(re.search(r"at most (\S+),", note)[1]) == pytest.approx(second**0.5, abs=0.05)
+    assert float(re.search(r"at most (\S+) of", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 
 @live
@@ -168,7 +166,7 @@ async def test_extra_queries_of_a_users_function_are_the_ones_that_are_named():
     touch(app, "function", "click", (1, 0))
     press(app, "subspace", "search")
     shown = await panels(app)
-    named = [re.findall(r"(\d+) extra queries, outside", shown[p]["note"]) for p in shown]
+    named = [re.findall(r"(\d+) extra queries(?! draw)", shown[p]["caption"]) for p in shown]
     assert sum(seen) - before == sum(map(int, sum(named, []))) == 320
 
 
@@ -191,7 +189,7 @@ async def test_a_sweep_fills_in_is_reproduced_by_its_code_and_loads_a_clicked_ru
 @live
 async def test_a_point_that_cannot_run_is_named_and_a_sweep_ends_with_its_setting():
     app = Explorer(function="slab", sweep="k", n=2, queries=1000)
-    assert "6 cannot run: k = 3 is more than" in (await panels(app))["sweep"]["note"]
+    assert "6 cannot run: k = 3 is more than" in (await panels(app))["sweep"]["caption"]
     app.update(sweep="width")
     app.update(function="parity")
     assert app.settings["sweep"] == "off"
@@ -225,7 +223,7 @@ async def test_step_offers_the_probe_and_no_brush():
     app = Explorer(function="drawn", **QUICK)
     await panels(app)
     controls(app)["Step"].click()
-    tools = (await snapshot(app))["panels"]["function"]["tools"]
+    tools = (await snapshot(app))["panels"]["function"]["buttons"]
     assert [name for name, *_ in tools] == ["probe", "arrows"]
 
 
@@ -236,13 +234,6 @@ async def test_a_sweep_says_how_many_runs_listed_nothing():
     shown = (await panels(app))["sweep"]
     gaps = np.isnan(trace(shown, "correlation")[1]).sum()
     assert 8 <= gaps <= 10  # 1 − 2p is under 0.85 from p = 0.1 on
-    assert f"{gaps} list no structure" in shown["note"]
+    assert f"{gaps} list no witness" in shown["caption"]
     exec(app.to_python(), scope)
-    assert f"{gaps} listed no structure" in str(scope["table"])
-
-
-@live
-async def test_the_ceiling_is_given_as_an_interval_that_holds_it():
-    words = (await snapshot(Explorer(function="decoy", queries=10_000)))["words"][1]
-    least, most = map(float, re.search(r"E\|f\|, which is (\S+) to (\S+)\.", words).groups())
-    assert least <= 0.55 <= most
+    assert f"{gaps} listed no witness" in str(scope["table"])

@@ -5,10 +5,15 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     if driving.CHROMIUM is None:
         reason = "No browser: put chromium on PATH, or set CHROMIUM to its path."
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright keeps an event loop running, so it must end before other modules' tests begin."""
     with driving.browsing() as browser:
         yield browser
 
@@ -21,7 +26,7 @@ def page(browser):
 
 
 @pytest.fixture(scope="session")
-def lab(browser, tmp_path_factory):
+def lab(chromium, tmp_path_factory):
     with driving.serving(tmp_path_factory.mktemp("lab")) as server:
         yield server
 

@@ -51,13 +51,12 @@ def live(test):
 
 
 async def snapshot(app):
-    """Finish the run, and give what a browser is then sent."""
+    """What a browser is sent once the run, and any extra queries, have ended or failed."""
     with suppress(Exception):
         assert app.result
     browser = Browser(app)
-    browser.draw()
     browser.see()
-    await until(lambda: browser.snapshots)
+    await until(lambda: browser.draw() or browser.snapshots and browser.snapshots[-1]["done"])
     browser.see(False)
     sent = browser.snapshots[-1]
     return sent | {"panels": {name: spec and parsed(spec) for name, spec, _ in sent["panels"]}}

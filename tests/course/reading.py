@@ -5,15 +5,17 @@ import io
 import os
 import re
 from contextlib import redirect_stdout
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
 from quoting import Prose
 
-from explorer.app.choices import Choices
-from explorer.app.scene import Scene
-from explorer.app.session import Session, identity
+from explorer.app.arguments import answer, identity
+from explorer.app.presets import PRESETS
+from explorer.app.session import Session
 from explorer.app.settings import SETTINGS
+from explorer.app.subjects import FunctionSubject
 from explorer.cli import NOTEBOOKS
 
 SEED = int(os.environ.get("LESSON_SEED", 0))  # another one shows which claims rest on luck
@@ -27,14 +29,17 @@ def solution(folded):
 
 def shown(preset=None, settings=(), **moves):
     """What an explorer shows once its run is over, after these moves."""
-    choices = Choices.at_first(None, preset, {"seed": SEED, **dict(settings)}).updated(moves)
-    key = repr(identity(choices.values))
+    opening = (PRESETS[preset].settings if preset else {}) | {"seed": SEED, **dict(settings)}
+    subject = FunctionSubject(None, opening)
+    values = subject.changed(subject.opening, moves)
+    key = repr(identity(values))
     if key not in _sessions:
-        _sessions[key] = session = Session(choices.values, None, plane=False)
+        _sessions[key] = session = Session(lambda: subject.start(values), own=False)
         while not session.done:
             session.advance()
             assert session.error is None, session.error
-    return Scene(_sessions[key], choices.values, names=())
+    result = subject.scene(_sessions[key], values).result
+    return SimpleNamespace(result=result, answer=answer(values, _sessions[key].latest))
 
 
 class Lesson(Prose):

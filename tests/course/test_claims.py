@@ -15,13 +15,13 @@ from scipy.integrate import quad
 from scipy.stats import chi2, norm
 
 from explorer import estimate, functions
+from explorer.app.arguments import function_of, run_options
 from explorer.app.presets import PRESETS, preset_values
-from explorer.app.session import planted_function, run_options
 from explorer.app.settings import changed
 from explorer.core.oracle import Oracle
 from explorer.course import check
+from explorer.exploratory.alternatives import ANGLES, alternatives, hidden_by_cut
 from explorer.exploratory.probe import probe
-from explorer.exploratory.survey import ANGLES, hidden_by_cut, survey
 from explorer.questions.plane import sample_plane
 from explorer.tester.bounds.certificate import _ASSUMED_S
 
@@ -37,7 +37,7 @@ def lesson(request):
 
 
 def surveyed(result):
-    return Oracle(result.function).finish(survey(result))
+    return Oracle(result.function).finish(alternatives(result))
 
 
 def numbers(text):
@@ -53,7 +53,7 @@ def against_n(method, *sizes):
     """The mean of some points of "Accuracy against n", without the cost of the others."""
     values = changed(preset_values("scaling"), {"seed": SEED, "method": method})
     points = [values | {"n": n} for n in sizes]
-    runs = [estimate(planted_function(v), progress=False, **run_options(v)) for v in points]
+    runs = [estimate(function_of(v), progress=False, **run_options(v)) for v in points]
     return np.mean([result.correlation for result in runs])
 
 

@@ -1,13 +1,11 @@
-"""What a user can do with their hands on the panels. Each module is one such thing."""
+"""What a user can do with the panels. Each module is one tool."""
 
-from explorer.app.tools.base import Hand
-from explorer.app.tools.loading import Loading
-from explorer.app.tools.painting import Painting
-from explorer.app.tools.probing import Probing
-from explorer.app.tools.searching import Searching
+from explorer.app.tools.base import Gesture, Tool
+from explorer.app.tools.paint import Paint
+from explorer.app.tools.pin import Pin
+from explorer.app.tools.probe import ProbeTool
+from explorer.app.tools.search import Search
+from explorer.app.tools.steps import Steps
+from explorer.app.tools.sweep import SweepTool
 
-
-def new_hands(may_change_function: bool) -> list[Hand]:
-    """A new set, for one explorer."""
-    painting = Painting(may_change_function)
-    return [Probing(painting), painting, Searching(painting), Loading()]
+__all__ = ["Gesture", "Paint", "Pin", "ProbeTool", "Search", "Steps", "SweepTool", "Tool"]

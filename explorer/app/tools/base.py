@@ -1,60 +1,76 @@
-"""The protocol of a hand."""
+"""The protocol of a tool, and the gestures that it hears."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
-from explorer.app.gestures import Gesture
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.plots import PANELS
-from explorer.plots.style import Panel, Spec, Tool, signed_scale
+from explorer.plots.style import Button, Panel, Spec, signed_scale
 
-Panels: TypeAlias = dict[str, Panel | None]
 _ON_SCREEN = 6  # columns of panels that a laptop shows at once
 
 
-class Hand:
-    """It adds to the panels, hears their gestures, and can change a run only through a setting."""
+class Gesture(NamedTuple):
+    """One act by mouse, finger, pen or keyboard, on a panel that `listens` for it.
 
-    def arrange(self, names: Sequence[str], values: Values) -> Sequence[str]:
-        """The panels to show, in place of `names`."""
-        return names
+    | It listens for | It gets these kinds |
+    | "click"  | "click" |
+    | "drag"   | "down", any number of "move", and "up" |
+    | "hover"  | "hover" and "leave" |
+    | "keys"   | "key", for Delete, Backspace or Ctrl+z |
+    | "arrows" | "key", for an arrow. Otherwise the arrows move a crosshair, which points |
 
-    def dress(self, panels: Panels, scene: Scene) -> None:
-        """Add tools and marks to `panels`."""
-        raise NotImplementedError
+    A press of one of its buttons is a "button".
+    """
 
-    def touch(self, gesture: Gesture, scene: Scene) -> dict[str, Any] | None:
+    panel: str
+    kind: str
+    subplot: int = 0
+    path: Sequence[Sequence[float]] = ()  # the (x, y) since the last gesture, in data coordinates
+    name: str = ""  # of the key or the button
+
+
+class Tool:
+    """It changes what a scene shows, and can change a run only through a setting."""
+
+    def prepare(self, scene: Scene) -> None:
+        """Before the panels are drawn: change the scene's `names`, `parts` or `words`."""
+
+    def annotate(self, scene: Scene) -> None:
+        """After they are drawn: add buttons and marks to the scene's `panels`."""
+
+    def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
         """The settings to change, which may be none. Returns None if nothing needs redrawing."""
-        raise NotImplementedError
+        return None
 
 
-def joined(names: Sequence[str], new: str) -> list[str]:
-    """`names` and one more panel. Others make way where it would be off the screen."""
-    kept = [*names, new]
+def add_panel(scene: Scene, new: str) -> None:
+    """Others make way for it, where it would be off the screen."""
+    names = [*scene.names, new]
     for name in ("gradients", "correlation", "function"):
-        if name in kept and sum(PANELS[name].columns for name in kept) > _ON_SCREEN:
-            kept.remove(name)
-    if len(kept) <= len(names) and "subspace" in kept:  # it shows what the new panel chooses
-        kept.append(kept.pop(kept.index("subspace")))
-    return kept
+        if name in names and sum(PANELS[name].columns for name in names) > _ON_SCREEN:
+            names.remove(name)
+    if len(names) <= len(scene.names) and "subspace" in names:  # it shows what the new one chooses
+        names.append(names.pop(names.index("subspace")))
+    scene.names = names
 
 
 def extended(
     panel: Panel,
-    *tools: Tool,
+    *buttons: Button,
     traces: Sequence[Spec] = (),
     listens: Sequence[str] = (),
-    note: str = "",
+    caption: str = "",
 ) -> Panel:
-    """`panel`, with these after its own."""
+    """`panel`, with these after its own. A caption takes the place of its own."""
     return replace(
         panel,
-        tools=(*panel.tools, *tools),
+        buttons=(*panel.buttons, *buttons),
         traces=[*panel.traces, *traces],
         listens=(*panel.listens, *listens),
-        note=f"{panel.note} {note}".strip(),
+        caption=caption or panel.caption,
     )
 
 

@@ -1,4 +1,4 @@
-// Pointer and keyboard input on a plot, as the gestures of app/gestures.py, in data coordinates.
+// Pointer and keyboard input on a plot, as the gestures of app/tools/base.py, in data coordinates.
 
 import { clamp, element } from "./dom.js";
 import { valueAt } from "./pictures.js";

@@ -22,13 +22,13 @@ function writeKey(caption, spec) {
     const name = trace.name.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
     item.append(name.replaceAll("&#36;", "$").replaceAll("&amp;", "&"));
   }
-  element(caption, "span", "junta-note", spec.note);
+  element(caption, "span", "junta-note", spec.caption);
 }
 
 export class PanelView {
   constructor(name, onGesture, onEnlarge) {
     this.send = (gesture) => {
-      if (this.spec.ink) this.ink.follow(gesture, this.spec.ink);
+      if (this.spec.stroke) this.ink.follow(gesture, this.spec.stroke);
       onGesture({ panel: name, ...gesture });
     };
     this.box = Object.assign(document.createElement("figure"), { className: "junta-panel", tabIndex: 0 });
@@ -51,8 +51,8 @@ export class PanelView {
     if (inked && inked !== this.json) this.spec = JSON.parse(inked, unpacked);
     [this.json, this.columns] = [inked, this.spec?.columns ?? columns];
     if (!json) return;
-    const { title, note, traces, tools, listens } = this.spec;
-    const words = JSON.stringify([title, note, ink, tools, listens, traces.map((trace) => trace.name)]);
+    const { title, caption, traces, buttons: tools, listens } = this.spec;
+    const words = JSON.stringify([title, caption, ink, tools, listens, traces.map((trace) => trace.name)]);
     if (words === this.words) return;
     this.words = words;
     this.title.textContent = title;
@@ -68,7 +68,7 @@ export class PanelView {
     if (names.join() !== [...this.buttons.keys()].join()) {
       if (this.tools.contains(document.activeElement)) this.box.focus({ preventScroll: true });
       this.tools.replaceChildren();
-      const press = (name) => () => this.send({ kind: "tool", name, subplot: 0, path: [] });
+      const press = (name) => () => this.send({ kind: "button", name, subplot: 0, path: [] });
       this.buttons = new Map(names.map((name) => [name, smallButton(this.tools, "", "", press(name))]));
     }
     for (const [name, label, hint, pressed] of tools) {

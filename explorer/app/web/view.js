@@ -3,7 +3,7 @@
 import { element, holdHeights, releaseHeights } from "./dom.js";
 import { Outbox } from "./gestures.js";
 import { Grid } from "./grid.js";
-import { watchKernel } from "./lifeline.js";
+import { watchKernel } from "./kernel.js";
 import { loadPlotly, receivePlotly } from "./plotly.js";
 import { Notice, followInAddress } from "./sharing.js";
 import { fitControls, fitWindow, scrollerOf, watchShell } from "./shell.js";

@@ -4,7 +4,7 @@
   const APP = "explorer.ipynb";
   const PLACES = [APP, `notebooks/${APP}`]; // under the command, and on Binder
   const VIEW = "application/vnd.jupyter.widget-view+json";
-  const NOT_FOUND = "Error displaying widget: model not found"; // ipywidgets' words
+  const FAILED = ".jp-OutputArea-output.jupyter-widgets"; // ipywidgets marks a view that it cannot restore so
   const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
   // In a window under this many pixels, the file browser makes way for the app, or for any explorer.
   const NARROW = { app: 1200, any: 900 };
@@ -21,7 +21,7 @@
   const source = (cell) => cell.model.sharedModel.getSource();
   const explorerCells = (panel) => codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
   const isNotebook = (panel) => panel?.sessionContext && panel.content?.widgets;
-  const isLost = ({ outputArea: { node } }) => !node.querySelector(".junta") && node.textContent.includes(NOT_FOUND);
+  const isLost = ({ outputArea: { node } }) => !node.querySelector(".junta") && node.querySelector(FAILED);
 
   // The cells that should show an explorer, and have none that both the kernel and the page know.
   async function sleepers(panel, kernel) {

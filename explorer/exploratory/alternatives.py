@@ -29,7 +29,7 @@ _CHECKED = 3000  # points that score such a link
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Alternatives:
     """Fresh values of f, with their points' coordinates along a result's eigenvectors."""
 
     result: Result
@@ -37,6 +37,10 @@ class Survey:
     coordinates: Array
     values: Array
     _within: dict[int, Result] = field(default_factory=dict)
+
+    @property
+    def cost(self) -> str:
+        return f"It took {len(self.values):,} extra queries."
 
     @cached_property
     def curve(self) -> Array:
@@ -97,12 +101,12 @@ class Survey:
         )
 
 
-def survey(result: Result) -> Algorithm[Survey]:
+def alternatives(result: Result) -> Algorithm[Alternatives]:
     assert result.eigenvectors is not None
     eigenvectors = result.eigenvectors * uphill(result)
     rng = np.random.default_rng([result.options.rng, _POINTS])  # not the run's own points
     count = min(_POINTS, result.options.queries // 10)
-    return Survey(result, eigenvectors, *(yield from sample(eigenvectors, count, rng)))
+    return Alternatives(result, eigenvectors, *(yield from sample(eigenvectors, count, rng)))
 
 
 def hidden_by_cut(result: Result, kept: int) -> float:

@@ -1,6 +1,10 @@
-"""The steps that the Step button walks through."""
+"""Walk through the method, one stage at a time."""
 
 from typing import NamedTuple
+
+from explorer.app.scene import Scene
+from explorer.app.tools.base import Tool
+from explorer.questions.registry import PIPELINE
 
 
 class Step(NamedTuple):
@@ -73,3 +77,30 @@ STEPS = {
         _SCORE,
     ),
 }
+
+
+class Steps(Tool):
+    def __init__(self, may_change_panels: bool) -> None:
+        self._may_change_panels = may_change_panels
+        self.index: int | None = None  # while stepping
+
+    def advance(self, scene: Scene) -> None:
+        following = 0 if self.index is None else self.index + 1
+        self.index = following if following < len(STEPS[scene.values["method"]]) else None
+
+    def prepare(self, scene: Scene) -> None:
+        if self.index is None:
+            return
+        steps = STEPS[scene.values["method"]]
+        reached = steps[: self.index + 1]
+        title, scene.lit, formula, about = reached[-1]
+        finding = scene.words[:1] if reached == steps else []
+        scene.words = [f"Step {len(reached)} of {len(steps)}. {title}:  {formula}", about, *finding]
+        scene.parts["cut"] = _CUT in reached
+        if self._may_change_panels and not set(PIPELINE) <= set(scene.names):
+            scene.names = list(PIPELINE)
+
+    def annotate(self, scene: Scene) -> None:
+        if self.index is not None:
+            reached = {step.panel for step in STEPS[scene.values["method"]][: self.index + 1]}
+            scene.panels |= {name: None for name in scene.panels if name in {*PIPELINE} - reached}

@@ -1,0 +1,135 @@
+"""What the user's acts do to the settings and the run, and what there is to show. No widgets."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from explorer.app import sharing
+from explorer.app.playback import Playback
+from explorer.app.presets import preset_values
+from explorer.app.scene import Scene
+from explorer.app.session import Session
+from explorer.app.settings import Values
+from explorer.app.subjects import FunctionSubject, Subject
+from explorer.app.tools import Gesture, Paint, Pin, ProbeTool, Search, Steps, SweepTool, Tool
+from explorer.core.calls import RAISED_BY_F
+from explorer.plots import PANELS
+from explorer.plots.axes import SteadyAxes
+
+
+class Controller:
+    """Code gets an error for a bad value, and a person gets a `complaint`.
+
+    `panels` are the names of those to show, or None for those that suit the subject.
+    """
+
+    def __init__(
+        self,
+        subject: Subject,
+        preset: str | None = None,
+        panels: Sequence[str] | None = None,
+        may_change_function: bool = True,
+    ) -> None:
+        self.subject, self.values, self._panels = subject, subject.opening, panels
+        self._preset, self.complaint = preset, ""
+        self.steps, self.pin = Steps(may_change_panels=panels is None), Pin()
+        self._axes = SteadyAxes()
+        self._tools: list[Tool] = []
+        if isinstance(subject, FunctionSubject):
+            self._tools = [self.steps, self.pin, SweepTool(subject), Search()]
+            self._tools += [ProbeTool(self._axes), Paint(may_change_function)]
+        self.playback = Playback(own=subject.given.f is not None)
+        self.runs = 0
+        self.start()
+
+    @property
+    def session(self) -> Session:
+        return self.playback.session
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """Those that apply."""
+        known = self.subject.settings
+        return {name: self.values[name] for name in known if known[name].applies(self.values)}
+
+    @property
+    def preset(self) -> str | None:
+        """The one that was chosen last, while the settings are its own."""
+        stays = self._preset and self.settings.items() <= preset_values(self._preset).items()
+        return self._preset if stays else None
+
+    def update(self, changes: Values) -> None:
+        self._adopt(self.subject.changed(self.values, changes))
+
+    def move(self, name: str, value: object) -> None:
+        try:
+            self.update({name: value})
+        except (TypeError, ValueError) as error:
+            self.complaint = f"{self.subject.settings[name].title} stays as it was. {error}"
+
+    def open_link(self, link: str) -> None:
+        try:
+            self._adopt(self.subject.changed(self.subject.opening, sharing.from_link(link)))
+        except (TypeError, ValueError) as error:
+            self.complaint = f"The link's settings were ignored. {error}"
+
+    def load_preset(self, name: str) -> None:
+        self._preset, self.steps.index = name, None
+        self._adopt(preset_values(name))
+
+    def handle(self, gesture: Gesture) -> bool:
+        """Give a gesture to the tools. Returns whether anything needs redrawing."""
+        scene = self.scene()
+        for tool in self._tools:
+            if (changes := tool.handle(gesture, scene)) is not None:
+                self.update(changes)
+                return True
+        return False
+
+    def start(self, slow: bool = False) -> None:
+        own = self.subject.given.f is not None
+        self.playback.start(Session(partial(self.subject.start, self.values), own), slow)
+        self._axes.start_run()
+        self.runs += 1
+
+    def scene(self) -> Scene:
+        """The words, and which panels to draw from what."""
+        scene = self.subject.scene(self.session, self.values)
+        scene.names = list(scene.names if self._panels is None else self._panels)
+        scene.parts["axes"] = self._axes
+        for tool in self._tools:
+            tool.prepare(scene)
+        return scene
+
+    def drawn(self) -> tuple[Scene, str]:
+        """The scene with its panels, and what has gone wrong, if anything."""
+        try:
+            scene = self.scene()
+            scene.panels = {name: PANELS[name].draw(scene.parts) for name in scene.names}
+            for tool in self._tools:
+                tool.annotate(scene)
+        except Exception as fault:
+            return Scene(self.session, self.values, [], []), _explained(fault)
+        if (error := self.session.error) is not None:
+            scene.words = scene.words if self.session.latest else []
+            return scene, _explained(error)
+        if self.session.done and scene.lit is None:
+            empty = [name for name in self._panels or () if not scene.panels.get(name, True)]
+            scene.words += [f"The panel {name!r} has nothing to show here." for name in empty]
+            scene.panels = {name: panel for name, panel in scene.panels.items() if panel}
+        return scene, ""
+
+    def _adopt(self, values: Values) -> None:
+        """The run goes on if the new settings change only what is shown of it."""
+        old, self.values, self.complaint = self.values, values, ""
+        if self.subject.identity(values) != self.subject.identity(old):
+            self.start()
+
+
+def _explained(error: Exception) -> str:
+    """What to tell the user. Bad settings and bad values come with their own remedy."""
+    notes = getattr(error, "__notes__", [])
+    message = "\n".join([str(error), *(note for note in notes if note != RAISED_BY_F)])
+    if isinstance(error, ValueError | TypeError) and RAISED_BY_F not in notes:
+        return message
+    culprit = "The function" if RAISED_BY_F in notes else "A fault in junta-explorer"
+    return f"{culprit} raised {type(error).__name__}: {message}"

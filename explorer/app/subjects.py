@@ -1,0 +1,188 @@
+"""What an explorer is about: a function that the tester queries, or a model to explain."""
+
+from inspect import signature
+from string import ascii_lowercase
+from typing import Any, Protocol
+
+import numpy as np
+
+from explorer.app import arguments, settings, sharing
+from explorer.app.scene import Scene
+from explorer.app.session import MainRun, Session
+from explorer.app.settings import SETTINGS, Setting, Values
+from explorer.app.sharing import Given
+from explorer.app.toolbar import BUTTONS
+from explorer.core.checks import Function
+from explorer.core.display import Lazy
+from explorer.core.metadata import metadata
+from explorer.core.run import Run
+from explorer.models.explain import explain
+from explorer.models.explainer import MAX_K, Explainer
+from explorer.models.explanation import Explanation
+from explorer.questions import running, sentences
+from explorer.questions.registry import QUESTIONS
+from explorer.questions.result import Result
+from explorer.tester.options import Options, dimension
+
+_AUTO = "auto"  # leaves the choice to `explain`
+_KEYWORDS = {"k": "k", "queries": "queries", "seed": "rng"}  # of `explain`, for each setting
+_OPTIONS = set(signature(explain).parameters) - {"model", "X", "progress", *_KEYWORDS.values()}
+
+
+class Subject(Protocol):
+    given: Given
+    settings: dict[str, Setting]
+    buttons: list[str]
+    opening: Values  # the settings that it was created with
+
+    def changed(self, values: Values, changes: Values) -> Values:
+        """`values` after `changes`. A bad value raises."""
+
+    def identity(self, values: Values) -> object:
+        """Settings with the same identity need the same run, and differ only in what is shown."""
+
+    def start(self, values: Values) -> MainRun: ...
+
+    def scene(self, session: Session, values: Values) -> Scene: ...
+
+    def to_python(self, values: Values, key: str) -> str:
+        """Code that reproduces the run. It finds a user's function by the explorer's `key`."""
+
+
+class FunctionSubject:
+    """The user's function `f`, or without one, the test function that the settings name."""
+
+    settings, buttons = SETTINGS, list(BUTTONS)
+
+    def __init__(self, f: Function | None, keywords: dict[str, Any]) -> None:
+        self.given = Given(f, None, {})
+        values = settings.defaults(planted=f is None)
+        if f is not None:
+            n = dimension(f, keywords.pop("n", None))
+            values |= {"n": n, "k": min(values["k"], n)} | _own_noise(f)
+        self.opening = self.changed(values, keywords)
+
+    def changed(self, values: Values, changes: Values) -> Values:
+        return settings.changed(values, changes)
+
+    def identity(self, values: Values) -> object:
+        return arguments.identity(values)
+
+    def start(self, values: Values) -> Run[list[Result]]:
+        f = arguments.function_of(values, self.given.f)
+        options = Options.checked(f, n=values["n"], **arguments.run_options(values))
+        goal = QUESTIONS[values["question"]].goal
+        return running.start(f, options, goal, paced=self.given.f is not None)
+
+    def scene(self, session: Session, values: Values) -> Scene:
+        question, model = QUESTIONS[values["question"]], metadata(self.given.f)
+        names = list(question.panels)
+        if model.features and values["method"] == "explicit":
+            features = "image" if model.image_shape else "loadings"
+            names = [features if name == "loadings" else name for name in question.model_panels]
+        scene = Scene(session, values, names, ["Querying the function…"], dict(values))
+        if not isinstance(results := session.latest, list):
+            return scene
+        answer = arguments.answer(values, results)
+        scene.result = result = question.focus(answer, results)
+        scene.title = str(getattr(result.function, "name", scene.title))
+        scene.parts |= {"result": result, question.part: answer, "plane": Lazy(scene.plane)}
+        if model.features and result.subspace is not None:
+            scene.parts |= _loadings(answer if isinstance(answer, list) and answer else [result])
+        facts = [question.details(answer, result), sentences.remarks(result)]
+        if (agreement := result.agreement) is not None:
+            facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
+        small_print = " ".join(filter(None, [*facts, *result.caveats, result.warning]))
+        scene.words = [question.headline(answer, result), small_print]
+        return scene
+
+    def to_python(self, values: Values, key: str) -> str:
+        return sharing.to_python(values, None if hasattr(self.given.f, "n") else values["n"], key)
+
+
+def _own_noise(f: Any) -> dict[str, Any]:
+    """A test function of the user's gets the noise controls, and opens with its own noise."""
+    if metadata(f).plane is None:
+        return {}
+    return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}
+
+
+def _loadings(results: list[Result]) -> dict[str, object]:
+    """The directions of `results` on a model's features. Those of several are 1a, 1b, 2a…"""
+    spans = [np.asarray(result.subspace)[:, : result.used] for result in results]
+    loadings = metadata(results[0].function).loadings(np.hstack(spans))
+    titles = [
+        f"{place}{letter if result.used > 1 else ''}"
+        for place, result in enumerate(results, start=1)
+        for letter in ascii_lowercase[: result.used]
+    ]
+    pixels = loadings if loadings.image_shape else None
+    return {"loadings": loadings, "pixels": pixels, "titles": titles if results[1:] else None}
+
+
+class ModelSubject:
+    """`explain(model, X)`. Any of the `keywords` that is no setting goes to it as it is."""
+
+    settings = {
+        "k": Setting(
+            "Directions k",
+            "Auto takes the fewest that do nearly as well as any. Moving it costs no queries.",
+            2,
+            1,
+            MAX_K,
+            stops=(_AUTO, *range(1, MAX_K + 1)),
+        ),
+        "queries": Setting(
+            "Budget",
+            "The most rows that the model is given.",
+            1000,
+            0,
+            400_000,
+            stops=(_AUTO, *(m * 10**e for e in range(1, 6) for m in (1, 2, 5) if m * 10**e < 4e5)),
+        ),
+        "seed": SETTINGS["seed"],
+    }
+    buttons = ["play", "restart", "python", "download"]
+
+    def __init__(self, model: Any, X: Any, keywords: dict[str, Any]) -> None:
+        options = {name: keywords.pop(name) for name in _OPTIONS & set(keywords)}
+        self.given = Given(model, X, options)
+        values = settings.defaults(planted=False) | {"k": _AUTO, "queries": _AUTO}
+        self.opening = self._started = self.changed(values, keywords)
+        self._explainer = self._new_explainer(self.opening)  # now, so that bad input raises
+        self._unused = True
+
+    def changed(self, values: Values, changes: Values) -> Values:
+        changes = {name: _AUTO if value is None else value for name, value in changes.items()}
+        return {**values, **settings.checked(changes, self.settings)}
+
+    def identity(self, values: Values) -> object:
+        return _keywords(values)
+
+    def start(self, values: Values) -> Run[Explanation]:
+        """The model's answers are kept if k alone has moved. Restart asks it again."""
+        moved = [name for name in _KEYWORDS if values[name] != self._started[name]]
+        if moved != ["k"] and (moved or not self._unused):
+            self._explainer = self._new_explainer(values)
+        self._started, self._unused = values, False
+        return self._explainer.run(_keywords(values).get("k"))
+
+    def scene(self, session: Session, values: Values) -> Scene:
+        scene = Scene(session, values, list(self._explainer.panels), ["Querying the model…"])
+        scene.title = self._explainer.name
+        if isinstance(found := session.latest, Explanation):
+            scene.found, scene.parts = found, found.parts()
+            scene.words = [found.sentence, *found.highlights()]
+        return scene
+
+    def to_python(self, values: Values, key: str) -> str:
+        return sharing.explain_in_python(key, _keywords(values), bool(self.given.options))
+
+    def _new_explainer(self, values: Values) -> Explainer:
+        (model, X, options), keywords = self.given, _keywords(values)
+        keywords.pop("k", None)
+        return Explainer(model, X, **options, **keywords, paced=True)
+
+
+def _keywords(values: Values) -> dict[str, Any]:
+    return {word: values[name] for name, word in _KEYWORDS.items() if values[name] != _AUTO}
