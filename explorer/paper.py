@@ -6,6 +6,7 @@ where they depart from the paper.
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
@@ -78,7 +79,9 @@ def average(
 
 
 def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng: Seed = 0) -> float:
-    """Sm(f): the largest E|f − P_t f|/√t, over seven t from 0.003 to 3 (Definition 2.6).
+    """Sm(f): the largest E|f − P_t f|/√t over all t (Definition 2.6).
+
+    It lowers t until the ratio stops growing, and warns if it never does, as for noisy labels.
 
     Returns:
         An estimate of the smallest s for which f is s-smooth.
@@ -87,13 +90,15 @@ def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng:
     0.9
     """
     algorithm = operators.smoothness(dimension(f, n), _count(samples), 64, _generator(rng))
-    return Oracle(f).finish(algorithm).value
+    return _settled("smoothness", Oracle(f).finish(algorithm))
 
 
 def surface_area(
     f: Function, *, n: int | None = None, samples: int = 500_000, rng: Seed = 0
 ) -> float:
-    """The Gaussian surface area of a ±1 function's edge (Definition 2.7), at a scale of 0.05.
+    """The Gaussian surface area of a ±1 function's boundary (Definition 2.7).
+
+    It looks ever closer until the area stops growing, and warns if it never does.
 
     Returns:
         An estimate of the area Γ.
@@ -102,7 +107,7 @@ def surface_area(
     0.4
     """
     algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
-    return Oracle(f).finish(algorithm).value
+    return _settled("surface area", Oracle(f).finish(algorithm))
 
 
 def compute_inner_product(
@@ -260,6 +265,16 @@ def parameters(*, k: int, s: float, epsilon: float) -> Parameters:
     k = checks.whole("k", k, 1, np.inf)
     s, epsilon = checks.number("s", s, 0.1, 1e6), checks.number("epsilon", epsilon, 1e-9, 1)
     return epsilon_net.proof_parameters(k, s, epsilon)
+
+
+def _settled(name: str, measured: operators.Measured) -> float:
+    if not measured.settled:
+        warnings.warn(
+            f"The {name} has not settled: it was still growing at the finest scale, so the true "
+            f"value is above {measured.value:.3g}. f has noisy labels, or very fine detail.",
+            stacklevel=3,
+        )
+    return measured.value
 
 
 def _rows(f: Function, points: Any) -> Array:

@@ -75,6 +75,23 @@ def test_surface_area_and_proposition_2_8(f, area):
     assert paper.smoothness(f) == pytest.approx(4 * area / np.sqrt(np.pi), rel=0.07)
 
 
+@pytest.mark.parametrize("frequency", [60, 600])
+def test_fine_stripes_get_a_fine_scale(frequency):
+    def f(points):
+        return np.sin(frequency * points[:, 0]) > 0
+
+    area = frequency / np.pi  # the density of boundaries on the line
+    assert paper.surface_area(f, n=1, samples=100_000) == pytest.approx(area, rel=0.03)
+    assert paper.smoothness(f, n=1) == pytest.approx(4 * area / np.sqrt(np.pi), rel=0.07)
+
+
+@pytest.mark.parametrize("measure", [paper.smoothness, paper.surface_area])
+def test_noise_has_no_scale_and_gets_a_warning(measure):
+    with pytest.warns(UserWarning, match="has not settled") as caught:
+        measure(F.with_noise(0.05), samples=2000)
+    assert caught[0].filename == __file__
+
+
 def test_averaging_keeps_a_function_smooth():
     def f(points):
         return points[:, 0] + points[:, 1] > 0

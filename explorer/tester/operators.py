@@ -9,13 +9,15 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, Sums, blocks
 
 AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
-_TIMES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # where Definition 2.6's supremum is sought
-_AREA_TIME = 0.001  # a smaller one has less bias, and more variance
+_COARSE_TIMES = (3.0, 1.0, 0.3, 0.1, 0.03)  # where Definition 2.6's supremum may lie, besides 0
+_FINEST_TIME = 1e-8  # where detail starts to count as noise, as it does for the upper bounds
+_SURELY, _NEGLIGIBLE = 3, 0.02  # a rise counts from this many standard errors, and this share
 
 
 class Measured(NamedTuple):
     value: float
     error: float  # one standard error
+    settled: bool = True  # False if it still grew at the finest scale
 
 
 def noise_operator(
@@ -66,15 +68,33 @@ def _deviation(
     return Measured(float(gaps.mean()), float(gaps.std() / np.sqrt(count)))
 
 
+def _limit(
+    n: int, t: float, count: int, offsets: int, rng: np.random.Generator
+) -> Algorithm[Measured]:
+    """The limit of E|f − P_t f|/√t as t → 0. It divides t by 10 until the ratio stops growing.
+
+    A larger t misses boundaries that lie close together, and a smaller one has more variance.
+    """
+    coarse = yield from _deviation(n, t, count, offsets, rng)
+    while t > 2 * _FINEST_TIME:
+        t /= 10
+        fine = yield from _deviation(n, t, count, offsets, rng)
+        chance = _SURELY * np.hypot(coarse.error, fine.error)
+        if fine.value - coarse.value <= max(chance, _NEGLIGIBLE * coarse.value):
+            return coarse
+        coarse = fine
+    return coarse._replace(settled=False)
+
+
 def smoothness(n: int, count: int, offsets: int, rng: np.random.Generator) -> Algorithm[Measured]:
     """Sm(f), the largest E|f − P_t f|/√t (Definition 2.6)."""
-    measures = []
-    for t in _TIMES:
+    measures = [(yield from _limit(n, 0.01, count, offsets, rng))]
+    for t in _COARSE_TIMES:
         measures.append((yield from _deviation(n, t, count, offsets, rng)))
     return max(measures)
 
 
 def surface_area(n: int, count: int, rng: np.random.Generator) -> Algorithm[Measured]:
     """Γ of a ±1 function (Definition 2.7). Proposition 2.8, s = 4Γ/√π, is tight as t → 0."""
-    value, error = yield from _deviation(n, _AREA_TIME, count, 2, rng)
-    return Measured(value * AREA_PER_S, error * AREA_PER_S)
+    value, error, settled = yield from _limit(n, 0.001, count, 2, rng)
+    return Measured(value * AREA_PER_S, error * AREA_PER_S, settled)

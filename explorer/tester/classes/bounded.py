@@ -129,5 +129,5 @@ def _table(mean: Fit, cells: int) -> Array:
 
 
 def _most_area(link: Link, dimension: int, rng: np.random.Generator) -> Algorithm[float]:
-    area, error = yield from Oracle(link).serve(operators.surface_area(dimension, _MEASURED, rng))
-    return area + _SURELY * error
+    area = yield from Oracle(link).serve(operators.surface_area(dimension, _MEASURED, rng))
+    return area.value + _SURELY * area.error
