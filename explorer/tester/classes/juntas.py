@@ -23,6 +23,11 @@ class Juntas:
         """An s for which every member is s-smooth, if the class sets one."""
         return None
 
+    @property
+    def search_is_evidence(self) -> bool:
+        """Whether its search is so reliable that a failure may back an uncertified rejection."""
+        return True
+
     def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
         """The locally best members on at most k directions, in any order."""
         return [sign_of(mean) for mean in (yield from search.means(k))]
