@@ -56,8 +56,14 @@ def test_only_every_point_is_a_hundred_percent(share, text):
     assert sentences._percent(share) == text
 
 
+def test_a_member_of_a_class_is_not_said_to_count_the_directions():
+    result = explorer.estimate(functions.slab(5), k=2, among="intersection", **QUICK)
+    opening = "The best member found in the class (an intersection of 2 halfspaces) agrees with f"
+    assert result.sentence.startswith(opening)
+
+
 def test_a_wide_gap_between_the_bounds_promises_nothing():
     result = explorer.estimate(functions.ball(20), certify=True, **QUICK)
     assert f"with 2 directions is {sentences.between(result.lower, result.upper, 2)}" in str(result)
-    assert "The upper bound is only a limit" in sentences.details(result)
+    assert "no sign that a better function exists" in sentences.details(result)
     assert sentences.between(0.119, 0.521, 2) == "between 0.11 and 0.53"

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -10,12 +12,43 @@ BUDGET = {"explicit": 30_000, "implicit": 1_000_000}
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("flips", "expected"), [(0.1, "accept"), (0.2, "reject")])
-def test_flips_get_certified_verdicts(flips, expected, method):
+def test_flips_get_their_verdicts(flips, expected, method):
     f = functions.halfspace(20).with_noise(flips)
     verdict = tolerant_test(f, k=1, method=method, queries=BUDGET[method])
-    assert (verdict.verdict, verdict.certified) == (expected, True)
-    assert str(verdict).startswith(f"{expected.capitalize()}, certified. The class is any function")
-    assert "k = 1" in verdict.sentence
+    # The implicit method's witness is only nearly a function of k directions.
+    certified = (expected, method) != ("accept", "implicit")
+    assert (verdict.verdict, verdict.certified) == (expected, certified)
+    word = f"{expected.capitalize()}, {'certified' if certified else 'not certified'}"
+    assert verdict.sentence == f"{word}. The class is any function of at most k = 1 direction."
+    assert ("no proof" in verdict.reason) != certified
+
+
+def test_a_distance_between_near_and_far_is_said_to_be():
+    f = functions.halfspace(5).with_noise(0.15)
+    verdict = tolerant_test(f, k=1, near=0.1, far=0.2, queries=40_000)
+    low, high = map(float, re.findall(r"0\.\d+", verdict.reason)[:2])
+    assert 0.1 < low < 0.15 < high < 0.2
+    assert "between near = 0.1 and far = 0.2, where either answer is right" in verdict.reason
+
+
+def years(u, ends):
+    return (2000 + 5 * u[:, 0] > ends[0]) & (2000 + 5 * u[:, 0] < ends[1])
+
+
+def test_a_member_in_a_sliver_of_wide_bounds_is_found():
+    among = explorer.Family(years, [(0, 3000)] * 2)
+    verdict = tolerant_test(lambda x: years(x, (1997, 2004)), n=3, k=1, among=among, queries=8000)
+    assert verdict.sentence == "Accept, certified. The class is your own (k = 1)."
+    assert np.ptp(verdict.estimate.parameters) == pytest.approx(7, abs=0.3)
+
+
+def test_a_member_that_no_search_can_find_is_undecided():
+    def needle(u, p):
+        return abs(u[:, 0]) < 0.6745 * (p[0] == 0.123)
+
+    among = explorer.Family(needle, [(0, 1)])
+    verdict = tolerant_test(lambda x: needle(x, [0.123]), n=3, k=1, among=among, queries=20_000)
+    assert verdict.verdict == "undecided" and "may have missed the best member" in verdict.reason
 
 
 @pytest.mark.parametrize(
@@ -41,6 +74,7 @@ def test_a_rejection_that_trusts_the_search_says_so():
     assert (verdict.verdict, verdict.certified) == ("reject", False)
     assert verdict.sentence == "Reject, not certified. The class is a halfspace (k = 1)."
     assert "no proof" in verdict.reason
+    assert "This rejects the class (a halfspace), and not the number of directions" in str(verdict)
 
 
 @pytest.mark.parametrize(

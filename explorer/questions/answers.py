@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from explorer.core.display import Summarised, figure
 from explorer.questions.result import Result
-from explorer.questions.sentences import digits, of_ceiling
+from explorer.questions.sentences import digits, directions, of_ceiling
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -66,32 +64,34 @@ class DirectionCount(Summarised):
 
     @property
     def ruled_out(self) -> list[int]:
-        """Each k whose upper bound is under `level`. So is 0, if the baseline's interval is."""
-        if not self._measured:
+        """Each k that cannot reach `level`, and 0 for a constant. All hold at 95% together."""
+        bounds = [result.bound for result in self.results if result.bound]
+        if not bounds or not self._measured:
             return []
-        uppers = [result.upper or np.inf for result in self.results]
-        below = [k for k, upper in enumerate(uppers, start=1) if upper < self.level]
-        if not below and self.results[0].baseline_interval[1] >= self.level:
-            return []
-        return list(range(max(below, default=0) + 1))
+        uppers = [bounds[0].constant, *(bound.value for bound in bounds)]
+        below = [k for k, upper in enumerate(uppers) if upper < self.level]
+        return list(range(max(below, default=-1) + 1))
 
     @property
     def sentence(self) -> str:
-        last, enough, places = self.results[-1], self.enough, digits(self.results[0])
-        level = f"{self.level:.{places}f}, which is {self.target:.0%} of "
-        if self._most < last.ceiling:
-            level += f"the {self._most:.{places}f} that noise allows"
-            level += "" if self._measured else " at most"
-        else:
-            level += f"the ceiling of {last.ceiling:.{places}f}"
+        first, enough, places = self.results[0], self.enough, digits(self.results[0])
+        level = f"a correlation of {self.level:.{places}f}"
+        if self._most < first.ceiling:
+            allows = "allows" if self._measured else "allows at most"
+            level += (
+                f", which is {self.target:.0%} of the {self._most:.{places}f} that noise {allows}"
+            )
+        elif first.ceiling < 1:
+            level += f", which is {self.target:.0%} of the ceiling, {first.ceiling:.{places}f}"
         if enough == 0:
-            return f"0 directions are enough: a constant reaches {level}. Raise the target."
+            return f"0 directions are enough: a constant scored {level}, or more. Raise the target."
         if enough is None:
-            found = f"None: no k up to {len(self.results)} was found to reach {level}."
-        else:
-            subject = "1 direction is" if enough == 1 else f"{enough} directions are"
-            found = f"{subject} enough to reach {level}."
-        return f"{found} {self._fewer(len(self.results) + 1 if enough is None else enough)}"
+            tried = len(self.results)
+            return f"None: no k up to {tried} was found to reach {level}. {self._fewer(tried + 1)}"
+        verb = "is" if enough == 1 else "are"
+        if (self.chosen.lower or 0) < self.level:
+            verb = "seems" if enough == 1 else "seem"
+        return f"{directions(enough)} {verb} enough to reach {level}. {self._fewer(enough)}"
 
     def summary(self) -> str:
         first, places = self.results[0], digits(self.results[0]) + 1

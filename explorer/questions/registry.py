@@ -66,8 +66,14 @@ QUESTIONS = {
         "Near or far?",
         "tolerant_test",
         parameters={
-            "near": Parameter("Near", "Accept within this distance.", 0.1, 0, 0.49),
-            "far": Parameter("Far", "Reject from this distance on.", 0.2, 0.01, 0.49),
+            "near": Parameter("Near", "A function this close must not be rejected.", 0.1, 0, 0.49),
+            "far": Parameter(
+                "Far",
+                "One this far must not be accepted. In between, either is right.",
+                0.2,
+                0.01,
+                0.49,
+            ),
         },
         answer=lambda results, near, far: judge(results[0], near, far),
         part="verdict",
@@ -76,7 +82,7 @@ QUESTIONS = {
         certifies=True,
     ),
     "list": Question(
-        "List all structures",
+        "List the witnesses",
         "list_decode",
         LOCAL_OPTIMA,
         parameters={

@@ -45,13 +45,10 @@ def results_of(
         against = (labels - mean) @ coordinates @ fit.frame < 0
         signs = np.where(against & (not options.witnesses.fixed_axes), -1, 1)
         frame = padded(fit.frame * signs, options.k)
-        interval = score.interval(index, asked.risk)
+        interval = score.interval(index, asked.score_risk)
         before = earlier[min(index, len(earlier) - 1)] if earlier else None
         history, uppers = (before.history, before.uppers) if before else ((), ())
-        bound = report.bounds[options.k] if report.bounds else None
-        if bound is not None:  # by chance a score can pass its bound, and a higher bound holds too
-            bound = replace(bound, value=max(bound.value, correlation))
-            uppers = (*uppers, bound.value)
+        bound = report.bounds[index] if report.bounds else None
         result = Result(
             function=f,
             options=options,
@@ -63,11 +60,11 @@ def results_of(
             sign_agreement=score.agreements[index],
             baseline_agreement=score.agreements[-1],
             baseline=abs(mean),
-            baseline_interval=_of_size(*score.interval(-2)),
+            baseline_interval=_of_size(*score.interval(-2, asked.score_risk)),
             ceiling=ceiling,
-            ceiling_interval=_of_size(*score.interval(-1)),
+            ceiling_interval=_of_size(*score.interval(-1, asked.score_risk)),
             bound=bound,
-            uppers=uppers,
+            uppers=(*uppers, bound.value) if bound else (),
             eigenvalues=spectrum.values,
             eigenvalue_errors=spectrum.errors,
             noise_floor=spectrum.floor,

@@ -120,21 +120,20 @@ class Result(Summarised):
 
     @property
     def lower(self) -> float | None:
-        """The lower bound on the best possible correlation. None without `certify`."""
-        least = -1.0 if self.options.witnesses.fixed_k else 0.0  # other classes hold the constants
-        return None if self.bound is None else max(self.interval[0], least)
+        """The best possible correlation lies between this and `upper`, with 95% confidence."""
+        return None if self.bound is None else self.bound.lower
 
     @property
     def upper(self) -> float | None:
-        """With 95% confidence, no member of the class scores more. None without `certify`."""
+        """No member of the class scores more. Like `lower`, it is None without `certify`."""
         return None if self.bound is None else self.bound.value
 
     @property
     def converged(self) -> bool | None:
-        """Whether `upper` is within `tolerance` of the interval's low end. None without one."""
-        if self.upper is None or self.options.tolerance is None:
+        """Whether `lower` and `upper` are within `tolerance`. None without one."""
+        if self.bound is None or self.options.tolerance is None:
             return None
-        return self.upper - self.interval[0] <= self.options.tolerance
+        return self.bound.value - self.bound.lower <= self.options.tolerance
 
     @property
     def witness(self) -> Link | None:

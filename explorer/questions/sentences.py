@@ -36,6 +36,11 @@ def of_ceiling(result: Result) -> str:
     return f" of a ceiling of {result.ceiling:.{digits(result)}f}" if result.ceiling < 1 else ""
 
 
+def confidence(result: Result) -> str:
+    """What follows a pair of bounds."""
+    return "(95% confidence)" if result.bound and result.bound.proved else "(about 95% confidence)"
+
+
 def headline(result: Result) -> str:
     """How many directions the witness reads, and how often it agrees with f.
 
@@ -45,10 +50,13 @@ def headline(result: Result) -> str:
     if result.ceiling == 0:
         return "f is 0 at every point that was scored."
     if _beats_the_constant(result):
+        found = f"A function of {directions(result.used)} (out of {options.n:,})"
+        if options.among is not None:  # its directions are the class's, and may repeat each other
+            name = options.witnesses.describe(options.k, None)
+            found = f"The best member found in the class ({name})"
         return (
-            f"A function of {directions(result.used)} (out of {options.n:,}) {_agrees(result)} "
-            f"on {_percent(result.sign_agreement)} of random points, against {constant} for the "
-            "best constant."
+            f"{found} {_agrees(result)} on {_percent(result.sign_agreement)} of random points, "
+            f"against {constant} for the best constant."
         )
     same = f"f has the same {'label' if result.ceiling == 1 else 'sign'}"
     if result.baseline_agreement == 1:
@@ -72,15 +80,15 @@ def details(result: Result) -> str:
         f"The best function found, the witness, has correlation {result.correlation:z.{places}f}"
     )
     spent = f"{of_ceiling(result)}, after {result.queries:,} queries."
-    if result.lower is None or result.upper is None:
+    if (bound := result.bound) is None:
         margin = max(result.correlation - low, high - result.correlation, 10**-places / 2)
         parts = [f"{score} ± {margin + 1e-9:.{places}f}{spent}"]
     else:
         members = "in this class" if options.restricted else f"with {directions(options.k)}"
-        bounds = between(result.lower, result.upper, places)
-        parts = [score + spent, f"The best possible {members} is {bounds} (95% confidence)."]
-        if min(result.upper, result.ceiling) - high > CLOSE * result.ceiling:
-            parts.append("The upper bound is only a limit, and may be far above it.")
+        bounds = f"{between(bound.lower, bound.value, places)} {confidence(result)}"
+        parts = [score + spent, f"The best possible {members} is {bounds}."]
+        if min(bound.value, result.ceiling) - high > CLOSE * result.ceiling:
+            parts.append("A gap between the bounds is no sign that a better function exists.")
     if result.converged is not None and result.stage == "score":
         ended = "The bounds are" if result.converged else "The budget ended before the bounds came"
         parts.append(f"{ended} within {options.tolerance:g}.")

@@ -1,6 +1,7 @@
-"""Tolerant testing (Theorems 1.2 and 1.6): from an estimated correlation to a verdict."""
+"""Tolerant testing (Theorems 1.2 and 1.6): from the bounds on f's distance to a verdict."""
 
 from dataclasses import dataclass
+from math import floor, log10
 from typing import Literal
 
 import numpy as np
@@ -8,13 +9,12 @@ import numpy as np
 from explorer.core import checks
 from explorer.core.display import Summarised
 from explorer.questions.result import Result
-from explorer.questions.sentences import CLOSE, between
+from explorer.questions.sentences import CLOSE, between, confidence, directions
+from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import DEFAULT_T
 
-_SEARCH_SLACK = 0.05  # of the ceiling: how far under its optimum a class's search may land
-_FINE_T = 0.002  # what a surface area of about 6 asks for
+_SEARCH_SLACK = 0.025  # how much distance a class's search may lose against its best member
 _FAINT = 0.1  # a ceiling under which scaling f up helps more than anything else
-_MEASURABLE = 0.8  # a ceiling under this share of its interval's high end is about zero
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +25,7 @@ class Verdict(Summarised):
         verdict, reason: The word, and the evidence for it.
         hidden: Lemma 3.2's bound on the correlation with P_t f that discarded directions can hide.
         estimate: The result that it was read off.
-        certified: True for an acceptance, and for a rejection that the upper bound proves.
+        certified: Whether the word rests on a bound that holds at any sample size.
     """
 
     verdict: Literal["accept", "reject", "undecided"]
@@ -65,84 +65,84 @@ def thresholds(near: float, far: float) -> tuple[float, float]:
 
 
 def judge(result: Result, near: float, far: float) -> Verdict:
-    """Accept on a witness, and reject on an upper bound. A failed search alone decides nothing."""
+    """Accept if f is shown not to be far, and reject if it is shown not to be near."""
     near, far = thresholds(near, far)
-    close, distant, midpoint = 1 - 2 * near, 1 - 2 * far, 1 - near - far
-    hidden, bound, ceiling = _hidden(result), result.bound, result.ceiling
-    if ceiling < _MEASURABLE * result.ceiling_interval[1]:
-        reason = (
-            f"E|f| is about {ceiling:.2g} on the sampled points, too near zero to measure a "
-            "distance against. Scale f up if its values are small, or raise the budget."
-        )
-        return Verdict("undecided", reason, hidden, result)
-
-    # Real-valued f cannot reach 1, so its correlation counts as a share of the ceiling E|f|.
-    share = f" of the ceiling, {ceiling:.2g}" if ceiling < 1 else ""
-    score, low = result.correlation / ceiling, result.interval[0] / result.ceiling_interval[1]
-    if score >= midpoint and low > distant:
-        reason = (
-            f"On fresh points a witness reaches a correlation of at least {low:.3f}{share}, so "
-            f"the distance is below {far:g}."
-        )
-        return Verdict("accept", reason, hidden, result, certified=True)
-    if bound is not None and bound.value < close * bound.least_ceiling:
-        most = bound.value / bound.least_ceiling if share else bound.value
-        reason = (
-            f"By the {bound.name} bound, no member scores more than {most:.3f}{share}, so the "
-            f"distance is above {near:g}. Assumed: {bound.assumes}."
-        )
-        return Verdict("reject", reason, hidden, result, certified=True)
-    suggested = np.inf if bound is None or bound.suggested is None else bound.suggested / ceiling
-    if suggested < min(midpoint, close - _SEARCH_SLACK):
-        reason = (
-            "A fit on a few directions explains all of f but its noise, and a search of the class "
-            f"on those directions reaches at most {suggested:.2f}{share}, short of the {close:.2f} "
-            "of a near function. This trusts that search, and is no proof."
-        )
-        return Verdict("reject", reason, hidden, result)
-    least = (result.lower or 0) / result.ceiling_interval[1]
-    upper = 1.0 if bound is None else bound.value / max(bound.least_ceiling, bound.value, 1e-300)
+    hidden, bound, options = _hidden(result), result.bound, result.options
+    if bound is None:
+        return Verdict("undecided", "A verdict needs certify=True.", hidden, result)
+    (low, high), midpoint = bound.distance, (near + far) / 2
     reason = (
-        f"The best possible correlation is {between(least, upper, 2)}{share}. To accept takes "
-        f"a score of {midpoint:g}, clear of {distant:g}, and to reject a bound under {close:g}. "
-        f"{_advice(result, midpoint, least > distant)}"
+        f"The distance from f to the class is {between(low, high, max(1 - floor(log10(far)), 3))} "
+        f"{confidence(result)}, {_placed(low, high, near, far)}."
     )
-    return Verdict("undecided", reason, hidden, result)
+    if high < far and (low <= near or _distance(result.correlation, result) <= midpoint):
+        if not bound.proved:
+            witness = "an average of members" if result.averaged else "only nearly in the class"
+            reason += f" This is no proof, since the witness is {witness}."
+        return Verdict("accept", reason, hidden, result, certified=bound.proved)
+    if low > near:
+        evidence = f"By the {bound.name} bound, no member is nearer. Assumed: {bound.assumes}."
+    elif (searched := _distance(bound.suggested, result)) > max(midpoint, near + _SEARCH_SLACK):
+        evidence = (
+            "A function of a few directions explains all of f but its noise, and a search of the "
+            f"class on those directions comes no nearer than {searched:.2f}. The rejection trusts "
+            "that search, and is no proof."
+        )
+    else:
+        return Verdict("undecided", f"{reason} {_advice(result, bound, far)}", hidden, result)
+    if options.restricted:
+        name = options.witnesses.describe(options.k, None)
+        evidence += f" This rejects the class ({name}), and not the number of directions."
+    return Verdict("reject", f"{reason} {evidence}", hidden, result, certified=low > near)
 
 
-def _advice(result: Result, midpoint: float, not_far: bool) -> str:
+def _distance(correlation: float | None, result: Result) -> float:
+    return (
+        (1 - correlation / result.ceiling) / 2 if correlation is not None and result.ceiling else 0
+    )
+
+
+def _placed(low: float, high: float, near: float, far: float) -> str:
+    """Where a distance between `low` and `high` lies, beside near and far."""
+    is_near, is_far, either = f"near = {near:g}", f"far = {far:g}", "where either answer is right"
+    if high <= near or low >= far:
+        return f"which is {'below' if high <= near else 'above'} both {is_near} and {is_far}"
+    if near < low and high < far:
+        return f"which lies between {is_near} and {is_far}, {either}"
+    if high < far:
+        return f"which is below {is_far}. So f is within {is_near}, or between the two, {either}"
+    if low > near:
+        return f"which is above {is_near}. So f is beyond {is_far}, or between the two, {either}"
+    return f"which allows both {is_near} and {is_far}"
+
+
+def _advice(result: Result, bound: Bound, far: float) -> str:
     """What stands between an undecided run and a verdict."""
     options, ceiling, high = result.options, result.ceiling, result.interval[1]
-    if result.bound is None:
-        return "Only certify=True can reject."
-    if result.bound.name == "ceiling":
+    if bound.name == "ceiling":
         return (
-            "f has structure too fine to tell from noise. Give s or surface_area, to test it "
+            "f has detail too fine to tell from noise. Give s or surface_area, to test it "
             "against smooth functions."
         )
     if ceiling < _FAINT:
-        return "Margins do not shrink with f's values: scale f up towards ±1, or raise the budget."
-    if not_far:
-        return "f is not far, and may lie between the two: raise far to accept it."
-    if high >= min(midpoint * ceiling, result.bound.value - CLOSE * ceiling):
+        return "f's values are too near zero: scale them up towards ±1, or raise the budget."
+    if _distance(result.correlation, result) < far or high >= bound.value - CLOSE * ceiling:
         return "Sampling error is what is left: raise the budget, or move near and far apart."
     if result.resolved and result.kept > options.k:
         tighter = "raise the budget" if options.method == "explicit" else "use the explicit method"
         return (
-            f"{result.kept} directions show, and no bound is tight enough to rule out {options.k}. "
-            f"Try a larger k, or {tighter} for a tighter one."
+            f"The spectrum shows {directions(result.kept)}, and no bound is tight enough to rule "
+            f"out {options.k}. Try a larger k, or {tighter} for a tighter bound."
         )
-    if result.resolved and result.kept == options.k and options.restricted:
-        return "Test without the class, to see whether it is the class or the search that fails."
-    if options.measures_t and options.t < _FINE_T:
-        return "f is so rough that its gradients hardly show: only a far larger budget can help."
-    if options.measures_t:
-        return "The search may have missed directions: raise the budget."
+    if options.restricted:
+        return (
+            "The search may have missed the best member. Test without the class, to see whether "
+            "it finds f's directions, or raise the budget."
+        )
     other = "a lower t" if options.t >= DEFAULT_T["implicit"] else "a higher t, unless f is rough"
     other = "t='auto'" if options.method == "explicit" else other
-    return (
-        f"The search may have missed directions or fine detail: raise the budget, or try {other}."
-    )
+    remedy = "raise the budget" + ("" if options.measures_t else f", or try {other}")
+    return f"The search may have missed directions or fine detail: {remedy}."
 
 
 def _hidden(result: Result) -> float:

@@ -17,8 +17,8 @@ MIN_QUERIES = {"explicit": 100, "implicit": 1_000}
 DEFAULT_QUERIES = {"explicit": 200_000, "implicit": 4_000_000}
 DEFAULT_T = {"explicit": 0.15, "implicit": 0.2}
 T_RANGE = (0.0001, 5)
-_KAPPA = 0.64  # Lemma 4.2's t = κ²/s². Fitted: t is then 0.08/Γ² for a surface area Γ
-_LEAST_CLASS_T = 0.005  # below this, too few anchors lie near an edge
+_KAPPA = 0.64  # Lemma 4.2's t = κ²/s². A smaller κ keeps more detail, but weakens the gradients
+_LEAST_CLASS_T = 0.005  # below this, too few anchors lie near a boundary
 _FIRST_ROUND = {"explicit": 4000, "implicit": 100_000}  # the fewest queries, under a tolerance
 _GROWTH = 4  # from one round to the next
 
@@ -95,8 +95,13 @@ class Options:
 
     @property
     def risk(self) -> float:
-        """Of an interval or a bound in one round, so that 95% holds whichever is the last."""
+        """The chance of error in one round, so that 95% holds whichever round is the last."""
         return 0.05 / len(self.rounds)
+
+    @property
+    def score_risk(self) -> float:
+        """The same for one look at the score. A round that adapts may add points and look again."""
+        return self.risk / (2 if self.certify and self.polish else 1)
 
     @property
     def witnesses(self) -> Juntas:

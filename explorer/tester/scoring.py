@@ -1,14 +1,14 @@
 """Score fits by their correlation with f on points that they have not seen."""
 
-from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.tester.bounds.bound import Bound
+from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.search import Fit
 from explorer.tester.spectrum import Spectrum
 
@@ -23,11 +23,12 @@ class RunningScore:
 
     def __init__(self, fits: list[Fit]) -> None:
         self.fits = fits
-        self._groups = 0
+        self.ceiling, self.mean = BoundedMean(0, 1), BoundedMean(-1, 1)  # of |f|, and of f
+        self._groups = self._points = 0
         self._sums = np.zeros(len(fits) + 2)  # then f and |f|
-        self._squares = np.zeros(len(fits) + 2)
-        self._points = 0
+        self._products = np.zeros((len(fits) + 2,) * 2)
         self._agreeing = np.zeros(len(fits) + 2)  # with each fit, then with +1 and with −1
+        self._trials, self._errors = 0, np.zeros(len(fits))  # see `distance`
         self._shown: list[tuple[Array, Array]] = []
 
     def add(self, coordinates: Array, values: Array, groups: int) -> None:
@@ -35,21 +36,57 @@ class RunningScore:
         columns = np.array([*(fit(coordinates) * values for fit in self.fits), values, abs(values)])
         means = columns.reshape(len(columns), groups, -1).mean(axis=2)  # (column, group, point)
         self._sums += means.sum(axis=1)
-        self._squares += (means**2).sum(axis=1)
-        self._groups += groups
+        self._products += means @ means.T
+        self.ceiling.add(means[-1])
+        self.mean.add(means[-2])
         self._agreeing += [*(columns[:-1] > 0).sum(axis=1), (values < 0).sum()]
+        # The first point's digits seed these draws, so that they differ from run to run.
+        seed = coordinates[0].astype(np.float32).view(np.uint32)
+        draws = np.random.default_rng(seed).random(len(values))
+        self._trials += int((draws < columns[-1]).sum())
+        self._errors += (draws < (columns[-1] - columns[:-2]) / 2).sum(axis=1)
         if self._points < SHOWN_POINTS:
             shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
             self._shown.append((coordinates[shown].copy(), values[shown].copy()))
+        self._groups += groups
         self._points += len(values)
 
+    @property
+    def independent(self) -> bool:
+        """Whether each point is a group of its own."""
+        return self._groups == self._points
+
     def interval(self, index: int, risk: float = 0.05) -> tuple[float, float]:
-        """Student's interval for one of `means`, widened as Wilson's is to hold near ±1."""
-        mean = self._sums[index] / self._groups
-        variance = max(self._squares[index] / self._groups - mean**2, 0) / (self._groups - 1)
-        z = stdtrit(self._groups - 1, 1 - risk / 2)
-        prior = ndtri(risk / 2) ** 2 / self._points
-        half = np.sqrt(z**2 * variance + prior**2)
+        """An approximate interval for one of `means`."""
+        mean = self.means[index]
+        variance = self._products[index, index] / self._groups - mean**2
+        return self._student(mean, variance, self._points, risk / 2)
+
+    def distance(self, index: int, risk: float) -> float:
+        """An upper bound on a fit's distance from f, which is (1 − E[f·g]/E|f|)/2.
+
+        A point is a trial with a chance of |f|, and an error with a chance of (|f| − f·g)/2. The
+        distance is then the chance that a trial is an error. If the points are `independent`,
+        Clopper and Pearson's bound on that holds at any sample size. If not, it is approximate.
+        """
+        ceiling, errors = self.means[-1], self._errors[index]
+        if errors == self._trials:
+            return 1.0
+        share = self.means[index] / ceiling
+        if self.independent:
+            exact = float(betaincinv(errors + 1, self._trials - errors, 1 - risk))
+            return max(exact, (1 - share) / 2)  # lucky draws never put it under the estimate
+        weights = np.array([1, -share]) / ceiling  # the delta method, for a ratio of two means
+        products = self._products[np.ix_([index, -1], [index, -1])]
+        variance = weights @ products @ weights / self._groups
+        return (1 - self._student(share, variance, ceiling * self._points, risk)[0]) / 2
+
+    def _student(
+        self, mean: float, variance: float, points: float, tail: float
+    ) -> tuple[float, float]:
+        """Student's interval, widened as Wilson's is to hold near ±1."""
+        t, prior = stdtrit(self._groups - 1, 1 - tail), ndtri(tail) ** 2 / points
+        half = np.sqrt(t**2 * max(variance, 0) / (self._groups - 1) + prior**2)
         low, high = (mean - half) / (1 + prior), (mean + half) / (1 + prior)
         return max(float(min(low, mean)), -1.0), min(float(max(high, mean)), 1.0)
 
@@ -78,7 +115,7 @@ class Report(NamedTuple):
     score: RunningScore
     spectrum: Spectrum
     span: Array | None = None  # the directions of the fits' coordinates, if they are known
-    bounds: Mapping[int, Bound] | None = None  # by k, in a run that certifies
+    bounds: list[Bound] | None = None  # one for each fit, in a run that certifies
     t: float | None = None  # the smoothing time, if the run chose it
     local_gradients: tuple[Array, Array] | None = None  # where they were taken, and unit vectors
 

@@ -22,7 +22,7 @@ from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import MIN_QUERIES, Options
 from explorer.tester.samples import sample
-from explorer.tester.scoring import Report, RunningScore, Stage, next_report
+from explorer.tester.scoring import Report, Stage, next_report
 
 # Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
 _METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
@@ -108,21 +108,20 @@ class TwoSidedRound:
         return self.certificate.noise.signal - (highs[0] if self.goal.each_k else max(highs))
 
     def _narrow_both_sides(self) -> Algorithm[None]:
-        """Only sampling error is left: score the witness afresh, and go on with the noise."""
-        span, score = self.report.span, RunningScore(self.report.score.fits)
+        """Only sampling error is left, so add points to the score and to the noise bound."""
+        span, score = self.report.span, self.report.score
         assert span is not None
         share = np.interp(self._noisiness(), (0, 1), _RESCORING_SHARE)
         for rows in blocks(int(share * (yield from self._left())), 1):
             coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
-        self.report = self.report._replace(score=score)
         yield self._bounded()
-        yield from self.certificate.noise.refine((yield from self._left()))
+        yield from self.certificate.noise.sample((yield from self._left()))
 
     def _lower_by_noise(self) -> Algorithm[None]:
         """The more of f is noise, the more of what is left goes to that bound."""
         if self.options.polish and (share := self._noisiness()):
-            yield from self.certificate.noise.refine(int(share * (yield from self._left())))
+            yield from self.certificate.noise.sample(int(share * (yield from self._left())))
             yield self._bounded()
 
     def _noisiness(self) -> float:
@@ -155,7 +154,11 @@ class TwoSidedRound:
         certificate.stand_in = stand_in
         for k in ks:
             certificate.nets[k] = yield from best_correlation(
-                stand_in.table, k, halfspaces, certificate.risks["net"], self.offline_rng
+                stand_in.table,
+                k,
+                halfspaces,
+                certificate.risks(self.report.score)["net"],
+                self.offline_rng,
             )
         yield self._bounded()
 
@@ -183,8 +186,9 @@ class TwoSidedRound:
 
     def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""
-        signal = self.certificate.bound(self.options.k).signal
-        if not self.goal.many and explained >= _NEARLY_ALL * signal:
+        signal = self.certificate.bounds(self.report.score)[0].signal
+        trusted = self.options.witnesses.search_is_evidence and not self.goal.many
+        if trusted and explained >= _NEARLY_ALL * signal:
             found = yield from searched(regression, dimension, self.options, self.offline_rng)
             found = max(found * signal, self.report.score.means[0])
             self.certificate.suggested = found + max(signal - explained, 0)
@@ -202,19 +206,15 @@ class TwoSidedRound:
         return self._end - (yield from spent())
 
     def _ks(self) -> list[int]:
-        return [fit.k or self.options.k for fit in self.report.score.fits]
+        return self.certificate.ks(self.report.score)
 
     def _bounded(self, stage: Stage = "certify") -> Report:
-        bounds = {k: self.certificate.bound(k) for k in set(self._ks())}
-        return self.report._replace(stage=stage, bounds=bounds)
+        return self.report._replace(stage=stage, bounds=self.certificate.bounds(self.report.score))
 
 
 def is_within_tolerance(report: Report, options: Options) -> bool:
-    """Whether, for each k, the bound is within the tolerance of the best witness's low end."""
-    if options.tolerance is None or report.bounds is None:
-        return False
-    lows = dict.fromkeys(report.bounds, -1.0)
-    for index, fit in enumerate(report.score.fits):
-        k = fit.k or options.k
-        lows[k] = max(lows[k], report.score.interval(index, options.risk)[0])
-    return all(report.bounds[k].value - low <= options.tolerance for k, low in lows.items())
+    """Whether, for each k, the two bounds of some witness are within the tolerance."""
+    gaps: dict[int | None, float] = {}
+    for fit, bound in zip(report.score.fits, report.bounds or (), strict=True):
+        gaps[fit.k] = min(gaps.get(fit.k, np.inf), bound.value - bound.lower)
+    return options.tolerance is not None and max(gaps.values()) <= options.tolerance

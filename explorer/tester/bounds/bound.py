@@ -8,15 +8,17 @@ Name: TypeAlias = Literal["noise", "spread", "stand-in", "ceiling"]
 
 @dataclass(frozen=True)
 class Bound:
-    """An upper bound on the best correlation in a class, with 95% confidence.
+    """Bounds on the best possible correlation in a class. They all hold with 95% confidence.
 
     Attributes:
-        value, name: The least of the three bounds, and which one that is. It is the ceiling
-            if f is seen to break their assumption.
-        assumes: What it takes for granted, in words.
+        value, name: The upper bound, and the argument that gave it.
+        assumes: What that argument takes for granted, in words.
+        lower: The lower bound, from the witness's score.
+        distance: The same two bounds as distances from f, (1 − correlation/E|f|)/2.
+        constant: No constant scores more than this.
+        proved: Whether `lower` holds at any sample size, and its witness is in the class.
         signal, measured: What any smooth function could score, and whether that is an estimate.
             Where an estimate may be mostly chance, it is the noise bound instead.
-        least_ceiling: E|f| is at least this.
         suggested: No bound, but a guess at one: the best member that a search of the stand-in
             found, plus what the stand-in leaves unexplained. None unless that is next to nothing.
     """
@@ -24,7 +26,10 @@ class Bound:
     value: float
     name: Name
     assumes: str
+    lower: float
+    distance: tuple[float, float]
+    constant: float
+    proved: bool
     signal: float
     measured: bool
-    least_ceiling: float
     suggested: float | None = None

@@ -1,4 +1,4 @@
-"""The three bounds side by side. They share one risk, so the least of them holds."""
+"""All the bounds of a round. They share one risk, so any sentence that joins them holds too."""
 
 import numpy as np
 
@@ -7,48 +7,99 @@ from explorer.tester.bounds.noise import DETAIL, DETAIL_TIME, Noise
 from explorer.tester.bounds.spread import Spread
 from explorer.tester.bounds.standin import StandIn
 from explorer.tester.options import Options
+from explorer.tester.scoring import RunningScore
 
-# Shares of the risk, which sum to 1.
-_RISKS = {"noise": 0.3, "ceiling": 0.1, "spread": 0.35, "distance": 0.15, "net": 0.1}
+# Shares of the risk, which sum to 1. A bound with a larger share has a narrower margin.
+RISKS = {
+    "lower": 0.4,
+    "noise": 0.22,
+    "spread": 0.2,
+    "distance": 0.08,
+    "net": 0.04,
+    "ceiling": 0.04,
+    "constant": 0.02,
+}
 _MEASURED = 0.75  # of the noise bound: an estimate of the signal above this is no mere chance
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
 _ASSUMPTION = (
     f"detail finer than {DETAIL:g} of a standard deviation counts as noise, "
     f"and a witness is {_ASSUMED_S}-smooth"
 )
-_TOO_FINE = "nothing: f has structure too fine to tell from noise, so only the ceiling bounds it"
+_CEILING: Name = "ceiling"
+_TOO_FINE = "nothing: f has detail too fine to tell from noise, so only the ceiling bounds it"
 
 
 class Certificate:
-    """The evidence of one round. `least` holds the best bound so far for each k."""
+    """The evidence of one round. `least` holds the least upper bound so far for each k."""
 
     def __init__(self, options: Options, noise: Noise, least: dict[int, tuple[float, Name]]):
         self.noise = noise
         self.spread: Spread | None = None
         self.stand_in: StandIn | None = None
-        self.nets: dict[int, float] = {}  # bounds on the stand-in's own optimum, by k
+        self.nets: dict[int, float] = {}  # bounds on the best correlation with the stand-in, by k
         self.suggested: float | None = None
-        self.risks = {name: share * options.risk for name, share in _RISKS.items()}
-        self._witnesses, self._least = options.witnesses, least
+        self._options, self._least = options, least
 
-    def bound(self, k: int) -> Bound:
-        risks, s = self.risks, self._witnesses.smoothness
-        most = self.noise.ceiling.upper(risks["ceiling"] / 2)
-        least = self.noise.ceiling.lower(risks["ceiling"] / 2)
-        if s is None and self.noise.too_fine:
-            return Bound(most, "ceiling", _TOO_FINE, most, False, least)
-        # The bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
+    def ks(self, score: RunningScore) -> list[int]:
+        """The k that each fit answers for."""
+        return [fit.k or self._options.k for fit in score.fits]
+
+    def risks(self, score: RunningScore) -> dict[str, float]:
+        """A bound that is taken for each fit, or for each k, divides its share among them."""
+        risks = {name: share * self._options.risk for name, share in RISKS.items()}
+        risks["lower"] = RISKS["lower"] * self._options.score_risk / len(score.fits)
+        for name in ("spread", "net"):
+            risks[name] /= len(set(self.ks(score)))
+        return risks
+
+    def bounds(self, score: RunningScore) -> list[Bound]:
+        """For each fit that was scored."""
+        risks, witnesses = self.risks(score), self._options.witnesses
+        ceiling = score.ceiling if score.independent else self.noise.ceiling
+        least, most = ceiling.lower(risks["ceiling"] / 2), ceiling.upper(risks["ceiling"] / 2)
+        tail = risks["constant"] / 2
+        constant = max(score.mean.upper(tail), -score.mean.lower(tail))
+        s = witnesses.smoothness
+        too_fine = s is None and self.noise.too_fine
+        assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
+        # The upper bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
         detail = float((_ASSUMED_S if s is None else s) * np.sqrt(DETAIL_TIME))
-        any_k = min(self.noise.upper(risks["noise"]) + detail, most)
+        any_k = most if too_fine else min(self.noise.upper(risks["noise"]) + detail, most)
+        measured = not too_fine and self.noise.signal > _MEASURED * any_k
+        bounds = []
+        for index, k in enumerate(self.ks(score)):
+            upper, name = (most, _CEILING) if too_fine else self._upper(k, any_k, detail, risks)
+            upper = max(upper, score.means[index])  # which chance can lift above the truth
+            farthest = score.distance(index, risks["lower"])
+            if not witnesses.fixed_k:  # the class holds both constants
+                farthest = min(farthest, 0.5)
+            lower = (1 - 2 * farthest) * (least if farthest <= 0.5 else most)
+            nearest = (1 - upper / least) / 2 if upper < least else 0.0
+            bound = Bound(
+                value=upper,
+                name=name,
+                assumes=_TOO_FINE if too_fine else assumes,
+                lower=min(lower, score.means[index]),
+                distance=(min(nearest, farthest), farthest),
+                constant=constant,
+                proved=score.independent and not score.fits[index].averaged,
+                signal=self.noise.signal if measured else any_k,
+                measured=measured,
+                suggested=None if too_fine else self.suggested,
+            )
+            bounds.append(bound)
+        return bounds
+
+    def _upper(
+        self, k: int, any_k: float, detail: float, risks: dict[str, float]
+    ) -> tuple[float, Name]:
+        """The least of the three upper bounds, in this round or an earlier one."""
         found: list[tuple[float, Name]] = [self._least.get(k, (1.0, "noise")), (any_k, "noise")]
         if self.spread is not None:
-            directions = 1 if self._witnesses.halfspaces else k
+            directions = 1 if self._options.witnesses.halfspaces else k
             found.append((self.spread.upper(directions, risks["spread"]) + detail, "spread"))
         if self.stand_in is not None and k in self.nets:
             distance = self.stand_in.distance.upper(risks["distance"])
             found.append((self.nets[k] + distance + detail, "stand-in"))
-        self._least[k] = value, name = min(found)
-        assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
-        measured = self.noise.signal > _MEASURED * any_k
-        signal = self.noise.signal if measured else any_k
-        return Bound(value, name, assumes, signal, measured, least, self.suggested)
+        self._least[k] = min(found)
+        return self._least[k]

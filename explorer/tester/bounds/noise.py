@@ -6,63 +6,71 @@ The signal φ(x) is the mean of f over x's neighbours at a distance of `DETAIL`.
 """
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, blocks
+from explorer.core.oracle import Algorithm, Mixtures, blocks
 from explorer.tester.bounds.confidence import BoundedMean
 
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
-_MOST_NEIGHBOURS = 32
-_GROWTH = 0.28  # of the neighbours with the queries, as a power; fitted
+_RANK = 3  # vectors behind a centre's offsets. With fewer, more neighbours nearly coincide
+_FEW = 8  # sets of mixtures that are cheaper as one request, whose points need not be formed
+_MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
 _SURELY = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
 
 
-def neighbourhoods(centres: Array, size: int, rng: np.random.Generator) -> Algorithm[Array]:
-    """f at `size` independent neighbours of each centre, with a row for each centre."""
-    count, n = centres.shape
-    points = rng.standard_normal((count, size, n))
-    points *= DETAIL
-    points += np.exp(-DETAIL_TIME) * centres[:, None]
-    return (yield points.reshape(-1, n)).reshape(count, size)
+def mixtures(weights: Array, bases: Array) -> Algorithm[Array]:
+    """f at each row of `weights[i] @ bases[i]`, with a row of values for each i."""
+    n = bases.shape[2]
+    if len(bases) <= _FEW:
+        values = yield Mixtures(block_diag(*weights), bases.reshape(-1, n))
+    else:
+        values = yield (weights @ bases).reshape(-1, n)
+    return values.reshape(len(bases), -1)
 
 
-def _neighbours(queries: int, share: float = 1.0) -> int:
-    """More neighbours lower the bias of |their mean|, and more centres narrow the margin."""
-    return max(int(share * min(queries**_GROWTH, _MOST_NEIGHBOURS)), 2)
+def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> Algorithm[Array]:
+    """f at a Gaussian neighbour of each centre for each of the `scales`, with a row per centre.
+
+    Drawing n numbers costs more than most queries, so a centre's offsets are random mixtures of
+    a few vectors. Each is still exactly Gaussian, and Jensen's inequality covers their dependence.
+    """
+    (count, n), rank = centres.shape, min(len(scales), _RANK)
+    weights = rng.standard_normal((count, len(scales), 1 + rank))
+    weights *= scales[:, None] / np.linalg.norm(weights[..., 1:], axis=2, keepdims=True)
+    weights[..., 0] = np.sqrt(1 - scales**2)
+    bases = np.concatenate([centres[:, None], rng.standard_normal((count, rank, n))], axis=1)
+    return mixtures(weights, bases)
 
 
 class Noise:
-    """Evidence on how much of f is signal. Until `refine`, no query depends on f."""
+    """Evidence on how much of f is signal. No query depends on f."""
 
     def __init__(self, n: int, planned: int, rng: np.random.Generator) -> None:
         self._n, self._rng = n, rng
-        self._neighbours = _neighbours(planned)
+        self._neighbours = int(np.clip(planned ** (1 / 3), 2, _MOST_NEIGHBOURS))
         self.ceiling = BoundedMean(0, 1)  # E|f|
         self._size = BoundedMean(0, 1)  # at least E|φ|, by Jensen's inequality
-        self._energy = BoundedMean(-1, 1)  # E φ²
+        self._energy = BoundedMean(-1, 1)  # at least E φ²
         self._variance = BoundedMean(0, 2)  # E f² − E φ²
         self._rises = np.zeros(2)  # of squared differences, out to `_FURTHER`: sum, sum of squares
 
-    def refine(self, queries: int) -> Algorithm[None]:
-        """As `sample`, but adaptive: with little noise, few neighbours do."""
-        self._neighbours = _neighbours(queries, min(self.deviation / USUAL_DEVIATION, 1))
-        return self.sample(queries)
-
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours
+        scales = np.append(np.full(size, DETAIL), _FURTHER)
         for rows in blocks(queries // (size + 1), size * self._n, least=1):
             centres = self._rng.standard_normal((rows.stop - rows.start, self._n))
-            values = yield from neighbourhoods(centres, size, self._rng)
+            seen = yield from neighbourhoods(centres, scales, self._rng)
+            values, further = seen[:, :-1], seen[:, -1]
             means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
             self.ceiling.add(abs(values).mean(axis=1))
             self._size.add(abs(means))
             self._energy.add(means**2 - variances / size)
             self._variance.add(variances)
-            further = yield centres + _FURTHER * self._rng.standard_normal(centres.shape)
             rises = (further - means) ** 2 - variances * (1 + 1 / size)
             self._rises += rises.sum(), rises @ rises
 

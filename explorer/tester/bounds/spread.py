@@ -13,10 +13,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from explorer.core.checks import Array
-from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, Mixtures, blocks
 from explorer.tester.bounds.confidence import BoundedMean, largest_plausible
-from explorer.tester.bounds.noise import DETAIL_TIME
+from explorer.tester.bounds.noise import DETAIL, mixtures
 
 _MOST_VECTOR_N = 500  # past this, the Gram form is about as tight, and much cheaper
 _FINEST = 0.03  # fitted on the ball; a finer σ leaves less detail, but widens the margin
@@ -25,7 +24,7 @@ _STEEPEST = 2 / np.pi  # |a|² is at most (E|y|)², as at the edge of a halfspac
 _RATES = 2.0 ** -np.arange(1, 9) / _WEIGHT * 4  # of the bettors, for each anchor
 _DETAIL_SHARE = 0.15  # of the queries, for the first and last terms
 _OFFSETS = (24, 64)  # for each anchor; fitted
-_MOST_GRAM_TRIPLES = 2000  # for those terms in one sample; the Gram form has the wider margin
+_MOST_PLANES, _MOST_TURNS = 250, 8  # for those terms in the Gram form, whose own margin is wider
 _NEVER = 1e-14  # a chance that no budget makes count
 _MOST_SIDE = 512  # of a table in the Gram form
 _TILE = 32  # anchors, and offsets, in one request for it
@@ -37,25 +36,28 @@ class Spread:
     def __init__(self, n: int, queries: int, vectors: bool, rng: np.random.Generator) -> None:
         """Each `sample` takes at most `queries`. Without `vectors`, the cost is free of n."""
         self._n, self._rng = n, rng
-        self._eigenvalues: FromVectors | FromGram
-        self._triples = int(_DETAIL_SHARE * queries) // 3
-        if vectors and n <= _MOST_VECTOR_N:
-            self._eigenvalues = FromVectors(n, queries - 3 * self._triples, rng)
-        else:
-            self._triples = min(self._triples, _MOST_GRAM_TRIPLES)
-            self._eigenvalues = FromGram(n, queries - 3 * self._triples, rng)
+        vectors, triples = vectors and n <= _MOST_VECTOR_N, int(_DETAIL_SHARE * queries) // 3
+        self._planes = triples if vectors else min(triples, _MOST_PLANES)
+        self._turns = min(triples // max(self._planes, 1), _MOST_TURNS)
+        queries -= 3 * self._planes * self._turns
+        self._eigenvalues = FromVectors(n, queries, rng) if vectors else FromGram(n, queries, rng)
         self._mean = BoundedMean(-1, 1)
         self._detail = BoundedMean(-2, 2)
 
     def sample(self) -> Algorithm[None]:
-        """The detail's variance is ‖P_ε f‖² − ‖P_t f‖² = E[f(x)·(f(x_2ε) − f(x_2t))]."""
-        times = (0, 2 * DETAIL_TIME, -np.log1p(-(_FINEST**2)))
-        for rows in blocks(self._triples, 3 * self._n):
-            x, y = self._rng.standard_normal((2, rows.stop - rows.start, self._n))
-            points = np.concatenate([c * x + sigma * y for c, sigma in map(mixing, times)])
-            here, near, far = (yield points).reshape(3, -1)
-            self._mean.add(here)
-            self._detail.add(here * (near - far))
+        """The detail's variance is ‖P_ε f‖² − ‖P_t f‖² = E[f(x)·(f(x_2ε) − f(x_2t))].
+
+        Each Gaussian plane gives a few such triples of points, at even turns around its origin.
+        """
+        apart = np.arccos(1 - np.array([0, DETAIL, _FINEST]) ** 2)
+        angles = np.add.outer(apart, np.linspace(0, np.pi, self._turns, endpoint=False)).ravel()
+        weights = np.column_stack([np.cos(angles), np.sin(angles)])
+        for rows in blocks(self._planes, len(angles) * self._n, least=1):
+            planes = self._rng.standard_normal((rows.stop - rows.start, 2, self._n))
+            values = yield from mixtures(np.tile(weights, (len(planes), 1, 1)), planes)
+            here, near, far = np.hsplit(values, 3)
+            self._mean.add(here.mean(axis=1))
+            self._detail.add((here * (near - far)).mean(axis=1))
         yield from self._eigenvalues.sample()
 
     def upper(self, k: int, risk: float) -> float:
@@ -134,22 +136,21 @@ class FromGram:
             self._tables += 1
 
     def _table(self) -> Algorithm[Array]:
-        """Tile by tile, drawing the offsets again from their seeds, so that memory stays flat."""
+        """It asks for one square tile of the table at a time."""
         size, n = self._tile, self._n
-        seeds = self._rng.integers(2**63, size=self._tiles)
+        offsets = self._rng.standard_normal((self._tiles, size, n))
         anchor, offset = np.eye(2 * size).reshape(2, size, -1)
-        tiles: list[list[Array]] = []
-        for _ in seeds:
-            anchors = self._rng.standard_normal((size, n))
+        bases, tiles = np.empty((2 * size, n)), np.empty((self._tiles, self._tiles, size, size))
+        for row in tiles:
+            self._rng.standard_normal(out=bases[:size])
             c, sigma = _scales(size, self._rng)
             centres, steps = (c[:, None] * anchor)[:, None], sigma[:, None, None] * offset
             weights = np.concatenate([centres + steps, centres - steps]).reshape(-1, 2 * size)
-            tiles.append([])
-            for seed in seeds:
-                offsets = np.random.default_rng(seed).standard_normal((size, n))
-                values = yield Mixtures(weights, np.concatenate([anchors, offsets]))
-                tiles[-1].append(np.subtract(*values.reshape(2, size, size)) / 2)
-        return np.block(tiles)
+            for tile, some in zip(row, offsets, strict=True):
+                bases[size:] = some
+                ahead, behind = (yield Mixtures(weights, bases)).reshape(2, size, size)
+                tile[:] = (ahead - behind) / 2
+        return tiles.swapaxes(1, 2).reshape(self._side, self._side)
 
     def upper(self, k: int, risk: float) -> float:
         """Chernoff's bound twice: over the offsets given the anchors, then over the anchors."""

@@ -13,7 +13,7 @@ from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.net import StepFunction
-from explorer.tester.bounds.noise import USUAL_DEVIATION, neighbourhoods
+from explorer.tester.bounds.noise import DETAIL, USUAL_DEVIATION, neighbourhoods
 from explorer.tester.options import Options
 from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum
@@ -80,5 +80,5 @@ class StandIn:
     def _compare(self, count: int) -> Algorithm[tuple[Array, Array]]:
         """h, and an unbiased estimate of φ, at fresh points."""
         centres = self._rng.standard_normal((count, len(self._directions)))
-        values = yield from neighbourhoods(centres, self._neighbours, self._rng)
+        values = yield from neighbourhoods(centres, np.full(self._neighbours, DETAIL), self._rng)
         return self.table(centres @ self._directions), values.mean(axis=1)
