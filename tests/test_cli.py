@@ -148,3 +148,4 @@ def test_the_wheel_carries_all_that_the_command_needs(tmp_path):
     ]
     assert {path.relative_to(ROOT).as_posix() for path in assets} <= names
     assert {f"explorer/notebooks/{path.name}" for path in cli.NOTEBOOKS.glob("*.ipynb")} <= names
+    assert "explorer/glossary.md" in names

@@ -28,10 +28,20 @@ def _joined(pattern: str) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in files)
 
 
+def glossary() -> dict[str, str]:
+    """The terms in the rows of the manual's glossary, in lower case, with their definitions."""
+    package = Path(__file__).parents[1]
+    places = package / "glossary.md", package.parent / "docs" / "glossary.md"  # wheel, checkout
+    page = next(path for path in places if path.exists()).read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (?!Term |---)(.+?) \| (.+) \|$", page, flags=re.MULTILINE)
+    return {term.lower(): meaning for terms, meaning in rows for term in terms.split(", ")}
+
+
 class _Script(anywidget.AnyWidget):
     """Runs `web/` in the page. anywidget takes one module, so the files share one scope."""
 
-    _esm = re.sub(r"^import .*$", "", _joined("*.js"), flags=re.MULTILINE)
+    _esm = f"const GLOSSARY = {json.dumps(glossary())};\n"
+    _esm += re.sub(r"^import .*$", "", _joined("*.js"), flags=re.MULTILINE)
     _css = _joined("*.css")
     canvas_id = traitlets.Unicode().tag(sync=True)
 

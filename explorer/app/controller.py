@@ -5,7 +5,7 @@ from functools import partial
 
 from explorer.app import sharing
 from explorer.app.playback import Playback
-from explorer.app.presets import preset_values
+from explorer.app.presets import PRESETS, preset_values
 from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.settings import Values
@@ -56,6 +56,11 @@ class Controller:
         """The one that was chosen last, while the settings are its own."""
         stays = self._preset and self.settings.items() <= preset_values(self._preset).items()
         return self._preset if stays else None
+
+    @property
+    def set_by_preset(self) -> list[str]:
+        """The settings that the last preset is about."""
+        return list(PRESETS[self._preset].settings) if self._preset else []
 
     def update(self, changes: Values) -> None:
         self._adopt(self.subject.changed(self.values, changes))

@@ -1,14 +1,24 @@
-"""One ipywidgets control for each setting, with the line that explains it."""
+"""The column beside the panels: the buttons, and a control with its help for each setting."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import ipywidgets as widgets
 
+from explorer.app.presets import PRESETS
 from explorer.app.settings import Setting, Values, about, limit, offered
 
-_GROUP_STARTS = ("question", "method")  # a rule sets these off from the controls above
+BUTTONS = {
+    "play": ("Pause", "Pause or continue the run, or replay a finished one slowly"),
+    "step": ("Step", "Walk through the method, one step at a time"),
+    "restart": ("Restart", "Run again from the first query"),
+    "pin": ("Pin", "Keep this run in the plots, to compare the next one with it"),
+    "python": ("Copy as Python", "Code that reproduces these numbers"),
+    "link": ("Copy link", "An address that opens this run"),
+    "download": ("Download", "The panels, as one page that opens offline"),
+}
+_SHARING = ("python", "link", "download")
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
 
 
@@ -20,12 +30,6 @@ def styled(widget: Any, *names: str) -> Any:
 
 def reveal(widget: widgets.DOMWidget, shown: bool) -> None:
     widget.layout.display = None if shown else "none"
-
-
-def button(label: str, tooltip: str, action: Callable[[], None]) -> widgets.Button:
-    widget = widgets.Button(description=label, tooltip=tooltip)
-    widget.on_click(lambda _: action())
-    return widget
 
 
 def _short(value: Any) -> str:
@@ -103,14 +107,14 @@ class Row(widgets.Box):
         self._setting = setting
         self._name, self._on_change, self._writing = name, on_change, False
         self._holder = styled(widgets.Box(), "input")
-        self._about = styled(widgets.Label(), "about")
+        self._about = styled(widgets.Label(), "about", "text")
         self._readouts = []
         if setting.stops or setting.step is not None:
             readout = widgets.Text(continuous_update=False, tooltip=setting.title)
             readout.observe(lambda change: self._changed(_typed(change.new)), "value")
             self._readouts.append(styled(readout, "readout"))
         super().__init__([self._holder, *self._readouts, self._about])
-        styled(self, "control", *(["group"] if name in _GROUP_STARTS else []))
+        styled(self, "control")
 
     def show(self, values: Values, dragged: bool) -> None:
         """Match `values`. A `dragged` control may already have moved further, and is left alone."""
@@ -141,18 +145,55 @@ class Row(widgets.Box):
 
 
 class Controls(widgets.VBox):
-    """Shows the controls of those settings that apply. `on_change` is told if one was dragged."""
+    """The preset menu, buttons and settings that are among `names`.
+
+    `on_change` is told whether the control was dragged, and the others get a name.
+    """
 
     def __init__(
-        self, settings: Mapping[str, Setting], on_change: Callable[[str, Any, bool], None]
+        self,
+        names: Collection[str],
+        settings: Mapping[str, Setting],
+        on_change: Callable[[str, Any, bool], None],
+        on_press: Callable[[str], None],
+        on_preset: Callable[[str], None],
     ) -> None:
-        self._settings, self._on_change = settings, on_change
-        self._rows: dict[str, Row] = {}
-        self._list = styled(widgets.VBox(), "rows")
-        super().__init__([self._list])
+        self._names, self._on_change = names, on_change
+        self._settings = {
+            n: settings[n] for n in names if n in settings and settings[n].has_control
+        }
+        self._rows: dict[str, Row] = {}  # each is made when it first applies
+
+        self._buttons = {
+            name: widgets.Button(description=label, tooltip=hint)
+            for name, (label, hint) in BUTTONS.items()
+        }
+        for name, button in self._buttons.items():
+            button.on_click(lambda _, name=name: on_press(name))
+            styled(button, "shares" if name in _SHARING else "runs")
+        options = [("Choose…", ""), *((preset.title, name) for name, preset in PRESETS.items())]
+        self._presets = widgets.Dropdown(description="Preset", options=options)
+        self._presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
+        self._look = styled(widgets.Label(), "look", "text")
+        self._more = widgets.ToggleButton(description="More settings and buttons")
+
+        self._bars = [styled(widgets.HBox(), "bar") for _ in range(2)]  # in view, and the rest
+        self._lists = [styled(widgets.VBox(), "rows") for _ in range(2)]
+        rest = styled(widgets.VBox([self._bars[1], self._lists[1]]), "rest")
+        reveal(rest, False)
+        self._more.observe(lambda change: reveal(rest, change.new), "value")
+        super().__init__(
+            [self._bars[0], self._look, self._lists[0], styled(self._more, "more"), rest]
+        )
         styled(self, "controls")
 
-    def show(self, values: Values, dragged: str | None = None) -> None:
+    def show(
+        self, values: Values, in_view: Collection[str], preset: str | None, dragged: str | None
+    ) -> None:
+        """Show the controls that apply. Those that are not `in_view` wait behind More."""
+        self._presets.value = preset or ""
+        self._look.value = PRESETS[preset].look if preset else ""
+        reveal(self._look, preset is not None)
         for name, setting in self._settings.items():
             if applies := setting.applies(values):
                 if name not in self._rows:
@@ -160,4 +201,21 @@ class Controls(widgets.VBox):
                 self._rows[name].show(values, dragged=name == dragged)
             if name in self._rows:
                 reveal(self._rows[name], applies)
-        self._list.children = [self._rows[name] for name in self._settings if name in self._rows]
+        tools = {"preset": self._presets} | self._buttons
+        rows = {name: self._rows[name] for name in self._settings if name in self._rows}
+        for name, tool in tools.items():
+            reveal(tool, name in self._names)
+        for (first, rest), parts in ((self._bars, tools), (self._lists, rows)):
+            first.children = [part for name, part in parts.items() if name in in_view]
+            rest.children = [part for name, part in parts.items() if name not in in_view]
+        reveal(self._more, any(name not in in_view for name in self._names))
+
+    @property
+    def play(self) -> str:
+        """What the first button says."""
+        return self._buttons["play"].description
+
+    def label(self, play: str, stepping: bool, pinned: bool) -> None:
+        self._buttons["play"].description = play
+        self._buttons["step"].description = "Next step" if stepping else "Step"
+        self._buttons["pin"].description = "Unpin" if pinned else "Pin"

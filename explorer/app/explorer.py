@@ -12,11 +12,10 @@ import ipywidgets as widgets
 from explorer.app import scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.controller import Controller
-from explorer.app.controls import Controls, close_all, styled
+from explorer.app.controls import Controls, close_all, reveal, styled
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import Given
 from explorer.app.subjects import FunctionSubject, ModelSubject, Subject
-from explorer.app.toolbar import Toolbar
 from explorer.app.tools import Gesture
 from explorer.plots import PANELS
 
@@ -33,7 +32,8 @@ class Explorer(widgets.VBox):
         X: Makes this a live `explain(f, X)`. The settings are then `k`, `queries` and `seed`, and
             the other options of `explain`.
         preset: The name of a preset to open on.
-        controls: The names of the controls and buttons to show. By default, all that apply.
+        controls: The names of the controls and buttons to show. By default the main ones show,
+            and the rest are behind More.
         panels: The names of the panels to show. By default, those that suit the question.
         link: A query string of settings. A bad one is reported in the app, and ignored.
         lecture: Large type that fills the window, for a projector.
@@ -62,12 +62,15 @@ class Explorer(widgets.VBox):
         if (preset and f is not None) or (link and X is not None):
             raise ValueError("Presets and links choose a test function. Leave them out, or f.")
         settings = (PRESETS[preset].settings if preset else {}) | settings
+        self._in_view = {*(settings if controls is None else controls)}
         subject: Subject = (
             FunctionSubject(f, settings) if X is None else ModelSubject(f, X, settings)
         )
         everything = ["preset", *subject.buttons, *subject.settings]
         _known("control", controls, everything)
-        shown = everything if controls is None else controls
+        shown = everything if controls is None else list(controls)
+        shown = [name for name in shown if f is None or name not in ("preset", "link")]
+        self._in_view |= {"preset", *subject.main}
         self._controller = controller = Controller(subject, preset, panels, "function" in shown)
         if link:
             controller.open_link(link)
@@ -75,26 +78,27 @@ class Explorer(widgets.VBox):
 
         self._scheduler = scheduler.shared()
         soon = self._scheduler.soon
-        self._toolbar = Toolbar(
-            set(shown) if f is None else set(shown) - {"preset", "link"},
+        self._controls = Controls(
+            shown,
+            subject.settings,
+            on_change=lambda *move: soon(self._move, *move),
             on_press=lambda name: soon(self._press, name),
             on_preset=lambda name: soon(self._load_preset, name),
         )
-        known = subject.settings
-        names = {name: known[name] for name in shown if name in known and known[name].has_control}
-        self._controls = Controls(names, on_change=lambda *move: soon(self._move, *move))
         self._canvas = Canvas(
             on_news=lambda: soon(self._scheduler.wake, self),
             on_link=lambda link: soon(self._open, link),
             on_gesture=lambda gesture: soon(self._handle, gesture),
         )
         body = styled(widgets.HBox([self._controls, self._canvas]), "body")
-        super().__init__([self._toolbar, body])
+        self._intro = styled(widgets.Label(), "intro", "text")
+        reveal(self._intro, controls is None)  # a lesson has its own words
+        super().__init__([self._intro, body])
         self.add_class("junta")
         looks = {
             "lecture": lecture,
             "fills": lecture or controls is None,
-            "few": len(names) <= _FEW,
+            "few": len(set(shown) & set(subject.settings)) <= _FEW,
         }
         styled(self, *(look for look in looks if looks[look]))
 
@@ -177,7 +181,7 @@ class Explorer(widgets.VBox):
 
     def _press(self, name: str) -> None:
         controller, playback = self._controller, self._playback
-        match name, self._toolbar.play:  # Play does what it said when the user chose to press it
+        match name, self._controls.play:  # Play does what it said when the user chose to press it
             case "play", "Pause" | "Done":
                 playback.pause()
             case "play", "Replay":
@@ -211,8 +215,9 @@ class Explorer(widgets.VBox):
     # What the user sees
 
     def _show_settings(self, dragged: str | None = None) -> None:
-        self._toolbar.describe(self._controller.preset)
-        self._controls.show(self._controller.values, dragged)
+        controller = self._controller
+        in_view = {*self._in_view, *controller.set_by_preset}
+        self._controls.show(controller.values, in_view, controller.preset, dragged)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -220,7 +225,7 @@ class Explorer(widgets.VBox):
         self._scheduler.wake(self, first=True)
 
     def _has_work(self) -> bool:
-        waiting = self._dirty or self._toolbar.play == "Done"
+        waiting = self._dirty or self._controls.play == "Done"
         return self._canvas.watched and (self._playback.busy or waiting)
 
     def _work(self) -> bool:
@@ -232,19 +237,17 @@ class Explorer(widgets.VBox):
             playback.shown()
         elif worked and not playback.starting:
             self._canvas.report(playback.session.progress)
-        if self._toolbar.play == "Done":
+        if self._controls.play == "Done":
             self._label()
         return worked
 
     def _draw(self) -> None:
         self._dirty = False
-        controller, status, stopped = (
-            self._controller,
-            self._playback.status,
-            self._playback.stopped,
-        )
+        controller, playback = self._controller, self._playback
+        status, stopped = playback.status, playback.stopped
         scene, error = controller.drawn()
         follows = self._lecture and controller.subject.given.f is None and not controller.complaint
+        self._intro.value = scene.intro or self._intro.value
         self._canvas.show(
             scene.panels,
             scene.session.progress,
@@ -254,7 +257,7 @@ class Explorer(widgets.VBox):
             link=self.to_link() if follows else "",
             lit=scene.lit,
             run=controller.runs,
-            done=stopped and self._playback.stopped,  # a panel may just have asked for more
+            done=stopped and playback.stopped,  # a panel may just have asked for more
         )
         self._label()
 
@@ -263,13 +266,15 @@ class Explorer(widgets.VBox):
         play = "Pause" if self._playback.running and not stepping else "Play"
         if self._playback.session.done and not stepping:
             seen = not self._dirty and self._canvas.on_screen_for > _REACTION
-            play = "Replay" if seen or self._toolbar.play == "Replay" else "Done"
-        self._toolbar.label(play, stepping, self._controller.pin.result is not None)
+            play = "Replay" if seen or self._controls.play == "Replay" else "Done"
+        self._controls.label(play, stepping, self._controller.pin.result is not None)
 
     def _page(self) -> str:
         """What is on show now, even if the run is not over."""
         scene, error = self._controller.drawn()
-        lines = [line for line in (error, self._playback.unfinished, *scene.words) if line]
+        lines = [
+            line for line in (scene.intro, error, self._playback.unfinished, *scene.words) if line
+        ]
         panels = [panel for panel in scene.panels.values() if panel]
         return sharing.to_html(scene.title, lines, panels, self.to_python())
 

@@ -27,12 +27,12 @@ _FACE = (
 PRESETS = {
     "parity": Preset(
         "Two hidden directions",
-        "Count the eigenvalues above the floor, and compare the subspace panel with f.",
+        "Count the eigenvalues above the noise floor, and compare the witness with f.",
         {},
     ),
     "halfspace": Preset(
         "One hidden direction",
-        "Watch which way the gradients point, and count the eigenvalues above the floor.",
+        "Watch which way the gradients point, and count the eigenvalues above the noise floor.",
         {"function": "halfspace"},
     ),
     "drawing": Preset(
@@ -42,7 +42,7 @@ PRESETS = {
     ),
     "solid": Preset(
         "Three, in 3D",
-        "Count the eigenvalues above the floor. Drag the subspace panel to turn it.",
+        "Count the eigenvalues above the noise floor. Drag the witness's panel to turn it.",
         {"halfspaces": 3, "three_d": True},
     ),
     "decoy": Preset(
@@ -54,7 +54,7 @@ PRESETS = {
     ),
     "blurred": Preset(
         "Too much smoothing",
-        "Compare f with Pₜf, and look at the spectrum. Then lower t.",
+        "Compare f with the smoothed f, and look at the eigenvalues. Then lower t.",
         {"function": "stripes", "t": 0.3, "noise": 0.0},
     ),
     "starved": Preset(

@@ -20,6 +20,7 @@ class Scene:
     names: list[str]  # of the panels
     words: list[str]  # the headline, and then the small print
     parts: dict[str, object] = field(default_factory=dict)  # what the panels draw from, by name
+    intro: str = ""  # says what is hidden, and what we try to find
     title: str = "junta-explorer"  # of a download
     result: Result | None = None  # the one on show, of a question about a function
     found: Explanation | None = None  # the same, of a model

@@ -137,7 +137,13 @@ SETTINGS: dict[str, Setting] = {
         applies=_takes_noise,
     ),
     "noise": Setting(
-        "Noise", "The share of labels that flip.", 0.1, 0, 0.5, 0.01, applies=_takes_noise
+        "Noise",
+        "The share of f's labels that are flipped.",
+        0.1,
+        0,
+        0.5,
+        0.01,
+        applies=_takes_noise,
     ),
     "n": Setting(
         "Dimension n",
@@ -159,16 +165,23 @@ SETTINGS: dict[str, Setting] = {
         for name, question in QUESTIONS.items()
         for keyword, parameter in question.parameters.items()
     },
-    "k": Setting("Directions k", "The most directions that a witness may use.", 2, 1, MAX_K, 1),
+    "k": Setting(
+        "Directions k",
+        "The most directions that the witness, the function we fit, may use.",
+        2,
+        1,
+        MAX_K,
+        1,
+    ),
     "among": Setting(
         "Class",
-        "What the witness must be.",
+        "The class that the witness comes from.",
         "any",
         choices={name: title for name, (title, _) in CLASSES.items()},
     ),
     "s": Setting(
         "Smoothness s",
-        "A smaller s forces a gentler witness.",
+        "Limits how sharply the witness may change. Smaller is gentler.",
         None,
         0,
         100,
@@ -176,31 +189,40 @@ SETTINGS: dict[str, Setting] = {
         applies=lambda values: class_option(values) == "s",
     ),
     "surface_area": Setting(
-        "Area Γ", "The most boundary that it may have.", 0.3, 0, 2, 0.05, **_when("among", "area")
+        "Area Γ",
+        "The most boundary that the witness may have.",
+        0.3,
+        0,
+        2,
+        0.05,
+        **_when("among", "area"),
     ),
     "method": Setting(
         "Method",
-        "Implicit: queries do not grow with n.",
+        "Explicit finds the directions. Implicit only scores them, at a cost that ignores n.",
         "explicit",
         choices={"explicit": "Explicit", "implicit": "Implicit (the paper's)"},
     ),
     "t": Setting(
         "Smoothing t",
-        "Higher: calmer gradients, but less detail.",
+        "How far f is smoothed. Higher gives calmer gradients, but less detail.",
         DEFAULT_T["explicit"],
         *T_RANGE,
         stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
     ),
     "queries": Setting(
         "Budget",
-        "How often the function may be queried.",
+        "How many queries of f the run may make.",
         DEFAULT_QUERIES["explicit"],
         1000,
         20_000_000,
         stops=tuple(m * 10**e for e in range(3, 8) for m in (1, 2, 5))[:-1],
     ),
     "polish": Setting(
-        "Polish", "Refine with queries near the boundary.", True, **_when("method", "explicit")
+        "Polish",
+        "Refine PCA's answer with queries near the boundary.",
+        True,
+        **_when("method", "explicit"),
     ),
     "certify": Setting(
         "Certify",
@@ -211,7 +233,7 @@ SETTINGS: dict[str, Setting] = {
     "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
     "three_d": Setting(
         "Show in 3D",
-        "Drag the subspace panel to turn it.",
+        "Drag the witness's panel to turn it.",
         False,
         applies=lambda values: values["k"] >= 3,
     ),
@@ -220,7 +242,7 @@ SETTINGS: dict[str, Setting] = {
 }
 SETTINGS["sweep"] = Setting(
     "Sweep",
-    "Plot the score against one setting.",
+    "Plot the correlation against one setting.",
     "off",
     choices={"off": "Off"} | {name: s.title for name, s in SETTINGS.items() if s.numeric},
     applies=lambda values: not QUESTIONS[values["question"]].swept,

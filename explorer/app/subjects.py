@@ -7,11 +7,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from explorer.app import arguments, settings, sharing
+from explorer.app.controls import BUTTONS
 from explorer.app.scene import Scene
 from explorer.app.session import MainRun, Session
 from explorer.app.settings import SETTINGS, Setting, Values
 from explorer.app.sharing import Given
-from explorer.app.toolbar import BUTTONS
 from explorer.core.checks import Function
 from explorer.core.display import Lazy
 from explorer.core.metadata import metadata
@@ -33,6 +33,7 @@ class Subject(Protocol):
     given: Given
     settings: dict[str, Setting]
     buttons: list[str]
+    main: list[str]  # the settings and buttons that are always in view
     opening: Values  # the settings that it was created with
 
     def changed(self, values: Values, changes: Values) -> Values:
@@ -53,6 +54,8 @@ class FunctionSubject:
     """The user's function `f`, or without one, the test function that the settings name."""
 
     settings, buttons = SETTINGS, list(BUTTONS)
+    main = ["play", "step", "function", "noise", "k", "s", "queries"]
+    main += [name for question in QUESTIONS.values() for name in question.parameters]
 
     def __init__(self, f: Function | None, keywords: dict[str, Any]) -> None:
         self.given = Given(f, None, {})
@@ -85,6 +88,7 @@ class FunctionSubject:
             return scene
         answer = arguments.answer(values, results)
         scene.result = result = question.focus(answer, results)
+        scene.intro = _intro(result.function, values["n"])
         scene.title = str(getattr(result.function, "name", scene.title))
         scene.parts |= {"result": result, question.part: answer, "plane": Lazy(scene.plane)}
         if model.features and result.subspace is not None:
@@ -98,6 +102,21 @@ class FunctionSubject:
 
     def to_python(self, values: Values, key: str) -> str:
         return sharing.to_python(values, None if hasattr(self.given.f, "n") else values["n"], key)
+
+
+def _intro(f: Function, n: int) -> str:
+    known, box = metadata(f), f"The black box f has {n:,} input{'s' * (n > 1)}"
+    if known.directions is not None:
+        hidden = sentences.directions(known.directions.shape[1]).replace(" ", " hidden ")
+        return (
+            f"{box}, but apart from noise it depends on only {hidden}, which makes it a junta: "
+            "we try to find what is hidden, just by querying f."
+        )
+    fact = "may depend" if known.plane is None else "is built not to depend"
+    return (
+        f"{box}, and {fact} on only a few directions, as a junta does: we look for the few that "
+        "explain it best, just by querying f."
+    )
 
 
 def _own_noise(f: Any) -> dict[str, Any]:
@@ -143,6 +162,7 @@ class ModelSubject:
         "seed": SETTINGS["seed"],
     }
     buttons = ["play", "restart", "python", "download"]
+    main = [*buttons, *settings]
 
     def __init__(self, model: Any, X: Any, keywords: dict[str, Any]) -> None:
         options = {name: keywords.pop(name) for name in _OPTIONS & set(keywords)}

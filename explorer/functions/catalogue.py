@@ -72,10 +72,14 @@ def _count(k: int) -> int:
     return checks.whole("k", k, 1, MOST_HIDDEN)
 
 
-_THRESHOLD = {"threshold": Control("Threshold", "How far the edge is from the origin.", -2, 2, 0.1)}
-_HALFSPACES = {"k": Control("Halfspaces", "How many hidden directions there really are.", 1, 5, 1)}
+_THRESHOLD = {
+    "threshold": Control("Threshold", "How far the boundary is from the origin.", -2, 2, 0.1)
+}
+_HIDDEN = {"k": Control("Hidden directions", "How many directions f really depends on.", 1, 5, 1)}
 _ANGLE = {"angle": Control("Angle", "Degrees between any two halfspaces' normals.", 20, 100, 5)}
-_WIDTH = {"width": Control("Half-width", "How far each edge is from the origin.", 0.1, 2.5, 0.025)}
+_WIDTH = {
+    "width": Control("Half-width", "How far each boundary is from the origin.", 0.1, 2.5, 0.025)
+}
 _FREQUENCY = {"frequency": Control("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
 
 
@@ -97,7 +101,7 @@ def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted
     return Planted("Halfspace", lambda u: _sign(u[:, 0] > threshold), 1, n, rng, known)
 
 
-@listed("Intersection", k=2, controls=_HALFSPACES | _ANGLE | _THRESHOLD)
+@listed("Intersection", k=2, controls=_HIDDEN | _ANGLE | _THRESHOLD)
 def intersection(
     n: int = 100, *, k: int = 2, angle: float = 90.0, threshold: float = 0.0, rng: Seed = 0
 ) -> Planted:
@@ -129,9 +133,9 @@ def intersection(
     return Planted(f"Intersection of {count}", link, count, n, rng, known)
 
 
-@listed("Parity", k=2, controls=_HALFSPACES)
+@listed("Parity", k=2, controls=_HIDDEN)
 def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
-    """The product of the signs of several hidden coordinates.
+    """A checkerboard: the product of the signs along the hidden directions.
 
     Returns:
         A test function of `n` inputs, on hidden directions that `rng` draws.
@@ -152,7 +156,7 @@ def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
     return Planted(f"Parity of {count}", link, count, n, rng, known)
 
 
-@listed("Majority", k=3, controls=_HALFSPACES)
+@listed("Majority", k=3, controls=_HIDDEN)
 def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """+1 where more than half of several hidden coordinates are positive.
 
@@ -166,9 +170,11 @@ def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     return Planted(f"Majority of {count}", lambda u: _sign((u > 0).mean(1) > 0.5), count, n, rng)
 
 
-@listed("Random truth table", k=3, controls=_HALFSPACES)
+@listed("Random truth table", k=3, controls=_HIDDEN)
 def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """A random rule on the signs of several hidden coordinates, each of which matters.
+
+    It is never a majority, even with some signs flipped.
 
     Returns:
         A test function of `n` inputs, on hidden directions that `rng` draws.
@@ -179,13 +185,20 @@ def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     count = _count(k)
     generator = np.random.default_rng([checks.seed(rng), count])
     table = np.ones((2,) * count)
-    while not all(np.diff(table, axis=axis).any() for axis in range(count)):
+    while not all(np.diff(table, axis=axis).any() for axis in range(count)) or _is_majority(table):
         table = generator.choice([-1.0, 1.0], table.shape)
 
     def link(u: Array) -> Array:
         return table[tuple((u.T > 0).astype(int))]
 
     return Planted(f"Truth table of {count}", link, count, n, rng)
+
+
+def _is_majority(table: Array) -> bool:
+    """Whether it follows a vote of several coordinates, each taken with its better sign."""
+    signs = 2 * np.indices(table.shape).reshape(table.ndim, -1) - 1
+    votes = np.sign(signs @ table.ravel()) @ signs
+    return table.ndim > 1 and bool((votes * table.ravel() > 0).all())
 
 
 @listed("Slab", k=1, controls=_WIDTH)

@@ -64,7 +64,9 @@ class NoiseModel:
 NOISE_MODELS = {
     "random": NoiseModel("Random flips", "Every label is equally likely to flip.", _random),
     "boundary": NoiseModel(
-        "Near the boundary", "Labels flip more often the closer they are to the edge.", _boundary
+        "Near the boundary",
+        "Labels flip more often the closer they are to the boundary.",
+        _boundary,
     ),
     "adversarial": NoiseModel(
         "Adversarial", "Every label flips far out along one more, decoy direction.", _adversarial

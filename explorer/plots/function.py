@@ -7,6 +7,7 @@ from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import Panel, Spec
 from explorer.questions.plane import Plane
+from explorer.questions.result import Result
 
 
 def heatmap(values: Array, ticks: Array, opacity: float = 0.85) -> Spec:
@@ -31,7 +32,7 @@ def sampled_signs(values: Array, ticks: Array) -> Spec:
 
 
 @panel("function", columns=2)
-def function_panel(plane: Plane) -> Panel:
+def function_panel(plane: Plane, result: Result) -> Panel:
     ticks = plane.ticks
     layout = style.square_axes(*plane.axes) | style.square_axes(plane.axes[0], "", index="2")
     layout["yaxis2"]["showticklabels"] = False
@@ -42,5 +43,9 @@ def function_panel(plane: Plane) -> Panel:
         *style.on("2", [sampled_signs(plane.smooth, ticks)]),
         *style.sign_key(*plane.sides),
     ]
-    title = f"f, and smoothed: Pₜf at t = {plane.t:g}"
-    return Panel(title, plane.note, traces, layout)
+    specks = " (specks are noise)" if getattr(result.function, "noise", 0) else ""
+    caption = (
+        f"Left: a flat slice of f{specks}. "
+        f"Right: smoothed with t = {plane.t:g}, it has gradients. {plane.note}"
+    )
+    return Panel("Smooth f", caption.strip(), traces, layout)

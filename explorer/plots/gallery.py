@@ -1,4 +1,4 @@
-"""List-decoded structures, side by side."""
+"""The witnesses of a list, side by side."""
 
 import numpy as np
 
@@ -19,13 +19,13 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
     least = rho - epsilon
     if not structures:
         blank = {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
-        return Panel(f"No structure was found at {least:.2f}", "", [], blank)
+        return Panel(f"No witness was found at {least:.2f}", "", [], blank)
     traces: list[Spec] = []
     layout: Spec = {}
     for index, result in zip(style.subplot_indices(len(structures)), structures, strict=True):
         picture, note = _picture(result)
         score = f"{result.correlation:.{digits(result)}f}"
-        label = f"{score}, borderline" if result.borderline else f"score {score}"
+        label = f"{score}, borderline" if result.borderline else f"correlation {score}"
         layout |= style.square_axes(label, "", index=index)
         layout[f"xaxis{index}"] |= {"side": "top", "showticklabels": False, "ticks": ""}
         layout[f"yaxis{index}"] |= {"showticklabels": False, "ticks": ""}
@@ -35,21 +35,21 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
     style.side_by_side(layout, len(structures), gap=0.04)
     if picture[0]["type"] == "heatmap":
         traces += style.sign_key("witness −1", "witness +1")
-    plural, sure = "s" if len(structures) > 1 else "", not any(r.borderline for r in structures)
-    title = f"{len(structures)} structure{plural} {'at' if sure else 'that may reach'} {least:.2f}"
+    plural, sure = "es" if len(structures) > 1 else "", not any(r.borderline for r in structures)
+    title = f"{len(structures)} witness{plural} {'at' if sure else 'that may reach'} {least:.2f}"
     title += (" or more" if sure else "") + of_ceiling(structures[0])
     return Panel(title, note, traces, layout)
 
 
 def _picture(result: Result) -> tuple[list[Spec], str]:
-    """A witness on a test function's hidden plane if possible, so that structures compare."""
+    """A witness on a test function's hidden plane if possible, so that witnesses compare."""
     if (plane := metadata(result.function).plane) is not None and result.subspace is not None:
         mesh = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1)
         points = mesh.reshape(-1, 2) @ (plane.T @ result.subspace)
         values = result.link(points).reshape(mesh.shape[:2])
         picture = [heatmap(values, _TICKS) | {"zsmooth": "fast"}, sampled_signs(values, _TICKS)]
-        return picture, "Each on the hidden plane: u across, v up."
+        return picture, "Each is drawn on the hidden directions: u across, v up."
     if result.options.k == 1:
         curve = style.line(_TICKS, result.link(_TICKS[:, None]), INK)
-        return [curve], "Each link along its own direction."
-    return link_picture(result, np.eye(result.options.k), 0.85), "Each link on its own plane."
+        return [curve], "Each is drawn along its own direction."
+    return link_picture(result, np.eye(result.options.k), 0.85), "Each is drawn on its own plane."

@@ -9,6 +9,7 @@ from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
 from explorer.questions.result import Result
+from explorer.questions.sentences import directions
 
 
 def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
@@ -26,7 +27,8 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
-        style.markers(tips[:, 0], tips[:, 1], INK, "∇Pₜf", size=4) | {"hoverinfo": "skip"},
+        style.markers(tips[:, 0], tips[:, 1], INK, "tip of a gradient", size=4)
+        | {"hoverinfo": "skip"},
     ]
     if result.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
@@ -37,11 +39,20 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
         traces.insert(
             0,
             style.line(
-                ends[..., 0].ravel(), ends[..., 1].ravel(), TRUTH, "hidden axes", "dash", 1.5
+                ends[..., 0].ravel(), ends[..., 1].ravel(), TRUTH, "hidden directions", "dash", 1.5
             ),
         )
-    layout = style.square_axes("top eigen-plane, 1", "top eigen-plane, 2", reach)
-    return Panel(f"Sampled gradients ({len(tips)})", "", traces, layout)
+    layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach)
+    return Panel(
+        "Sample its gradients", f"{len(tips)} gradients. {_spread(result)}", traces, layout
+    )
+
+
+def _spread(result: Result) -> str:
+    if not result.kept:
+        return "No direction stands out among them."
+    many = "at least " * (result.kept == len(result.eigenvalues) < result.options.n)
+    return f"They spread along {many}{directions(result.kept)}."
 
 
 def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: float) -> Panel:
@@ -56,7 +67,7 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
         "hovertemplate": "inner product %{z:.2f}<extra></extra>",
     }
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
-    layout = style.square_axes("coordinate 1", "coordinate 2", reach, index="2") | {
+    layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach, index="2") | {
         "xaxis": style.axis("gradient i, sorted", **plain),
         "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
     }
@@ -64,8 +75,9 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
     strong = np.nonzero(abs(gram[::12, ::12]) > 0.25 * abs(gram).max())
     marks = style.signs(12 * strong[1], 12 * strong[0], gram[::12, ::12][strong])
     keys = [marks, *style.sign_key("opposed", "aligned")]
-    title = "Gram matrix, and coordinates from it"
-    return Panel(title, "", [matrix, *keys, *style.on("2", rays)], layout, columns=2)
+    caption = f"Left: the Gram matrix of {len(gram)} gradients. Right: the same, placed from it."
+    traces = [matrix, *keys, *style.on("2", rays)]
+    return Panel("Compare its gradients", f"{caption} {_spread(result)}", traces, layout, columns=2)
 
 
 @panel("spectrum")
@@ -94,7 +106,7 @@ def spectrum_panel(
             ranks,
             values,
             INK,
-            "λ, 95%",
+            "eigenvalue",
             size=7,
             symbol=np.where((ranks <= kept) | (not cut), "circle", "circle-open").tolist(),
         )
@@ -110,11 +122,18 @@ def spectrum_panel(
     if pinned is not None:
         places = np.arange(len(pinned.eigenvalues)) + 1.25
         traces.append(style.markers(places, pinned.eigenvalues, PINNED, "pinned", symbol="diamond"))
-        traces.append(style.line(edges, [pinned.noise_floor] * 2, PINNED, "its floor", "dash", 1.5))
+        traces.append(
+            style.line(edges, [pinned.noise_floor] * 2, PINNED, "its noise floor", "dash", 1.5)
+        )
     layout = {
-        "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
+        "xaxis": style.axis("PCA axis", range=edges, showgrid=False, tickvals=ranks, tickangle=0),
         "yaxis": style.axis("eigenvalue", range=[bottom, top]),
     }
-    title = f"Spectrum: {kept} kept" if cut else "Spectrum"
-    note = f"{MIXED}: a mix of u and v." if MIXED in names else ""
-    return Panel(title + ("" if result.resolved else ", unresolved"), note, traces, layout)
+    count = {0: "No eigenvalue clears", 1: "1 eigenvalue clears"}.get(result.kept)
+    said = {
+        f"{count or f'{result.kept} eigenvalues clear'} the noise floor.": True,
+        "More queries are needed to tell.": not result.resolved,
+        f"{MIXED} is a mix of u and v.": MIXED in names,
+    }
+    title = f"PCA: keep {directions(kept)}" if cut else "PCA of the gradients"
+    return Panel(title, " ".join(line for line in said if said[line]), traces, layout)

@@ -9,6 +9,7 @@ from explorer.exploratory.alternatives import ANGLES, Alternatives
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
+from explorer.questions.sentences import directions
 from explorer.tester.classes.epsilon_net import net_normals
 
 _NET_EPSILON = 0.1
@@ -54,11 +55,15 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
     peaks = _peaks(alternatives)
     ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
     traces += [
-        style.line(ends, [alternatives.result.baseline] * 2, MUTED, "baseline", "dot", 1),
+        style.line(ends, [alternatives.result.baseline] * 2, MUTED, "best constant", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
         style.markers(nodes, height(nodes), INK, f"net, ε = {_NET_EPSILON}", size=5),
         style.markers(
-            peaks, height(peaks), INK, f"optimum {scores.max():.2f}" if len(peaks) else "", **ring
+            peaks,
+            height(peaks),
+            INK,
+            f"best angle {scores.max():.2f}" if len(peaks) else "",
+            **ring,
         ),
     ]
     if dragged is not None:
@@ -66,12 +71,18 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
         traces.append(style.line([dragged] * 2, [0, 0.92 * top], PINNED))
         traces.append(style.markers(at, height(at), PINNED, "yours", symbol="diamond", size=11))
     layout = {
-        "xaxis": style.axis("degrees in the top plane", range=ends, dtick=30, showgrid=False),
+        "xaxis": style.axis(
+            "angle in PCA's top plane, in degrees", range=ends, dtick=30, showgrid=False
+        ),
         "yaxis": style.axis("correlation", range=[-0.14 * top, 1.04 * top]),
     }
-    return Panel(
-        "One direction, at every angle", f"Exploratory: {alternatives.cost}", traces, layout
+    run = alternatives.result
+    caption = (
+        f"One of PCA's raw directions reaches {scores.max():z.2f}. The run's witness, of "
+        f"{directions(run.used)}{' and polished' * run.options.polish}, has "
+        f"{run.correlation:z.2f}. The curve is exploratory. {alternatives.cost}"
     )
+    return Panel("One direction, at every angle", caption, traces, layout)
 
 
 def _degrees(vectors: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from textwrap import wrap
 from typing import Any, NamedTuple, TypeAlias
 
 import plotly.graph_objects as go
@@ -16,7 +17,9 @@ PINNED = "#CC79A7"
 INK = "#212121"
 MUTED = "#8A8A8A"
 SHADE = "rgba(138,138,138,0.25)"
+_NEUTRAL = "#777777"  # takes INK's place in a figure, which cannot know the page's theme
 EXTENT = 3  # how far the pictures of a plane extend
+_CAPTION_WIDTH = 62  # characters; plotly does not wrap a subtitle
 
 
 def signed_scale(opacity: float) -> list[list[Any]]:
@@ -129,7 +132,22 @@ class Panel:
     stroke: tuple[str, float] | None = None
 
     def figure(self) -> go.Figure:
-        title = {"text": literal(self.title), "subtitle": {"text": literal(self.caption)}}
+        """It is transparent, and so suits a light page and a dark one."""
+        caption = "<br>".join(map(literal, wrap(self.caption, _CAPTION_WIDTH)))
+        title = {"text": literal(self.title), "subtitle": {"text": caption}}
         legend = {"orientation": "h", "y": -0.2, "itemsizing": "constant"}
-        look = {"title": title, "legend": legend, "template": "plotly_white"}
-        return go.Figure(self.traces, self.layout | look)
+        clear = "rgba(0,0,0,0)"
+        look = {"title": title, "legend": legend, "paper_bgcolor": clear, "plot_bgcolor": clear}
+        grid = {"gridcolor": SHADE, "zerolinecolor": SHADE, "automargin": True}
+        template = {"layout": {"font": {"color": _NEUTRAL}, "xaxis": grid, "yaxis": grid}}
+        return go.Figure(
+            _neutral(self.traces), _neutral(self.layout) | look | {"template": template}
+        )
+
+
+def _neutral(spec: Any) -> Any:
+    if isinstance(spec, dict):
+        return {key: _neutral(value) for key, value in spec.items()}
+    if isinstance(spec, list):
+        return [_neutral(value) for value in spec]
+    return _NEUTRAL if isinstance(spec, str) and spec == INK else spec

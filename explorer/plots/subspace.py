@@ -12,6 +12,7 @@ from explorer.plots.function import heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
 from explorer.questions.result import Result
+from explorer.questions.sentences import directions
 
 _POINTS = 240
 
@@ -34,20 +35,24 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
         faint = len(clouds) > 1 and index == 0
         traces += _cloud(points[rows, :shown], labels[rows], f.sides, own=index > 0, faint=faint)
 
-    names = [f"direction {index + 1}" for index in range(shown)]
+    names = [f"found direction {index + 1}" for index in range(shown)]
     if shown == 1:
         ticks = np.linspace(-EXTENT, EXTENT, 400)
         curve = result.link(ticks[:, None] @ turn.T)
         width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
         traces.append(style.line(ticks, curve, INK, "witness", width=width))
         along = "".join(hidden_names(result, result.subspace))
-        names[0] += f" ≈ hidden {along}" if along in ("u", "v") else ""
+        names[0] += f" ≈ {along}" if along in ("u", "v") else ""
         layout: Spec = {
             "xaxis": style.axis(names[0], range=[-EXTENT - 0.2, EXTENT], showgrid=False),
-            "yaxis": style.axis("value, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
+            "yaxis": style.axis("f, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
         }
     elif shown == 2:
-        traces = [*link_picture(result, turn), *traces, style.line([None], [None], INK, "fit")]
+        traces = [
+            *link_picture(result, turn),
+            *traces,
+            style.line([None], [None], INK, "witness's boundary"),
+        ]
         layout = style.square_axes(names[0], names[1])
     else:
         traces.append(_surface(result, turn))
@@ -58,14 +63,14 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
         }
         scene |= {"aspectmode": "cube", "camera": {"eye": {"x": 1.85, "y": 1.1, "z": 0.8}}}
         layout = {"scene": scene, "uirevision": "solid"}
-    cut = "Slice: other directions > 0." if _depth(result) else "Fit: other directions at 0."
+    cut = f"The others are {'held above 0' if _depth(result) else 'at 0 for the boundary'}."
     notes = {
-        cut: result.used > shown,
+        _found(result): True,
+        f"{shown} are drawn. {cut}": result.used > shown,
         "Your rows are drawn at half height.": shown == 1 and len(clouds) > 1,
-        "Axes: directions 1 to 3.": shown == 3,
-        "The link is an averaged member.": result.averaged,
+        "The witness is an average over members of the class.": result.averaged,
     }
-    return Panel(_title(result), " ".join(note for note in notes if notes[note]), traces, layout)
+    return Panel("Fit the witness", " ".join(note for note in notes if notes[note]), traces, layout)
 
 
 @panel("subspace3d")
@@ -81,14 +86,15 @@ def _depth(result: Result) -> float:
     return 0.0 if metadata(result.function).plane is None else 0.8
 
 
-def _title(result: Result) -> str:
-    hidden = metadata(result.function).directions
+def _found(result: Result) -> str:
+    hidden, uses = metadata(result.function).directions, f"It uses {directions(result.used)}"
     if result.subspace is None:
-        return "The link, implicitly"
-    if hidden is None:
-        return "Recovered subspace"
+        return f"{uses}, known only implicitly."
+    if hidden is None or not result.used:
+        return f"{uses}. Each mark is a query."
     degrees = np.degrees(np.arcsin(sine(result.subspace[:, : result.used], hidden)))
-    return f"Subspace: {degrees:.2g}° from truth" if degrees > 0.01 else "Subspace: 0° from truth"
+    ones = "ones" if hidden.shape[1] > 1 else "one"
+    return f"{uses}, {round(degrees, 2):.2g}° from the hidden {ones}."
 
 
 def _cloud(

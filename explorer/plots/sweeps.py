@@ -98,7 +98,7 @@ def _curves(
             traces.append(style.line(x, uppers[:, index], colour, "upper bound", "dot", 1.5))
         repeated = index > 0 and np.allclose(exact[:, index], exact[:, 0], equal_nan=True)
         if scores and np.isfinite(exact[:, index]).any() and not repeated:
-            known = style.line(x, exact[:, index], TRUTH, "exact", "dash")
+            known = style.line(x, exact[:, index], TRUTH, "best possible (known)", "dash")
             truths.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
     traces += truths
     if scores and by is None and len(table.seeds) == 1:

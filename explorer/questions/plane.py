@@ -39,8 +39,8 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
         hidden = 0 if known.directions is None else known.directions.shape[1]
         flat = hidden in (1, 2)  # nothing out of the plane matters, so one pass is enough
         cells, repeats, frame = 64, 1 if flat or n > 1000 else 12, known.plane
-        note = "Slice: the other hidden coordinates are 1." if hidden > 2 else ""
-        names = [f"hidden {name}" for name in "uv"[:hidden]] + ["another direction"] * 2
+        note = "The other hidden directions are held at 1." if hidden > 2 else ""
+        names = [f"hidden direction {name}" for name in "uv"[:hidden]] + ["another direction"] * 2
     elif top is not None:
         frame, names = top, ["eigenvector 1", "eigenvector 2"]
     else:

@@ -1,15 +1,18 @@
 import asyncio
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import ipywidgets as widgets
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pretending import Browser, controls, live, snapshot, until
+from pretending import Browser, controls, in_view, live, snapshot, until
 
 import explorer
 from explorer import Explorer, functions
+from explorer.app.canvas import glossary
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import from_link
 from explorer.functions.catalogue import CATALOGUE
@@ -38,12 +41,41 @@ def test_a_slider_starts_a_new_run():
     assert app.result.correlation == pytest.approx(0.6, abs=0.1)
 
 
+def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is_about():
+    app, main = Explorer(), ["Function", "Noise", "Directions k", "Smoothness s", "Budget"]
+    assert list(in_view(app)) == ["Preset", "Pause", "Step", *main, "More settings and buttons"]
+    in_view(app)["Preset"].value = "blurred"
+    app.update(t=0.1, question="test")
+    assert {"Smoothing t", "Near", "Far", *main} <= set(in_view(app))
+    assert {"Seed", "Download"} <= set(controls(app))
+
+
+@pytest.mark.parametrize(
+    ("given", "fact"),
+    [
+        ({"function": "majority"}, "depends on only 3 hidden directions"),
+        ({"function": "ball"}, "is built not to depend"),
+        ({"f": lambda points: points[:, 0] > 0}, "may depend"),
+    ],
+)
+def test_the_opening_sentence_says_only_what_is_known_to_be_hidden(given, fact):
+    app = Explorer(**given, n=4, queries=1000)
+    assert app.result and fact in app._controller.scene().intro
+
+
+def test_every_row_of_the_glossary_reaches_the_app():
+    page = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encoding="utf-8")
+    rows = page.count("\n| ") - 2 * page.count("\n| Term |")
+    assert len(set(glossary().values())) == rows > 30
+    assert all(re.fullmatch(r"[\w -]+", term) for term in glossary())  # they go into a pattern
+
+
 def test_only_the_controls_that_apply_show():
     app = Explorer(function="stripes")
     assert {"Frequency", "Smoothness s", "Question", "Method", "Class"} <= set(controls(app))
     assert not {"Threshold", "Near", "Show in 3D"} & set(controls(app))
     controls(app)["Function"].value = "majority"
-    assert {"Halfspaces", "Show in 3D"} <= set(controls(app))
+    assert {"Hidden directions", "Show in 3D"} <= set(controls(app))
     assert (app.settings["k"], app.settings["t"]) == (3, 0.15)
     assert list(controls(Explorer(controls=["t", "step"]))) == ["Step", "Smoothing t"]
     own = controls(Explorer(lambda points: points[:, 0] > 0, n=4))
@@ -155,6 +187,8 @@ async def test_near_and_far_push_each_other_and_keep_the_run():
     assert (controls(app)["Near"].value, app.settings["far"]) == (0.04, 0.05)
     shown = await snapshot(app)
     assert shown["error"] == "" and len(shown["panels"]) == 5 and app.result is before
+    levels = {trace["name"]: trace["y"] for trace in shown["panels"]["correlation"]["traces"]}
+    assert levels["near 0.92"] + levels["far 0.90"] == pytest.approx([0.92, 0.92, 0.9, 0.9])
     with pytest.raises(ValueError, match="near < far"):
         app.update(near=0.3, far=0.2)
 

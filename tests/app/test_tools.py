@@ -69,6 +69,10 @@ async def test_painting_erasing_undoing_and_clearing():
         touch(app, "function", "key", name="Ctrl+z")
         assert drawn_at(app, *spots) == expected
     assert list(await panels(app)) == ["function", "subspace"]
+    press(app, "function", "undo")
+    assert (app.settings["function"], app.settings["k"]) == ("halfspace", 1)
+    await panels(app)
+    press(app, "function", "draw")
     press(app, "function", "done")
     assert len(await panels(app)) == 5
 
@@ -89,8 +93,8 @@ async def test_a_written_link_gets_the_noise_controls_and_the_truth():
     controls(app)["Noise"].value = 0.05
     assert app.result.function.noise == 0.05
     shown = await panels(app)
-    assert trace(shown["correlation"], "exact")[1] == pytest.approx([0.9, 0.9])
-    assert "from truth" in shown["subspace"]["title"]
+    assert trace(shown["correlation"], "best possible")[1] == pytest.approx([0.9, 0.9])
+    assert "from the hidden ones" in shown["subspace"]["caption"]
 
 
 @live
@@ -131,12 +135,12 @@ async def test_pointing_at_a_gradient_lights_it_in_both_panels():
 async def test_the_search_shows_a_paritys_two_diagonals():
     app = Explorer(function="parity", noise=0, k=1, n=6, polish=False, search=True)
     result, search = app.result, (await panels(app))["search"]
-    angles, scores = trace(search, "optimum")
+    angles, scores = trace(search, "best angle")
     assert scores == pytest.approx([0.5, 0.5], abs=0.04)
     assert np.diff(angles) == pytest.approx([90], abs=8)
     touch(app, "search", "down", (float(angles[0]) + 45, 0))
     title = (await panels(app))["subspace"]["caption"]
-    assert float(re.match(r"Exploratory: (\S+) along", title)[1]) < 0.2
+    assert float(re.match(r"Exploratory: correlation (\S+) along", title)[1]) < 0.2
     press(app, "subspace", "back")
     assert "Exploratory" not in (await panels(app))["subspace"]["caption"]
     assert app.result is result
@@ -151,10 +155,12 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
     second = app.result.eigenvalues[1]
     for place in (2.6, 1.4):
         touch(app, "spectrum", "move", (place, 0))
-        note = (await panels(app))["spectrum"]["caption"]
-        scores.append(float(re.search(r"alone: (\S+)\. ", note)[1]))
+        spectrum = (await panels(app))["spectrum"]
+        note = spectrum["caption"]
+        assert f"keep {int(place)} direction" in spectrum["title"]
+        scores.append(float(re.search(r"give (\S+)\. ", note)[1]))
     assert scores == pytest.approx([0.55, 0.44], abs=0.04)
-    assert float(re.search(r"at most (\S+) of", note)[1]) == pytest.approx(second**0.5, abs=0.05)
+    assert float(re.search(r"at most (\S+) on", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 
 @live
@@ -176,7 +182,7 @@ async def test_a_sweep_fills_in_is_reproduced_by_its_code_and_loads_a_clicked_ru
     scope = {}
     shown = (await panels(app))["sweep"]
     noises, scores = trace(shown, "correlation")
-    assert trace(shown, "exact")[1] == pytest.approx(1 - 2 * noises)
+    assert trace(shown, "best possible")[1] == pytest.approx(1 - 2 * noises)
     exec(app.to_python(), scope)
     assert scope["table"].to_pandas().correlation.tolist() == pytest.approx(scores, abs=1e-6)
     touch(app, "sweep", "click", (0.31, 0.9))

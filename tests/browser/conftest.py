@@ -45,4 +45,4 @@ def app(full_app):
     """The app of explorer.ipynb at its opening settings, on a page that a module's tests share."""
     full_app.resize(**driving.LAPTOP).choose("Preset", "Two hidden directions")
     full_app.root.locator(".junta-look").wait_for()
-    return full_app.after(full_app.press, "Restart")
+    return full_app.after(full_app.press, "Restart").more(False)

@@ -60,8 +60,6 @@ def serving(home, *arguments, theme="light"):
     settings = home / "settings" / "@jupyterlab" / "apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "themes.jupyterlab-settings").write_text(json.dumps({"theme": THEMES[theme]}))
-    quiet = {"fetchNews": "false", "checkForUpdates": False}
-    (settings / "notification.jupyterlab-settings").write_text(json.dumps(quiet))
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -178,7 +176,23 @@ class App:
 
     def control(self, title):
         label = self.root.page.locator(f'label:text-is("{title}")')
-        return self.root.locator(".junta-control, .junta-bar").filter(has=label)
+        return self._revealed(self.root.locator(".junta-control, .junta-bar").filter(has=label))
+
+    def button(self, label):
+        return self._revealed(self.root.locator(".widget-button", has_text=label))
+
+    def more(self, wanted):
+        """Open or close "More settings and buttons"."""
+        rest = self.root.locator(".junta-rest")
+        if rest.is_visible() != wanted:
+            self.root.locator(".junta-more").click()
+            expect(rest).to_be_visible(visible=wanted)
+        return self
+
+    def _revealed(self, part):
+        if part.evaluate("part => part.closest('.junta-rest') !== null"):
+            self.more(True)
+        return part
 
     def nudge(self, title, key="ArrowRight"):
         self.control(title).locator(".noUi-handle").press(key)
@@ -195,12 +209,12 @@ class App:
         self.control(title).locator("select").select_option(label=label)
 
     def press(self, label):
-        self.root.get_by_role("button", name=label).first.press("Enter")
+        self.button(label).press("Enter")
 
     def download(self):
         """The name and the text of the file."""
         with self.root.page.expect_download() as download:
-            self.root.get_by_role("button", name="Download").click()
+            self.button("Download").click()
         expect(self.notice).to_contain_text(download.value.suggested_filename)
         return download.value.suggested_filename, download.value.path().read_text()
 

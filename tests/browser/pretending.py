@@ -16,8 +16,15 @@ def descendants(widget):
             yield from descendants(child)
 
 
-def controls(app):
+def in_view(app):
     return {w.description: w for w in descendants(app) if getattr(w, "description", "")}
+
+
+def controls(app):
+    """Those in view, once More is open."""
+    if more := in_view(app).get("More settings and buttons"):
+        more.value = True
+    return in_view(app)
 
 
 class Browser:

@@ -127,7 +127,7 @@ def test_play_retries_a_failed_call_and_a_hung_call_blocks_nothing(lab, page):
     cell(page, 0)
     app.press("Play")
     unbroken = explorer.estimate(lambda X: X[:, 0] * X[:, 1] > 0, n=5, queries=20_000, certify=True)
-    assert app.finished().words.startswith(unbroken.sentence)
+    assert app.finished().words.replace("\n", " ").startswith(unbroken.sentence)
     expect(run_cell(page, 3).locator(".jp-OutputArea-output")).to_have_text(str(unbroken.queries))
     lab.close(page)
 

@@ -104,6 +104,8 @@ def test_firefox_draws_takes_keys_copies_and_downloads(lab, firefox, tmp_path):
     firefox.press("m")
     finished(run)
 
+    firefox.click("//button[contains(., 'More settings')]")
+    eventually(lambda: firefox.evaluate("document.querySelector('.junta-rest').checkVisibility()"))
     firefox.click("//button[.='Download']")
     headline = firefox.evaluate("document.querySelector('.junta-headline').textContent")
     pages = lambda: [path.read_text() for path in tmp_path.glob("junta-majority-*.html")]  # noqa: E731

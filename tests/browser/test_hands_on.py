@@ -25,8 +25,8 @@ def signs(app, panel, points=SPOTS):
     return app.panel(panel).evaluate(SIGNS, [app.pixel(panel, *point) for point in points])
 
 
-def title(app, panel):
-    return app.panel(panel).locator(".junta-title")
+def caption(app, panel):
+    return app.panel(panel).locator(".junta-caption")
 
 
 def number(pattern, locator):
@@ -51,7 +51,6 @@ def test_a_shape_painted_with_the_mouse_comes_back_out_of_100_dimensions(easel):
     app = easel
     assert signs(app, "function") == "---"
     app.drag("function", *ELL)
-    expect(title(app, "subspace")).to_have_text("Recovered from 200,000 queries")
     assert signs(app.quiet(), "function") == signs(app, "subspace") == "++-"
     assert app.words.startswith("A function of 2 directions")
 
@@ -80,9 +79,14 @@ def test_painting_by_finger_and_keys_then_erasing_undoing_and_sharing(easel, lab
     app.press("Copy link")
     expect(app.notice).to_contain_text("Copied")
     link = app.root.page.evaluate("navigator.clipboard.readText()")
-    page.goto(f"{link}&token={driving.TOKEN}")
-    expect(title(driving.App(page), "subspace")).to_have_text("Recovered from 200,000 queries")
+    app.root.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    app.tool("Clear").click()
+    page.goto(f"{link}&token={driving.TOKEN}")  # a second tab, on the same kernel
+    expect(driving.App(page).panel("function")).to_contain_text("Your drawing")
     assert signs(driving.App(page).quiet(), "function") == "-++"
+    assert signs(app.quiet(), "function") == "---"
+    app.tool("Paint +").press("Control+z")
+    assert signs(app.quiet(), "function") == "-++"
 
 
 @pytest.mark.slow
@@ -92,7 +96,7 @@ def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
     page.mouse.click(*app.pixel("function", 0, 1.5))
     assert number(r"true \((\S+),", function) > 0.8  # across the edge u = 0
     assert (app.words, app.run) == (words, run)
-    expect(function).to_contain_text("outside the budget")
+    expect(function).to_contain_text("120 extra queries")
 
     def spread():
         cloud = function.locator(".subplot.xy .point").all()
@@ -108,7 +112,7 @@ def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
 
     app.tool("Gradient").click()
     app.tool("Arrows").click()
-    expect(function).to_contain_text("sampled ∇Pₜf")
+    expect(function).to_contain_text("sampled gradients")
     expect(pink(app, "gradients")).to_have_count(0)
     page.mouse.move(*app.settled().pixel("gradients", 0.7, 0))
     expect(pink(app, "gradients")).to_have_count(1)
@@ -129,19 +133,19 @@ def test_a_click_probes_a_gradient_and_pointing_lights_one_in_both_panels(app):
 @pytest.mark.slow
 def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_loses(app):
     words = app.load("The decoy").quiet().words
-    expect(app.panel("search").locator(".junta-caption")).to_be_in_viewport(ratio=1)
-    subspace = title(app, "subspace")
+    expect(app.panel("search").locator(".junta-legend")).to_be_in_viewport(ratio=1)
+    subspace = caption(app, "subspace")
     app.drag("search", (40, 0.2), (0, 0.2))
-    first = number(r"Exploratory: (\S+) along 0°", subspace)
+    first = number(r"correlation (\S+) along 0°", subspace)
     app.drag("search", (88, 0.2))
     app.root.page.keyboard.press("ArrowRight")
-    assert number(r"Exploratory: (\S+) along 90°", subspace) > first + 0.05
+    assert number(r"correlation (\S+) along 90°", subspace) > first + 0.05
 
     app.drag("spectrum", (2.5, 0.3), (1.5, 0.3))
-    assert number(r"(\S+) within the top 1", subspace) == pytest.approx(first, abs=0.02)
-    expect(app.panel("spectrum")).to_contain_text("Lemma 3.2")
+    assert number(r"(\S+) within PCA's top 1", subspace) == pytest.approx(first, abs=0.02)
+    expect(app.panel("spectrum")).to_contain_text("PCA: keep 1 direction")
     app.root.page.keyboard.press("ArrowRight")
-    assert number(r"(\S+) within the top 2", subspace) > first + 0.05
+    assert number(r"(\S+) within PCA's top 2", subspace) > first + 0.05
     app.tool("Back").click()
     expect(subspace).not_to_contain_text("Exploratory")
     assert app.words == words
@@ -151,7 +155,7 @@ def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_lo
 def test_a_sweep_fills_in_and_a_click_or_an_arrow_loads_a_run(app):
     app.load("One hidden direction").after(app.type, "Budget", "10000")
     app.after(app.choose, "Sweep", "Noise").settled()
-    expect(app.panel("sweep").locator(".junta-caption")).to_be_in_viewport(ratio=1)
+    expect(app.panel("sweep").locator(".junta-legend")).to_be_in_viewport(ratio=1)
     expect(app.panel("sweep").locator(".point")).to_have_count(11 + 11 + 1)  # scores, exact, ring
     app.after(app.root.page.mouse.click, *app.pixel("sweep", 0.2, 0.6))
     expect(app.control("Noise").locator("input")).to_have_value("0.2")
@@ -166,6 +170,6 @@ def test_accuracy_against_n_draws_both_methods_and_names_no_winner_on_coin_flips
     expect(app.control("Budget").locator("input")).to_have_value("50k")
     app.type("Budget", "2000")
     expect(app.canvas).to_contain_text("At 2,000 queries, neither method is clearly ahead")
-    expect(app.panel("scaling").locator(".junta-caption")).to_contain_text("implicit")
+    expect(app.panel("scaling").locator(".junta-legend")).to_contain_text("implicit")
     app.after(app.root.page.mouse.click, *app.pixel("scaling", 1000, 0))
     expect(app.control("Dimension n").locator("input")).to_have_value("1000")

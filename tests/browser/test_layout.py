@@ -5,7 +5,7 @@ from driving import App, serving
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
-WINDOWS = [(680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
+WINDOWS = [(480, 768), (680, 768), (1100, 700), (1366, 768), (1920, 1080), (2560, 1440)]
 WHITE = "rgb(255, 255, 255)"
 MODEL = """import explorer, numpy as np, pandas as pd
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_suffix(" long name" * 8)
@@ -29,7 +29,8 @@ FAULTS = """async root => {
         if (Math.abs(box(plot.querySelector('.main-svg')).width - box(plot).width) > 1)
             faults.push(`${name} is drawn for another width`);
         for (const area of all('.nsewdrag', panel)) {
-            if (box(area).width < 120) faults.push(`${name} is ${box(area).width} px wide`);
+            const least = Math.min(box(area).width, box(area).height);
+            if (least < 120) faults.push(`${name} is ${least} px across`);
             for (const slider of [sliders[0], sliders.at(-1)]) {
                 for (const part of [area, slider]) part.scrollIntoView({block: 'nearest'});
                 if (!inView(area) || !inView(slider)) faults.push(`${name} is far from a slider`);
@@ -53,7 +54,7 @@ FAULTS = """async root => {
     const bottom = Math.max(...all('.junta-panel').map(panel => box(panel).bottom));
     if (box(root).right > innerWidth || box(root).bottom > innerHeight) faults.push('overflows');
     if (bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
-    all('.junta-grid, .junta-controls').forEach(scroller => scroller.scrollTop = 0);
+    all('.junta-grid, .junta-controls, .junta-rest').forEach(scroller => scroller.scrollTop = 0);
     return faults;
 }"""
 
@@ -64,18 +65,18 @@ def assert_fits(app, windows):
         assert app.root.evaluate(FAULTS) == [], f"at {width} × {height}"
 
 
-def test_the_opening_view_fits_every_window_with_all_its_controls(app):
-    for title in ("Question", "Method", "Class", "Directions k", "Budget"):
-        expect(app.control(title)).to_be_in_viewport(ratio=1)
+def test_the_opening_view_fits_every_window_with_its_main_controls(app):
+    for title in ("Function", "Noise", "Directions k", "Smoothness s", "Budget"):
+        expect(app.control(title).locator(".junta-about")).to_be_in_viewport(ratio=1)
     expect(app.root.page.locator(".jp-CodeCell .cm-editor")).to_be_hidden()
     assert_fits(app, WINDOWS)
     app.after(app.nudge, "Smoothing t", "End")
-    assert_fits(app, WINDOWS[:3])
+    assert_fits(app, WINDOWS[:4])
 
 
 @pytest.mark.parametrize("preset", ["The paper's tester", "Two equal answers", "The decoy"])
 def test_other_panels_fit_too(app, preset):
-    assert_fits(app.load(preset), WINDOWS[:3])
+    assert_fits(app.load(preset), WINDOWS[:4])
 
 
 def test_lecture_mode_fits_too_and_writes_light_on_dark(page, tmp_path):
@@ -92,7 +93,7 @@ def test_a_models_explorer_fits_too_with_long_names(lab, page):
     app = App(page)
     app.root.scroll_into_view_if_needed()
     app.finished()
-    for width, height in WINDOWS[:4]:
+    for width, height in WINDOWS[:5]:
         app.resize(width, height).root.scroll_into_view_if_needed()
         assert app.settled().root.evaluate(FAULTS) == [], f"at {width} × {height}"
     lab.close(page)
@@ -111,4 +112,4 @@ def test_a_click_or_a_key_enlarges_a_panel_and_keeps_the_slider_in_use(app):
         assert app.after(app.nudge, "Noise").data()["spectrum"] != before
         page.keyboard.press("Escape")
         expect(app.panel("function")).to_be_visible()
-    assert_fits(app, WINDOWS[2:3])
+    assert_fits(app, WINDOWS[3:4])

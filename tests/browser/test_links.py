@@ -17,7 +17,7 @@ explorer.Explorer(function="slab", noise=0.2, queries=10_000)"""
 def test_a_link_is_a_whole_address_that_opens_the_same_run(app, lab):
     app.after(app.choose, "Function", "Slab")
     app.after(app.type, "Budget", "20k")
-    app.root.get_by_role("button", name="Copy link").click()
+    app.button("Copy link").click()
     expect(app.notice).to_contain_text("Copied. This address is local")
     address = app.root.page.evaluate("navigator.clipboard.readText()")
     assert address.startswith(f"{lab.url}/lab/tree/explorer.ipynb?function=slab&")

@@ -14,7 +14,9 @@ def test_the_app_opens_live_and_fits_a_laptop(lab, page):
     box = app.root.bounding_box()
     assert box["x"] + box["width"] <= 1366
     assert box["y"] + box["height"] <= 768 - 24  # above the status bar
+    assert "depends on only 2 hidden directions" in app.root.locator(".junta-intro").inner_text()
     app.assert_live()
+    assert page.locator(".Toastify__toast").count() == 0  # such as Jupyter's offer of news
 
 
 @pytest.mark.slow
@@ -74,15 +76,15 @@ def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path
         page.goto(f"{server.url}/?function=slab&n=20&noise=0.2&seed=5")
         app = App(page).finished()
         expected = Explorer(function="slab", n=20, noise=0.2, seed=5).result
-        assert app.words.startswith(expected.sentence)
+        assert app.words.replace("\n", " ").startswith(expected.sentence)
         assert "import" not in page.locator("body").inner_text()
         assert app.root.bounding_box()["height"] <= 768
         app.assert_live()
 
         stages = ["function", "gradients", "spectrum", "spectrum", "subspace", "correlation"]
         for number, panel in enumerate(stages, start=1):
-            app.press("Step" if number == 1 else "Next stage")
-            app.root.get_by_text(f"{number}/6").wait_for()
+            app.press("Step" if number == 1 else "Next step")
+            app.root.get_by_text(f"Step {number} of {len(stages)}").wait_for()
             app.root.locator(f".junta-lit[data-panel={panel}]:not(.junta-empty)").wait_for()
             shown = len(set(stages[:number]))
             page.wait_for_function(

@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from explorer.app.canvas import glossary
+
 pytestmark = pytest.mark.slow
 CELLS = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.type)"
 REDRAW_FROM_NOTHING = """async () => {
@@ -22,7 +24,7 @@ CENTRES_OF_MARKS = """paths => paths.map(path =>
         .map(({x, y}) => [x, y]))"""
 # No hand can be timed so well, so the page presses the button as the last snapshot is drawn.
 PRESS_AS_IT_ENDS = """canvas => {
-    const {run} = canvas.dataset, play = canvas.closest('.junta').querySelector('.widget-button');
+    const {run} = canvas.dataset, play = canvas.closest('.junta').querySelector('.junta-runs');
     new MutationObserver((_, observer) => {
         if (canvas.dataset.run === run || canvas.dataset.done !== 'true') return;
         observer.disconnect();
@@ -45,6 +47,24 @@ def test_keys_on_a_menu_choose_and_leave_the_notebook_alone(app):
     app.control("Noise").locator(".noUi-handle").focus()
     page.keyboard.type("abddm")
     assert page.evaluate(CELLS) == cells
+
+
+def test_a_term_shows_its_definition_when_pointed_at_focused_or_tapped(app):
+    page, tip = app.root.page, app.root.get_by_role("tooltip")
+    app.root.locator(".junta-intro").get_by_text("junta", exact=True).hover()
+    expect(tip).to_have_text(glossary()["junta"])
+    page.mouse.move(0, 0)
+    expect(tip).to_be_hidden()
+    app.control("Directions k").locator("input").press("Tab")
+    expect(tip).to_have_text(glossary()["direction"])
+    page.keyboard.press("Escape")
+    expect(tip).to_be_hidden()
+    box = app.panel("spectrum").locator(".junta-term", has_text="noise floor").last.bounding_box()
+    screen, finger = page.context.new_cdp_session(page), {"x": box["x"] + 9, "y": box["y"] + 5}
+    for kind, points in (("touchStart", [finger]), ("touchEnd", [])):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(tip).to_have_text(glossary()["noise floor"])
+    expect(tip).to_be_in_viewport(ratio=1)
 
 
 def test_a_typed_number_is_used_or_refused(app):
@@ -76,7 +96,7 @@ def test_a_lists_headline_gives_the_list(app):
     headline = app.load("Two equal answers").root.locator(".junta-headline").inner_text()
     scores = app.panel("gallery").locator("[class^=g-x] text").all_text_contents()
     assert len(scores) == 2 and headline.startswith("2 witnesses")
-    assert all(score.split()[1] in headline for score in scores)
+    assert all(score.removeprefix("correlation ")[:4] in headline for score in scores)
 
 
 def test_coin_flips_are_drawn_as_coin_flips(app):
@@ -147,7 +167,7 @@ def test_pin_keeps_the_old_noise_floor_and_writes_plain_numbers(app):
     app.press("Pin")
     app.after(app.type, "Budget", "200k")
     assert re.search(r"at 2\d0× the cost", app.words)
-    assert "its floor" in app.panel("spectrum").inner_text()
+    assert "its noise floor" in app.panel("spectrum").inner_text()
     heights = (
         app.panel("spectrum")
         .locator(".js-line")

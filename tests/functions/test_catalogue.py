@@ -1,4 +1,5 @@
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -109,3 +110,11 @@ def test_linear_first_is_the_head_after_the_matrix():
 def test_bad_definitions_name_the_cause(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+def test_no_truth_table_is_a_majority_in_disguise():
+    corners = np.array(list(product([-1.0, 1.0], repeat=3)))
+    majorities = np.sign(corners @ corners.T).tolist()  # one for each choice of signs
+    for seed in range(60):
+        f = functions.truth_table(3, rng=seed)
+        assert f(corners @ f.directions.T).tolist() not in majorities

@@ -50,8 +50,8 @@ class Search(Tool):
             return
         if (self._kept or self._angle is not None) and (tried := _alternatives(scene)):
             other = tried.within(self._kept) if self._kept else tried.along(self._angle or 0)
-            where = f"within the top {self._kept}" if self._kept else f"along {self._angle:.0f}°"
-            caption = f"Exploratory: {other.correlation:z.2f} {where}. {tried.cost}"
+            where = f"within PCA's top {self._kept}" if self._kept else f"along {self._angle:.0f}°"
+            caption = f"Exploratory: correlation {other.correlation:z.2f} {where}. {tried.cost}"
             back = Button("back", "Back", "Show the run's own witness again")
             drawn = replace(subspace_panel(other), title="Your choice")
             subspace = extended(drawn, back, caption=caption)
@@ -64,10 +64,11 @@ class Search(Tool):
         if self._kept is None or (tried := _alternatives(scene)) is None:
             return ""
         result, score = tried.result, tried.within(self._kept).correlation
-        caption = f"PCA's top {self._kept} alone: {score:z.2f}."
+        caption = f"With {self._kept} kept, PCA's raw directions give {score:z.2f}."
         if result.options.polish:
-            caption += f" The run's {result.correlation:z.2f} also had polish."
-        return f"{caption} The rest hide at most {hidden_by_cut(result, self._kept):.2f} of Pₜf."
+            caption += f" The run refined them by polish, to reach {result.correlation:z.2f}."
+        hidden = hidden_by_cut(result, self._kept)
+        return f"{caption} The rest add at most {hidden:.2f} on the smoothed f."
 
     def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
         result, step = scene.result, _ARROW_KEYS.get(gesture.name, 0)

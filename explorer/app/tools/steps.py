@@ -1,5 +1,6 @@
-"""Walk through the method, one stage at a time."""
+"""Walk through the method, one step at a time."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from explorer.app.scene import Scene
@@ -18,16 +19,16 @@ _SMOOTH = Step(
     "Smooth",
     "function",
     "Pₜf(x) = E f(cx + σy),   c = e⁻ᵗ,   σ = √(1 − c²)",
-    "A step has no useful gradient, so average f over a Gaussian cloud around each point.",
+    "Labels have no useful gradient. Smoothing averages f over a Gaussian cloud around each point.",
 )
 _CUT = Step(
     "Cut",
     "spectrum",
     "E = span{vᵢ : λᵢ > floor}",
-    "Keep the directions that noise cannot explain. Those left out can hide at most √(kλ).",
+    "Keep the directions that clear the noise floor. Those left out can hide at most √(kλ).",
 )
-_SEARCH = Step(
-    "Search",
+_FIT = Step(
+    "Fit",
     "subspace",
     "maximise E[f(x)·g(Vᵀx)] over links g and k directions V in E",
     "The best k directions need not be the top k eigenvectors, so try the others too.",
@@ -36,7 +37,7 @@ _SCORE = Step(
     "Score",
     "correlation",
     "ρ ≈ the mean of f(x)·g(Vᵀx) over fresh points x",
-    "The fit never saw these points, so this is an honest lower bound on the best correlation.",
+    "The fit never saw these points, so they give a lower bound on the best possible correlation.",
 )
 
 STEPS = {
@@ -49,13 +50,13 @@ STEPS = {
             "Values of f alone give each gradient. They point only where f changes.",
         ),
         Step(
-            "Spectrum",
+            "PCA",
             "spectrum",
             "A = E[∇Pₜf ∇Pₜfᵀ] = Σ λᵢ vᵢvᵢᵀ",
             "Each eigenvalue is the mean squared slope along its direction.",
         ),
         _CUT,
-        _SEARCH,
+        _FIT,
         _SCORE,
     ),
     "implicit": (
@@ -67,13 +68,13 @@ STEPS = {
             "Offsets y and y′ with correlation η give each inner product, whatever n is.",
         ),
         Step(
-            "Spectrum",
+            "PCA",
             "spectrum",
             "λᵢ = the eigenvalues of the Gram matrix / M",
-            "The Gram matrix of M gradients shares its spectrum with their covariance.",
+            "The Gram matrix of M gradients has the eigenvalues of their PCA.",
         ),
         _CUT,
-        _SEARCH,
+        _FIT,
         _SCORE,
     ),
 }
@@ -104,3 +105,7 @@ class Steps(Tool):
         if self.index is not None:
             reached = {step.panel for step in STEPS[scene.values["method"]][: self.index + 1]}
             scene.panels |= {name: None for name in scene.panels if name in {*PIPELINE} - reached}
+        elif tuple(scene.names) == PIPELINE:  # they read as the method's steps
+            for number, name in enumerate(PIPELINE, start=1):
+                if panel := scene.panels[name]:
+                    scene.panels[name] = replace(panel, title=f"{number}. {panel.title}")

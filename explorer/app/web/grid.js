@@ -79,7 +79,7 @@ export class Grid {
     const column = columnWidth(rows, width);
     const shared = Math.min((height + GAP) / rows.length - GAP, views.length > 1 ? TALLEST * column : Infinity);
     const rowHeight = Math.floor(fills ? shared : clamp(column / BEST_SHAPE, 0, 26 * size));
-    const texts = views.flatMap((view) => [view.head, view.caption]);
+    const texts = views.flatMap((view) => [view.head, view.caption, view.legend]);
     const shares = rows.flatMap((row) => widths(row, width - GAP * (row.length - 1)));
     if (shares.join() !== this.shares) releaseHeights(texts);
     this.shares = shares.join();

@@ -3,26 +3,26 @@
 import { leastSize } from "./axes.js";
 import { element, smallButton } from "./dom.js";
 import { watchGestures } from "./gestures.js";
+import { appendText, setText } from "./glossary.js";
 import { Ink } from "./ink.js";
 import { Plot, unpacked } from "./plot.js";
 
 const INK = "#212121"; // as in plots/style.py; replaced by the theme's text colour
-const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○", "triangle-down": "▼" };
+const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○" };
 const DASHES = { solid: "━", dash: "╍╍", dot: "┅", dashdot: "╴·" };
 const BORDER = 10; // pixels of a panel's width that its plot does not get
 
-// A legend in the caption takes far less room than plotly's own.
-function writeKey(caption, spec) {
-  caption.replaceChildren();
-  for (const trace of spec.traces.filter((trace) => trace.name && trace.showlegend)) {
-    const item = element(caption, "span", "junta-key");
+// A legend in plain text takes far less room than plotly's own.
+function writeKey(legend, traces) {
+  legend.replaceChildren();
+  for (const trace of traces) {
+    const item = element(legend, "span", "junta-key");
     const marker = trace.type === "bar" || trace.fill ? "■" : (GLYPHS[trace.marker?.symbol] ?? "●");
     const glyph = trace.mode === "lines" && !trace.fill ? DASHES[trace.line.dash] : marker;
     element(item, "span", "", `${glyph} `).style.color = trace.marker?.color ?? trace.line.color;
     const name = trace.name.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
-    item.append(name.replaceAll("&#36;", "$").replaceAll("&amp;", "&"));
+    appendText(item, name.replaceAll("&#36;", "$").replaceAll("&amp;", "&"));
   }
-  element(caption, "span", "junta-note", spec.caption);
 }
 
 export class PanelView {
@@ -38,10 +38,12 @@ export class PanelView {
     this.enlarger.classList.add("junta-enlarger");
     this.title = element(this.head, "span", "junta-title");
     this.tools = element(this.head, "span", "junta-tools");
+    this.caption = element(this.box, "div", "junta-caption");
     this.plot = new Plot(element(this.box, "div", "junta-plot"));
-    this.caption = element(this.box, "figcaption", "junta-caption");
+    this.legend = element(this.box, "div", "junta-legend");
     this.ink = new Ink(this.box, this.plot);
     this.buttons = new Map();
+    this.written = {};
     watchGestures(this.box, this.plot, (kind) => Boolean(this.json) && this.spec.listens.includes(kind), this.send);
   }
 
@@ -52,18 +54,21 @@ export class PanelView {
     [this.json, this.columns] = [inked, this.spec?.columns ?? columns];
     if (!json) return;
     const { title, caption, traces, buttons: tools, listens } = this.spec;
-    const words = JSON.stringify([title, caption, ink, tools, listens, traces.map((trace) => trace.name)]);
-    if (words === this.words) return;
-    this.words = words;
-    this.title.textContent = title;
-    this.box.setAttribute("aria-label", title);
-    this.box.dataset.listens = listens.join(" ");
-    this.showTools(tools);
-    writeKey(this.caption, this.spec);
+    const keyed = traces.filter((trace) => trace.name && trace.showlegend);
+    this.rewrite("title", title, () => setText(this.title, (this.box.ariaLabel = title)));
+    this.rewrite("caption", caption, () => setText(this.caption, caption));
+    this.rewrite("tools", [tools, listens], () => this.showTools(tools, listens));
+    this.rewrite("legend", [ink, keyed.map(({ name }) => name)], () => writeKey(this.legend, keyed));
+  }
+
+  // Writing text costs a layout, so each part is written only when its content is new.
+  rewrite(part, content, write) {
+    if (this.written[part] !== (this.written[part] = JSON.stringify(content))) write();
   }
 
   // A button that stays is kept, and so keeps the focus.
-  showTools(tools) {
+  showTools(tools, listens) {
+    this.box.dataset.listens = listens.join(" ");
     const names = tools.map(([name]) => name);
     if (names.join() !== [...this.buttons.keys()].join()) {
       if (this.tools.contains(document.activeElement)) this.box.focus({ preventScroll: true });

@@ -1,10 +1,10 @@
 // The app around the canvas: its size in the window, and its keys.
 
-import { clamp } from "./dom.js";
+import { clamp, element } from "./dom.js";
 
 const LEAST_HEIGHT = 440; // pixels; in a lower window, the page scrolls
 const EMBEDDED_HEIGHT = 680; // where the window tells nothing, as in a frame that grows with its content
-const LEAST_BESIDE = 66; // the width that controls beside the panels need, in units of the type size
+const LEAST_BESIDE = 68; // the width that controls beside the panels need, in units of the type size
 
 export const scrollerOf = (root) => root.closest(".jp-WindowedPanel-outer");
 
@@ -25,17 +25,16 @@ export function fitWindow(root) {
   root.style.setProperty("--junta-size", `${Math.round(size)}px`);
   root.style.setProperty("--junta-room", `${height}px`);
   root.classList.toggle("junta-narrow", width < LEAST_BESIDE * size);
-  fitControls(root);
 }
 
-// Each control has its line of help while all fit. Otherwise only the one in use shows it.
-export function fitControls(root) {
-  const controls = root.querySelector(".junta-controls");
-  if (!controls) return;
-  const { scrollTop } = controls;
-  root.classList.remove("junta-terse");
-  root.classList.toggle("junta-terse", controls.scrollHeight > controls.clientHeight + 1);
-  controls.scrollTop = scrollTop;
+// The file browser is closed in a small window, so the app itself leads to the lessons.
+export function linkLessons(root) {
+  const app = window.juntaExplorer?.app; // from the JupyterLab extension
+  if (!app || !root.classList.contains("junta-fills") || root.querySelector(".junta-lessons")) return;
+  const link = element(root, "a", "junta-lessons", "New to this? Open the lessons");
+  link.href = new URL("start.ipynb", app.address);
+  link.dataset.commandlinkerCommand = "docmanager:open";
+  link.dataset.commandlinkerArgs = JSON.stringify({ path: app.path.replace(/[^/]*$/, "start.ipynb") });
 }
 
 export function watchShell(root, grid, signal) {

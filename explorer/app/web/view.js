@@ -2,11 +2,12 @@
 
 import { element, holdHeights, releaseHeights } from "./dom.js";
 import { Outbox } from "./gestures.js";
+import { markTerms, setText, watchTerms } from "./glossary.js";
 import { Grid } from "./grid.js";
 import { watchKernel } from "./kernel.js";
 import { loadPlotly, receivePlotly } from "./plotly.js";
 import { Notice, followInAddress } from "./sharing.js";
-import { fitControls, fitWindow, scrollerOf, watchShell } from "./shell.js";
+import { fitWindow, linkLessons, scrollerOf, watchShell } from "./shell.js";
 
 class CanvasView {
   constructor(el, channel) {
@@ -27,7 +28,6 @@ class CanvasView {
     this.sizes.observe(this.grid.box);
     sight.observe(el);
     theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
-    el.addEventListener("junta-link", () => this.takeLink());
     channel.on("change:snapshot", () => this.draw(), this);
     channel.on("change:progress", () => (this.bar.value = channel.get("progress")), this);
     channel.on("msg:custom", (message, buffers) => this.receive(message, buffers[0]), this);
@@ -47,11 +47,12 @@ class CanvasView {
     if (!this.root) return;
     const { signal } = this.life;
     watchShell(this.root, this.grid, signal);
+    watchTerms(this.root, this.el, signal);
     this.root.addEventListener("keydown", (event) => event.key === "Escape" && this.notice.hide(), { signal });
     // Every page with this explorer hears the kernel's reply to a button. The one that asked acts.
     this.root.addEventListener("click", (event) => (this.asked += event.target.matches(".junta-shares")), { signal });
     addEventListener("resize", () => this.resize(), { signal });
-    for (const box of [scrollerOf(this.root), this.root.querySelector(".junta-rows")]) if (box) this.sizes.observe(box);
+    if (scrollerOf(this.root)) this.sizes.observe(scrollerOf(this.root));
   }
 
   resize() {
@@ -65,7 +66,6 @@ class CanvasView {
 
   showEnlarged(enlarged) {
     this.root.classList.toggle("junta-enlarged", enlarged);
-    fitControls(this.root);
     if (enlarged) this.root.scrollIntoView({ block: "nearest" });
     requestAnimationFrame(() => this.draw());
   }
@@ -103,10 +103,12 @@ class CanvasView {
     const error = this.loss || snapshot.error;
     if (error !== this.error) releaseHeights([this.words]);
     this.error = error;
-    this.words.replaceChildren();
-    if (error) element(this.words, "div", "junta-error", `⚠ ${error}`);
-    words.forEach((line, index) => element(this.words, "div", index ? "junta-facts" : "junta-headline", line));
-    if (status) element(this.words, "div", "junta-status", status);
+    const lines = words.map((line, index) => [index ? "junta-facts" : "junta-headline", line]);
+    const shown = [["junta-error", error && `⚠ ${error}`], ...lines, ["junta-status", status]].filter(([, line]) => line);
+    while (this.words.children.length > shown.length) this.words.lastChild.remove();
+    shown.forEach(([className, line], index) => {
+      setText(Object.assign(this.words.children[index] ?? element(this.words, "div"), { className }), line);
+    });
   }
 
   async drawSnapshot(snapshot) {
@@ -115,6 +117,7 @@ class CanvasView {
     if (this.el.dataset.run !== String(snapshot.run)) this.notice.hide();
     if (snapshot.link) followInAddress(snapshot.link);
     await this.grid.draw(this.Plotly, snapshot, this.root?.classList.contains("junta-fills"));
+    if (this.root) [markTerms, linkLessons].forEach((finish) => finish(this.root));
     if (!snapshot.status) holdHeights([this.words]);
     Object.assign(this.el.dataset, { snapshot: snapshot.id, run: snapshot.run, done: snapshot.done });
     this.channel.send({ type: "drawn", id: snapshot.id });

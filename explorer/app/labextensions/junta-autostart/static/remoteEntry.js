@@ -7,7 +7,7 @@
   const FAILED = ".jp-OutputArea-output.jupyter-widgets"; // ipywidgets marks a view that it cannot restore so
   const JUPYTERS_KEYS = ["token", "reset", "clone", "file-browser-path", "redirects"];
   // In a window under this many pixels, the file browser makes way for the app, or for any explorer.
-  const NARROW = { app: 1200, any: 900 };
+  const NARROW = { app: 1500, any: 900 };
   const LOOK_EVERY = 2000; // milliseconds
 
   // JupyterLab soon rewrites the address, so read it now.
@@ -90,6 +90,7 @@
 
   async function watch(panel) {
     await Promise.all([panel.context.ready, panel.sessionContext.ready]);
+    if (isApp(panel)) deliverLink(panel);
     let waking = Promise.resolve();
     const wakeInTurn = () => (waking = waking.then(() => wake(panel)).catch(console.warn));
     let restarting = false; // a kernel keeps its id across a restart
@@ -112,12 +113,12 @@
     wakeInTurn();
   }
 
-  // The first explorer in the notebook takes the link, now or when it appears.
+  // A link goes to a new explorer, since another tab may be showing the one that was saved.
   function deliverLink(panel) {
     if (!link) return;
+    explorerCells(panel)[0]?.model.outputs.clear();
     panel.node.dataset.juntaLink = link;
     link = undefined;
-    panel.node.querySelector(".junta-canvas")?.dispatchEvent(new Event("junta-link"));
   }
 
   async function activate(app) {
@@ -133,7 +134,6 @@
       const panel = app.shell.currentWidget;
       if (!isNotebook(panel) || watched.has(panel)) return;
       watched.add(panel);
-      if (isApp(panel)) deliverLink(panel);
       panel.context.ready.then(makeWay);
       watch(panel);
     };
@@ -143,7 +143,7 @@
     for (const path of PLACES) {
       if (!(await contents.get(path, { content: false }).catch(() => null))) continue;
       const address = new URL(`lab/tree/${path}`, serverSettings.baseUrl).href;
-      (window.juntaExplorer ??= {}).app = { path, address }; // for Copy link
+      (window.juntaExplorer ??= {}).app = { path, address }; // for Copy link, and the link to the lessons
       if (link && !namesApp && query.has("function")) app.commands.execute("docmanager:open", { path });
       return;
     }
