@@ -1,0 +1,66 @@
+"""The manual's examples run and print what it shows, and its links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pages
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Examples that are still fragments.
+UNFINISHED = {"README.md", "app.md", "development.md", "gaussian-view.md", "library.md"}
+UNFINISHED |= {"models.md"}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=() if page.parent == ROOT else pytest.mark.slow)
+        for page in PAGES
+        if "```python" in page.read_text(encoding="utf-8") and page.name not in UNFINISHED
+    ],
+)
+def test_the_examples_print_what_the_page_shows(page, tmp_path):
+    # A process of its own, since an example may write files or add to a registry.
+    command = [sys.executable, pages.__file__, page]
+    finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("shown", "matches"),
+    [
+        ("2 directions: 0.80,\nafter 199,993 queries", True),
+        ("2 directions: 0.79, after 200,000 queries", True),
+        ("1 directions: 0.80, after 199,993 queries", False),
+        ("2 directions: 0.75, after 199,993 queries", False),
+        ("2 directions: -0.80, after 199,993 queries", False),
+        ("2 features: 0.80, after 199,993 queries", False),
+        ("2 directions: 0.80", False),
+    ],
+)
+def test_only_line_breaks_and_last_digits_may_differ(shown, matches, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "```python\nk = 2\n```\nThen:\n```text\nnot an output\n```\n"
+        "```python\nprint(k, 'directions: 0.80, after 199,993 queries')\n```\n\n"
+        f"```text\n{shown}\n```\n"
+    )
+    assert len(list(pages.mismatches(page))) == (0 if matches else 1)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
