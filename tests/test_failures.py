@@ -47,7 +47,12 @@ def test_the_next_step_repeats_a_failed_call(fault):
 
 @pytest.mark.parametrize(
     ("fault", "raised"),
-    [(OSError, OSError), (None, ValueError), (KeyboardInterrupt, explorer.Interrupted)],
+    [
+        (OSError, OSError),
+        (None, ValueError),
+        (SystemExit, RuntimeError),
+        (KeyboardInterrupt, explorer.Interrupted),
+    ],
 )
 def test_a_failure_carries_the_whole_answer(fault, raised):
     with pytest.raises(raised) as count:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Mapping
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import closing
 from functools import partial
 from inspect import signature
@@ -95,13 +95,16 @@ def _outcomes(
     tasks = {}
     try:
         for trial in table.trials():
-            tasks[calls.submit(executor, _attempt, experiment, table.arguments(trial))] = trial
+            try:
+                tasks[calls.submit(executor, _attempt, experiment, table.arguments(trial))] = trial
+            except BrokenExecutor as error:  # a worker has died; earlier runs may have finished
+                yield trial, Outcome.failed(error)
         for task in as_completed(tasks):
-            error = task.exception()  # of the worker, or of the way there
-            yield (
-                tasks[task],
-                Outcome.failed(error) if isinstance(error, Exception) else task.result(),
-            )
+            failure = task.exception()  # of the worker, or of the way there
+            if isinstance(failure, Exception):
+                yield tasks[task], Outcome.failed(failure)
+            else:
+                yield tasks[task], task.result()
     finally:
         for task in tasks:
             task.cancel()

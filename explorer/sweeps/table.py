@@ -48,14 +48,14 @@ class Outcome(NamedTuple):
             return cls.of(answer[0]) if answer else cls()
         if not isinstance(answer, Result):
             raise TypeError(f"It returned a {type(answer).__name__}. Return a Result or a Verdict.")
-        options, upper = answer.options, getattr(answer, "upper", None)
+        options = answer.options
         bounded = options.restricted and options.among is None
         known = None if bounded else metadata(answer.function).optimum(options.k, options.among)
         return cls(
             correlation=answer.correlation,
             low=answer.interval[0],
             high=answer.interval[1],
-            upper=nan if upper is None else upper,
+            upper=nan if answer.upper is None else answer.upper,
             baseline=answer.baseline,
             exact=known.value if known and known.exact else nan,
             queries=answer.queries,

@@ -1,9 +1,11 @@
-from concurrent.futures import ThreadPoolExecutor
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from itertools import count
+from multiprocessing import get_context
 
 import numpy as np
 import pytest
-from distributed import Client
 
 import explorer
 from explorer import functions
@@ -65,6 +67,37 @@ def test_a_failed_run_is_recorded_and_the_rest_go_on(pool):
     assert "Return a Result" in str(explorer.sweep(lambda rng: 0.5, executor=pool))
 
 
+@pytest.mark.parametrize("pool", [None, ThreadPoolExecutor(2)])
+def test_an_experiment_that_exits_loses_no_other_run(pool):
+    def exiting(noise, rng):
+        return sys.exit(3) if noise == 0.1 else experiment(noise, rng)
+
+    table = explorer.sweep(exiting, noise=[0, 0.1, 0.2], executor=pool)
+    assert table.errors == ["RuntimeError: It called sys.exit(3)."]
+    assert table.to_pandas().correlation.notna().tolist() == [True, False, True]
+
+
+def crashing(noise, rng):
+    return os._exit(7) if noise == 0.1 else experiment(noise, rng)
+
+
+class Eager(ProcessPoolExecutor):
+    """Its worker is so quick that it dies before the next run is submitted."""
+
+    def submit(self, *arguments):
+        wait([task := super().submit(*arguments)])
+        return task
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a worker must inherit this module")
+@pytest.mark.parametrize("kind", [ProcessPoolExecutor, Eager])
+def test_a_dying_worker_loses_no_finished_run(kind):
+    with kind(1, get_context("fork")) as pool:
+        rows = explorer.sweep(crashing, noise=[0, 0.1, 0.2], executor=pool).to_pandas()
+    assert rows.correlation[0] == experiment(0, 0).correlation
+    assert rows.error[1:].str.startswith("BrokenProcessPool").tolist() == [True, True]
+
+
 def test_ctrl_c_keeps_the_finished_runs():
     calls = count()
 
@@ -79,7 +112,10 @@ def test_ctrl_c_keeps_the_finished_runs():
     assert str(caught.value.result).startswith("3 of 10 runs")
 
 
+@pytest.mark.slow
 def test_dask_gives_the_serial_table():
+    from distributed import Client
+
     def local(noise, rng):  # as a notebook's would be, it is sent by value
         return explorer.estimate(lambda X: X[:, 0] > noise, n=2, k=1, queries=600, rng=rng)
 
