@@ -39,7 +39,8 @@ class LinearFirst(HasMetadata):
 
     def mixtures(self, weights: Array, bases: Array) -> Any:
         """f at each row of `weights @ bases`."""
-        return self._head(weights @ (bases @ self._matrix))
+        mapped = weights @ (bases @ self._matrix)
+        return self._head(mapped.reshape(-1, mapped.shape[-1]))
 
     def _mapped_sums(self, lists: tuple[Array, ...]) -> Array:
         sums = lists[0] @ self._matrix

@@ -37,7 +37,7 @@ class Sums:
 
 
 class Mixtures(NamedTuple):
-    """A request for f at each row of `weights @ bases`."""
+    """A request for f at each row of `weights @ bases`, which may be stacks of matrices."""
 
     weights: Array
     bases: Array
@@ -244,11 +244,15 @@ class Oracle:
         return values.reshape(shape)
 
     def _ask_mixtures(self, weights: Array, bases: Array) -> Algorithm[Array]:
+        shape = weights.shape[:-1]
         if self._linear is not None:
-            return (yield from self._shortcut(len(weights), self._linear.mixtures, weights, bases))
-        values = np.empty(len(weights))
-        for rows in blocks(len(weights), bases.shape[1]):
-            values[rows] = yield from self._ask(weights[rows] @ bases)
+            flat = yield from self._shortcut(prod(shape), self._linear.mixtures, weights, bases)
+            return flat.reshape(shape)
+        values = np.empty(shape)
+        for rows in blocks(shape[-1], bases[..., 0, :].size, least=1):
+            points = weights[..., rows, :] @ bases
+            answer = yield from self._ask(points.reshape(-1, points.shape[-1]))
+            values[..., rows] = answer.reshape(points.shape[:-1])
         return values
 
     def _shortcut(self, count: int, method: Callable[..., Any], *lists: Array) -> Algorithm[Array]:

@@ -129,8 +129,8 @@ class Radial(Planted):
         return self._at(squares.ravel(), self._mapped_sums(lists))
 
     def mixtures(self, weights: Array, bases: Array) -> Array:
-        squares = np.vecdot(weights @ (bases @ bases.T), weights)
-        return self._at(squares, weights @ (bases @ self._matrix))
+        squares = np.vecdot(weights @ (bases @ bases.mT), weights).ravel()
+        return self._at(squares, (weights @ (bases @ self._matrix)).reshape(len(squares), -1))
 
     def _at(self, squares: Array, mapped: Array) -> Array:
         # Wilson and Hilferty's cube root makes ‖x‖² nearly Gaussian. Its median maps to 0.

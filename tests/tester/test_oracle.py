@@ -1,9 +1,11 @@
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import os
+import pickle
+import sys
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
 import pytest
-from distributed import Client
 
 import explorer
 from explorer import functions
@@ -17,6 +19,14 @@ METHODS = ["explicit", "implicit"]
 
 def side(points):
     return np.sign(points[:, 0])
+
+
+def random_values(points):
+    return np.random.default_rng().random(len(points))
+
+
+def asking(request):
+    return (yield request)
 
 
 def paced_run(f, **options):
@@ -117,6 +127,64 @@ def test_threads_give_the_serial_result(method):
     assert same(spread, explorer.estimate(side, method=method, **SMALL))
 
 
+def test_an_executor_that_reuses_answers_gets_no_two_equal_tasks():
+    tasks = {}
+
+    class Reusing(ThreadPoolExecutor):  # as Dask's does
+        def submit(self, *arguments):
+            return tasks.setdefault(pickle.dumps(arguments), super().submit(*arguments))
+
+    with Reusing(1) as pool:
+        draws = oracle.Oracle(random_values, pool).finish(asking(np.zeros((64, 1))))
+    assert len(set(draws)) == 64
+
+
+def test_a_thread_gets_the_callers_scikit_learn_settings():
+    import sklearn
+
+    def setting(points):
+        return np.full(len(points), sklearn.get_config()["transform_output"] == "pandas")
+
+    with ThreadPoolExecutor(1) as pool:
+        with sklearn.config_context(transform_output="pandas"):
+            assert oracle.Oracle(setting, pool).finish(asking(np.zeros((1, 1)))) == [1]
+        assert pool.submit(setting, [0]).result() == [False]
+
+
+class SeekingBox(oracle.BlackBox):
+    seeks_failing_row, vectorized = True, False
+
+
+def crashing(points):
+    return os._exit(7) if points[0, 0] == 5 else np.ones(1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a worker must inherit this module")
+def test_a_crash_stays_on_its_worker_and_only_calls_that_ran_are_counted():
+    with ProcessPoolExecutor(1, get_context("fork")) as pool:
+        asked = oracle.Oracle(SeekingBox(crashing), pool)
+        with pytest.raises(BrokenExecutor):
+            asked.finish(asking(np.arange(20.0)[:, None]))
+    assert (asked.queries, asked.failed) == (5, 0)
+
+
+def test_no_query_is_asked_past_the_budget():
+    seen = []
+    asked = oracle.Oracle(lambda points: seen.append(len(points)) or side(points), budget=7)
+    values = asked.finish(asking(np.ones((10, 1))))
+    assert sum(seen) == asked.queries == np.isfinite(values).sum() == 7
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_stacks_of_mixtures_are_their_points(shortcut):
+    rng, f = np.random.default_rng(0), explorer.LinearFirst(np.ones((6, 1)), np.tanh)
+    weights, bases = rng.normal(size=(3, 5, 2)), rng.normal(size=(3, 2, 6))
+    asked = oracle.Oracle(f if shortcut else f.__call__)
+    values = asked.finish(asking(oracle.Mixtures(weights, bases)))
+    assert values == pytest.approx(np.tanh((weights @ bases).sum(axis=2))) and asked.queries == 15
+
+
+@pytest.mark.slow
 def test_processes_give_the_serial_result():
     f = functions.slab(5).with_noise(0.1)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -125,6 +193,8 @@ def test_processes_give_the_serial_result():
 
 @pytest.mark.slow
 def test_a_dask_cluster_gives_the_serial_result_and_passes_on_errors():
+    from distributed import Client
+
     def broken(points):
         raise RuntimeError("the solver failed") from OSError("no licence")
 
@@ -135,5 +205,7 @@ def test_a_dask_cluster_gives_the_serial_result_and_passes_on_errors():
         spread = explorer.estimate(f, executor=executor, **options)
         with pytest.raises(RuntimeError, match="the solver failed") as caught:
             explorer.estimate(broken, n=5, executor=executor, **options)
+        draws = oracle.Oracle(random_values, executor).finish(asking(np.zeros((64, 1))))
+    assert len(set(draws)) == 64
     assert same(spread, explorer.estimate(f, **options))
     assert "no licence" in str(caught.value.__cause__)

@@ -6,7 +6,6 @@ The signal φ(x) is the mean of f over x's neighbours at a distance of `DETAIL`.
 """
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Mixtures, blocks
@@ -15,22 +14,11 @@ from explorer.tester.bounds.confidence import BoundedMean
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _RANK = 3  # vectors behind a centre's offsets. With fewer, more neighbours nearly coincide
-_FEW = 8  # sets of mixtures that are cheaper as one request, whose points need not be formed
 _MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
 _SURELY = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
-
-
-def mixtures(weights: Array, bases: Array) -> Algorithm[Array]:
-    """f at each row of `weights[i] @ bases[i]`, with a row of values for each i."""
-    n = bases.shape[2]
-    if len(bases) <= _FEW:
-        values = yield Mixtures(block_diag(*weights), bases.reshape(-1, n))
-    else:
-        values = yield (weights @ bases).reshape(-1, n)
-    return values.reshape(len(bases), -1)
 
 
 def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> Algorithm[Array]:
@@ -44,7 +32,7 @@ def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> A
     weights *= scales[:, None] / np.linalg.norm(weights[..., 1:], axis=2, keepdims=True)
     weights[..., 0] = np.sqrt(1 - scales**2)
     bases = np.concatenate([centres[:, None], rng.standard_normal((count, rank, n))], axis=1)
-    return mixtures(weights, bases)
+    return (yield Mixtures(weights, bases))
 
 
 class Noise:
@@ -62,7 +50,7 @@ class Noise:
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours
         scales = np.append(np.full(size, DETAIL), _FURTHER)
-        for rows in blocks(queries // (size + 1), size * self._n, least=1):
+        for rows in blocks(queries // (size + 1), (1 + _RANK) * (self._n + size), least=1):
             centres = self._rng.standard_normal((rows.stop - rows.start, self._n))
             seen = yield from neighbourhoods(centres, scales, self._rng)
             values, further = seen[:, :-1], seen[:, -1]

@@ -15,7 +15,7 @@ from scipy.special import chdtri
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Mixtures, blocks
 from explorer.tester.bounds.confidence import BoundedMean, largest_plausible
-from explorer.tester.bounds.noise import DETAIL, mixtures
+from explorer.tester.bounds.noise import DETAIL
 
 _MOST_VECTOR_N = 500  # past this, the Gram form is about as tight, and much cheaper
 _FINEST = 0.03  # fitted on the ball; a finer σ leaves less detail, but widens the margin
@@ -52,9 +52,9 @@ class Spread:
         apart = np.arccos(1 - np.array([0, DETAIL, _FINEST]) ** 2)
         angles = np.add.outer(apart, np.linspace(0, np.pi, self._turns, endpoint=False)).ravel()
         weights = np.column_stack([np.cos(angles), np.sin(angles)])
-        for rows in blocks(self._planes, len(angles) * self._n, least=1):
+        for rows in blocks(self._planes, 2 * self._n + len(angles), least=1):
             planes = self._rng.standard_normal((rows.stop - rows.start, 2, self._n))
-            values = yield from mixtures(np.tile(weights, (len(planes), 1, 1)), planes)
+            values = yield Mixtures(np.tile(weights, (len(planes), 1, 1)), planes)
             here, near, far = np.hsplit(values, 3)
             self._mean.add(here.mean(axis=1))
             self._detail.add((here * (near - far)).mean(axis=1))
