@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 from explorer import functions, paper
 from explorer.core.linear import LinearFirst
 from explorer.core.run import Interrupted
-from explorer.models.explain import explain
-from explorer.models.explanation import Explanation
-from explorer.models.models import from_model, from_simulator
-from explorer.models.storage import load
+from explorer.models.explain.api import explain
+from explorer.models.explain.explanation import Explanation, load
+from explorer.models.gaussian.adapters import from_model, from_simulator
 from explorer.questions.answers import DirectionCount
 from explorer.questions.api import count_directions, estimate, iterate, list_decode, tolerant_test
 from explorer.questions.result import Result

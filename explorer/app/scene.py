@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.core.metadata import metadata
-from explorer.models.explanation import Explanation
+from explorer.models.explain.explanation import Explanation
 from explorer.plots.style import Panel
 from explorer.questions.plane import Plane
 from explorer.questions.result import Result, plane_of

@@ -6,7 +6,7 @@ from typing import TypeAlias, cast
 from explorer.core.checks import Function
 from explorer.core.oracle import Algorithm, Oracle, T
 from explorer.core.run import Run
-from explorer.models.explanation import Explanation
+from explorer.models.explain.explanation import Explanation
 from explorer.questions.result import Result
 
 MainRun: TypeAlias = Run[list[Result]] | Run[Explanation]

@@ -16,9 +16,10 @@ from explorer.core.checks import Function
 from explorer.core.display import Lazy
 from explorer.core.metadata import metadata
 from explorer.core.run import Run
-from explorer.models.explain import explain
-from explorer.models.explainer import MAX_K, Explainer
-from explorer.models.explanation import Explanation
+from explorer.models.explain.api import explain
+from explorer.models.explain.explainer import Explainer
+from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.search import MAX_K
 from explorer.questions import running, sentences
 from explorer.questions.registry import QUESTIONS
 from explorer.questions.result import Result

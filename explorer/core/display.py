@@ -1,7 +1,8 @@
 """How the library shows things: summaries, figures and progress bars."""
 
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm import tqdm
@@ -39,6 +40,18 @@ def figure(panel: str, **parts: Any) -> "Figure":
         others = [name for name in drawable if name != panel]
         raise ValueError(f"The panel {panel!r} has nothing to show for this result. Try {others}.")
     return drawn.figure()
+
+
+def show(text: str, panels: Sequence[str], parts: dict[str, Any]) -> None:
+    """In a notebook: `text`, and then each of the panels that has something to draw."""
+    from IPython.display import display
+
+    from explorer.plots import PANELS
+
+    display({"text/plain": text}, raw=True)
+    for drawn in filter(None, (PANELS[name].draw(parts) for name in panels)):
+        figure = json.loads(drawn.figure().to_json())
+        display({"application/vnd.plotly.v1+json": figure, "text/plain": drawn.title}, raw=True)
 
 
 def progress_bar(total: int, unit: str, wanted: bool) -> tqdm:

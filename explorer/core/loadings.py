@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _LISTED, _LEVELS, _PRINTED = 12, 4, 4  # features, levels of each, and directions in a printed table
-_STABLE = 0.9  # the correlation of a direction with its refits
+_STABLE = 0.9  # the correlation of a direction with its matches under other seeds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,15 +22,17 @@ class Loadings:
     """Each direction on the named features. Arrays have a row per feature, in the table's order.
 
     Attributes:
-        weights: What one standard deviation of a feature adds to each coordinate. For a category,
-            the standard deviation of what its levels add.
+        weights: What one standard deviation of a feature adds to each coordinate, in standard
+            deviations of that coordinate. A category's weight has no sign, but its levels' have.
         correlations: Which features move with a coordinate, whether or not the model reads them.
-        influence: Each feature's share of the changes in the model's answer. It sets the ranking.
+        influence: Each feature's total Sobol index, as a share of their sum. It sets the ranking.
         read: False for a feature to which no change in the answer was traced.
         errors: The standard errors of `weights`. Only `explain` gives these, and what follows.
-        stability: For each direction, its correlation with refits on resampled rows.
+        stability: For each direction, its lowest correlation with a match from another seed.
         terms, coefficients, coefficient_errors: A (feature, level) for each number and each level,
             and what one of its own units adds to each coordinate. A number's level is None.
+        term_weights, deviations: As `weights`, for each term; and each term's standard deviation.
+        stable_terms: Whether each term came back, with its sign, in every fit from another seed.
     """
 
     features: list[str]
@@ -44,11 +46,21 @@ class Loadings:
     terms: Sequence[tuple[str, str | None]] = ()
     coefficients: Array | None = None
     coefficient_errors: Array | None = None
+    term_weights: Array | None = None
+    deviations: Array | None = None
+    stable_terms: Array | None = None
 
     @property
     def stable(self) -> Array | None:
-        """Whether each direction came back in the refits."""
+        """Whether each direction came back under other seeds."""
         return None if self.stability is None else self.stability >= _STABLE
+
+    def unstable_terms(self, direction: int) -> list[int]:
+        """The places in `terms` of those that this direction has, and another seed did not find."""
+        if self.stable_terms is None or self.coefficients is None:
+            return []
+        used = self.coefficients[:, direction] != 0
+        return np.flatnonzero(used & ~self.stable_terms[:, direction]).tolist()
 
     def strongest(self, count: int) -> Array:
         """The rows of at most `count` features that the model reads, the most read first."""
@@ -69,7 +81,7 @@ class Loadings:
         unused = abs(self.weights).sum(axis=0) == 0
         notes = [
             _about(unused, "not needed, and left at zero"),
-            _about(~self.stable & ~unused, "not stable: refits found others"),
+            _about(~self.stable & ~unused, "not stable: another seed found others"),
         ]
         return " ".join(filter(None, notes))
 
@@ -110,9 +122,10 @@ class Loadings:
 
     def levels(self, row: int) -> list[tuple[str, int]]:
         """A feature's levels that move the coordinates most, and their places in `terms`."""
-        name, sizes = self.features[row], np.asarray(self.coefficients)
+        name, sizes = self.features[row], np.asarray(self.term_weights)
         terms = enumerate(self.terms)
         own = [(level, at) for at, (of, level) in terms if of == name and level is not None]
+        own = [(level, at) for level, at in own if sizes[at].any()]
         return sorted(own, key=lambda level: -float(np.linalg.norm(sizes[level[1]])))[:_LEVELS]
 
     def _cells(self) -> list[list[str]]:
@@ -134,7 +147,7 @@ class Loadings:
             head = [self.features[row], percent(self.influence[row])]
             cells.append(head + numbers(kinds.values(), self.errors, row))
             for level, at in self.levels(row):
-                own = numbers([self.coefficients], self.coefficient_errors, at)
+                own = numbers([self.term_weights], None, at)
                 cells.append([f"  = {level}", "", *own])
         return cells
 
@@ -167,8 +180,12 @@ def shares(sizes: Array) -> Array:
     return sizes / (sizes.sum() or 1)
 
 
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "<1%"
+def percent(share: float, places: int = 0) -> str:
+    """Only 1 becomes 100%, and only 0 becomes 0%."""
+    unit = 10.0 ** -(places + 2)
+    if 0 < share < unit:
+        return f"<{unit:.{places}%}"
+    return f"{share if share >= 1 else min(share, 1 - unit):.{places}%}"
 
 
 def _numbered(**arrays: Array | None) -> dict[str, Array]:

@@ -1,4 +1,4 @@
-"""A simulator's inputs: each is a range or a distribution, read through its quantiles."""
+"""One input of a simulator: a range or a distribution, read through its quantiles."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,12 +14,12 @@ _TAIL = 1e-15  # shares stay this far from 0 and 1, where quantiles are infinite
 _PROBES = np.linspace(0.01, 0.99, 15)
 
 
-class Law:
-    """One input. If its values are `whole`, the simulator gets them as integers."""
+class Distribution:
+    """One input. A `discrete` one comes as integers, unless some of its values are not whole."""
 
     def __init__(self, name: str, given: Any) -> None:
-        self._law = _distribution(name, given)
-        self._quantile = getattr(self._law, "ppf", None) or self._law.icdf
+        self._scipy = _distribution(name, given)
+        self._quantile = getattr(self._scipy, "ppf", None) or self._scipy.icdf
         if np.ndim(self._quantile(0.5)):
             raise ValueError(f"Input {name!r} has an array of parameters. Name each input apart.")
         probes = self._quantile(_PROBES)
@@ -27,8 +27,9 @@ class Law:
             raise ValueError(
                 f"Input {name!r} has a distribution with invalid parameters: its quantiles are NaN."
             )
-        self.discrete = bool(np.all(self._atom(probes) > 0))
-        self.whole = self.discrete and bool(np.all(probes == np.round(probes)))
+        # SciPy's newer distributions have both a pmf and a pdf, which is infinite at an atom.
+        density = getattr(self._scipy, "pdf", lambda values: np.inf)
+        self.discrete = hasattr(self._scipy, "pmf") and bool(np.isinf(density(probes)).all())
 
     def values(self, shares: Array) -> Array:
         """The values below which these shares of the distribution lie."""
@@ -36,23 +37,21 @@ class Law:
 
     def shares(self, values: Array) -> Array:
         """The inverse of `values`. A discrete value goes to the middle of its step."""
-        return (self._law.cdf(values) - self._atom(values) / 2).clip(_TAIL, 1 - _TAIL)
+        step = self._scipy.pmf(values) if self.discrete else 0
+        return (self._scipy.cdf(values) - step / 2).clip(_TAIL, 1 - _TAIL)
 
     def cast(self, values: Array) -> Array:
-        return np.round(values).astype(int) if self.whole else values
-
-    def _atom(self, values: Array) -> Any:
-        return self._law.pmf(values) if hasattr(self._law, "pmf") else 0
+        return values.astype(int) if self.discrete and (values % 1 == 0).all() else values
 
 
-def laws(inputs: Mapping[str, Any]) -> dict[str, Law]:
+def distributions(inputs: Mapping[str, Any]) -> dict[str, Distribution]:
     """Each of a simulator's inputs, checked."""
     if not isinstance(inputs, Mapping) or not inputs:
         raise TypeError(f"inputs is {inputs!r}. Map each name to a range or a distribution.")
     checks.whole("The number of inputs", len(inputs), 1, MAX_INPUTS)
     if odd := [name for name in inputs if not isinstance(name, str)]:
         raise TypeError(f"Input {odd[0]!r} needs a name that is text: it is passed as a keyword.")
-    return {name: Law(name, given) for name, given in inputs.items()}
+    return {name: Distribution(name, given) for name, given in inputs.items()}
 
 
 def _distribution(name: str, given: Any) -> Any:

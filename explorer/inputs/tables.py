@@ -1,18 +1,20 @@
 """Reading users' rows, and making new rows of the same type, columns and dtypes."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from math import prod
 from typing import Any, Protocol, Self
 
 import narwhals as nw
 import numpy as np
-from narwhals.dependencies import is_pandas_like_dataframe
+from narwhals.dependencies import get_pyarrow, is_pandas_like_dataframe
 from scipy import sparse
 
 from explorer.core.checks import Array
+
+_SHOWN_CELLS = 40  # of a row in a message
 
 
 class Table(Protocol):
@@ -30,58 +32,52 @@ class Table(Protocol):
         """Some of the rows."""
 
     def column(self, index: int) -> Array:
-        """One column as an array. Categories come as text, and missing objects as None."""
+        """One column as an array. A missing object is None."""
 
     def gather(self, sources: Array) -> Any:
         """New rows in the user's type: cell (i, j) is column j of row `sources[i, j]`."""
 
 
 @dataclass(frozen=True)
-class Frame:
-    """A pandas, polars or pyarrow table."""
+class FrameTable:
+    """A pandas, polars or pyarrow table. `restore` undoes what `read` changed for narwhals."""
 
     frame: nw.DataFrame[Any]
-    labels: Any = None  # a pandas frame's own column index, which need not hold strings
-
-    @property
-    def names(self) -> list[Any]:
-        return list(self.frame.columns if self.labels is None else self.labels)
+    names: list[Any]
+    restore: Callable[[Any], Any] = lambda native: native
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.frame.shape
+
+    @property
+    def native(self) -> Any:
+        """The rows as the user gave them, index included."""
+        return self.restore(self.frame.to_native())
 
     def take(self, rows: Array | slice) -> Self:
         return replace(self, frame=self.frame[rows, :])
 
     def column(self, index: int) -> Array:
         series = self.frame[:, index]
+        if series.dtype.is_integer():  # Arrow refuses to cast those past 2⁵³
+            return series.to_numpy().astype(float)
         if series.dtype.is_numeric():
             return series.cast(nw.Float64).to_numpy()
-        if series.dtype in (nw.Datetime, nw.Date, nw.Duration):
-            return series.to_numpy()
+        if series.dtype.is_temporal() and (times := series.to_numpy()).dtype.kind in "Mm":
+            return times
         cells = np.fromiter(series.to_list(), object, len(series))
         cells[series.is_null().to_numpy()] = None
-        return levels(cells) if categorical(self, index) else cells
-
-    @property
-    def native(self) -> Any:
-        """The rows as the user gave them, index included."""
-        return self._native(self.frame)
+        return cells
 
     def gather(self, sources: Array) -> Any:
-        if self._uniform:
+        if self._is_one_block:
             return self.like(np.take_along_axis(self.dense, sources, axis=0))
         columns = [
             nw.maybe_reset_index(series[rows].to_frame())
             for series, rows in zip(self.frame.iter_columns(), sources.T, strict=True)
         ]
-        return self._native(nw.concat(columns, how="horizontal"))
-
-    def select(self, places: list[int]) -> Any:
-        """Some columns, in the user's type."""
-        labels = None if self.labels is None else self.labels[places]
-        return replace(self, labels=labels)._native(self.frame[:, places])
+        return self.restore(nw.concat(columns, how="horizontal").to_native())
 
     @cached_property
     def dense(self) -> Array:
@@ -90,31 +86,27 @@ class Frame:
 
     def like(self, cells: Array) -> Any:
         """Rows of numbers, in the user's type and dtypes."""
-        if self._uniform:
-            return type(self.frame.to_native())(cells.astype(self.dense.dtype), columns=self.labels)
-        backend = self.frame.implementation
-        return self._native(nw.from_numpy(cells, self.frame.schema, backend=backend))
+        if self._is_one_block:
+            return self.restore(type(self.frame.to_native())(cells.astype(self.dense.dtype)))
+        frame = nw.from_numpy(cells, self.frame.schema, backend=self.frame.implementation)
+        return self.restore(frame.to_native())
 
     @cached_property
-    def _uniform(self) -> bool:
-        """Whether this is one block of numbers in pandas, which is slow a column at a time."""
-        dtypes = set() if self.labels is None else set(self.frame.to_native().dtypes)
-        return len(dtypes) == 1 and all(
-            isinstance(d, np.dtype) and d.kind in "biuf" for d in dtypes
-        )
-
-    def _native(self, frame: nw.DataFrame[Any]) -> Any:
-        native = frame.to_native()
-        return native if self.labels is None else native.set_axis(self.labels, axis=1).copy()
+    def _is_one_block(self) -> bool:
+        """Whether this is numbers of one dtype in pandas, which is slow a column at a time."""
+        if not self.frame.implementation.is_pandas():
+            return False
+        dtype, *others = set(self.frame.to_native().dtypes)
+        return not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 @dataclass(frozen=True)
-class Matrix:
+class ArrayTable:
     """An array with a row in each place of its first axis, or a sparse matrix."""
 
     array: Any
     names: list[Any] | None = None
-    layout: str | None = None  # the user's sparse format; `array` is then CSR
+    sparse_format: str | None = None  # the user's; `array` is then CSR
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -126,7 +118,7 @@ class Matrix:
     @cached_property
     def dense(self) -> Array:
         """The cells, as (rows, columns)."""
-        array = self.array.toarray() if self.layout else self.array
+        array = self.array.toarray() if self.sparse_format else self.array
         return array.reshape(self.shape[0], prod(self.shape[1:]))
 
     def column(self, index: int) -> Array:
@@ -138,18 +130,18 @@ class Matrix:
 
     def like(self, cells: Any) -> Any:
         """Flat rows, in the user's type, shape and dtype."""
-        if self.layout:
-            return type(self.array)(cells, dtype=self.array.dtype).asformat(self.layout)
+        if self.sparse_format:
+            return type(self.array)(cells, dtype=self.array.dtype).asformat(self.sparse_format)
         return cells.astype(self.array.dtype, copy=False).reshape(-1, *self.shape[1:])
 
 
 @dataclass(frozen=True)
-class Keywords:
+class MappingTable:
     """An array for each name, as a simulator takes them."""
 
-    arrays: dict[str, Array]
+    arrays: dict[Any, Array]
 
-    @property
+    @cached_property
     def names(self) -> list[Any]:
         return list(self.arrays)
 
@@ -172,20 +164,24 @@ def read(rows: Any) -> Table:
     """Any supported rows as a `Table`, without copying a dense one."""
     if isinstance(rows, Mapping):
         arrays = {name: np.atleast_1d(cells) for name, cells in rows.items()}
-        if len({cells.shape for cells in arrays.values()}) != 1:
+        if len({len(cells) for cells in arrays.values()}) != 1:
             raise ValueError("The rows are a mapping, so give each name as many values.")
-        return Keywords(arrays)
+        return MappingTable(arrays)
     if sparse.issparse(rows) and rows.ndim == 2:
-        return Matrix(rows.tocsr(), layout=rows.format)
-    if is_pandas_like_dataframe(rows):
+        return ArrayTable(rows.tocsr(), sparse_format=rows.format)
+    if is_pandas_like_dataframe(rows):  # narwhals needs names that are distinct text
         plain = rows.copy(deep=False)
         plain.columns = [str(index) for index in range(rows.shape[1])]
-        return Frame(nw.from_native(plain, eager_only=True), rows.columns)
+        return FrameTable(
+            nw.from_native(plain), [*rows.columns], partial(_relabelled, rows.columns)
+        )
+    if (arrow := get_pyarrow()) and isinstance(rows, arrow.Table | arrow.RecordBatch):
+        return _from_arrow(rows, arrow)
     frame = nw.from_native(rows, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError(f"The rows are a lazy {type(rows).__name__}. Collect them first.")
     if isinstance(frame, nw.DataFrame):
-        return Frame(frame)
+        return FrameTable(frame, frame.columns)
     array = rows if np.ma.isMaskedArray(rows) else np.asarray(rows)
     if array.dtype.kind == "U" and not isinstance(rows, np.ndarray):
         array = np.asarray(rows, dtype=object)  # or a list's numbers would turn into text
@@ -194,7 +190,24 @@ def read(rows: Any) -> Table:
             f"The rows are a {type(rows).__name__} of shape {array.shape}. Pass a table of "
             "(rows, columns): a data frame, an array or a sparse matrix."
         )
-    return Matrix(array)
+    return ArrayTable(array)
+
+
+def _relabelled(labels: Any, frame: Any) -> Any:
+    return frame.set_axis(labels, axis=1).copy()
+
+
+def _from_arrow(rows: Any, arrow: Any) -> FrameTable:
+    """narwhals takes no record batch and no repeated name, and Arrow picks no rows from a view."""
+    stored = {arrow.string_view(): arrow.large_string(), arrow.binary_view(): arrow.large_binary()}
+    columns = [column.cast(stored.get(column.type, column.type)) for column in rows.columns]
+    plain = arrow.table(columns, names=[str(index) for index in range(len(columns))])
+
+    def restore(table: Any) -> Any:
+        whole = [column.combine_chunks() for column in table.columns]
+        return type(rows).from_arrays(whole, schema=rows.schema)
+
+    return FrameTable(nw.from_native(plain), rows.column_names, restore)
 
 
 def width(table: Table) -> int:
@@ -202,14 +215,15 @@ def width(table: Table) -> int:
     return prod(table.shape[1:])
 
 
-def categorical(table: Table, index: int) -> bool:
-    """Whether the user declared a column to be a category."""
-    return isinstance(table, Frame) and table.frame[:, index].dtype in (nw.Categorical, nw.Enum)
+def is_categorical(table: Table, index: int) -> bool:
+    """Whether a column's dtype says that it is a category."""
+    kinds = (nw.Categorical, nw.Enum)
+    return isinstance(table, FrameTable) and table.frame[:, index].dtype in kinds
 
 
-def indexed(table: Table) -> bool:
+def is_indexed(table: Table) -> bool:
     """Whether the rows have a pandas index that does more than number them."""
-    index = nw.maybe_get_index(table.frame) if isinstance(table, Frame) else None
+    index = nw.maybe_get_index(table.frame) if isinstance(table, FrameTable) else None
     return index is not None and (index.name is not None or index.dtype.kind not in "iu")
 
 
@@ -220,18 +234,23 @@ def text(name: Any) -> str:
 
 
 def headings(table: Table) -> list[str]:
-    """A distinct name for each column."""
+    """A distinct name for each column. A cell of an array with more axes is named x[i, j]."""
+    if table.names is None and len(table.shape) > 2:
+        return [f"x{list(place)}" for place in np.ndindex(table.shape[1:])]
     return distinct(table.names or [f"x{index}" for index in range(width(table))])
 
 
 def distinct(names: Sequence[Any]) -> list[str]:
-    """Names as text, with repeats numbered."""
-    seen: Counter[str] = Counter()
-    texts = []
-    for name in map(text, names):
-        seen[name] += 1
-        texts.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return texts
+    """Names as text. A repeat gets a number that no other name has."""
+    given = [text(name) for name in names]
+    taken = set(given)
+    chosen: dict[str, None] = {}
+    for name in given:
+        if name in chosen:
+            name = next(new for n in count(2) if (new := f"{name} ({n})") not in taken)
+            taken.add(name)
+        chosen[name] = None
+    return list(chosen)
 
 
 def locate(table: Table, names: Sequence[str], wanted: Sequence[int], by_name: bool) -> list[int]:
@@ -246,12 +265,17 @@ def locate(table: Table, names: Sequence[str], wanted: Sequence[int], by_name: b
     return list(wanted)
 
 
-def levels(cells: Array) -> Array:
-    """Cells as text, or None where missing. 1 and 1.0 are the same level."""
+def describe(table: Table, names: Sequence[str]) -> str:
+    """The first row, as "name = value" for each column."""
+    shown = range(min(len(names), _SHOWN_CELLS))
+    row = (
+        table.frame.row(0) if isinstance(table, FrameTable) else [table.column(c)[0] for c in shown]
+    )
+    more = f", and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
+    return ", ".join(f"{names[column]} = {_cell(row[column])}" for column in shown) + more
 
-    def level(cell: Any) -> str | None:
-        if isinstance(cell, float | np.floating):
-            return None if cell != cell else str(int(cell) if cell.is_integer() else cell)
-        return None if cell is None else str(cell)
 
-    return np.fromiter(map(level, cells), object, len(cells))
+def _cell(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return f"{value:.10g}"
+    return f"{str(value)!r:.60}" if isinstance(value, str) else f"{value!s:.60}"

@@ -1,1 +1,1 @@
-"""Users' models: their tables, their inputs and outputs, and directions on their features."""
+"""Users' models: calling them, reading their answers, `explain`, and the Gaussian view."""

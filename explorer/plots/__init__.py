@@ -2,6 +2,7 @@
 
 from explorer.plots import (  # noqa: F401
     correlation,
+    effects,
     explanation,
     features,
     function,

@@ -3,68 +3,59 @@
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.models.explanation import Explanation
-from explorer.models.targets import Labels
+from explorer.core.loadings import percent
+from explorer.models.explain.explanation import Explanation
 from explorer.plots import style
 from explorer.plots.features import shortened
 from explorer.plots.registry import panel
-from explorer.plots.style import EXTENT, INK, MUTED, NEGATIVE, POSITIVE, SHADE, Panel, Spec
+from explorer.plots.style import INK, MUTED, NEGATIVE, POSITIVE, SHADE, Panel, Spec
 
 _COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C6239")
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
 _GROUPS = 10  # classes that a panel tells apart
-_SHADES = (NEGATIVE, MUTED, POSITIVE)  # of the low, middle and high amounts
+
+
+def row_positions(found: Explanation) -> Array:
+    """Where the rows panel draws each row. One direction gets a random height, to spread them."""
+    if found.used > 1:
+        return found.points
+    heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(found.points))
+    return np.c_[found.points[:, 0], heights + _groups(found)[0]]
 
 
 @panel("rows")
 def rows_panel(found: Explanation) -> Panel:
     """On a line if one direction is used, and otherwise on the plane of the first two."""
-    points, answers = found.points, found.answers
-    used = int(found.junta.directions.any(axis=0).sum())
-    across = style.axis("direction 1", range=_span(points[:, 0], EXTENT), showgrid=False)
-    groups = _groups(found)
-    if used > 1:
-        heights: Array = points[:, 1]
-        up = style.axis("direction 2", range=_span(heights, EXTENT), showgrid=False)
-    elif isinstance(found.target, Labels):
-        heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
-        for place, (_, rows, _) in enumerate(groups):
-            heights[rows] += place
-        up = style.axis("class, jittered", range=[-0.6, len(groups) - 0.4], showticklabels=False)
-    else:
-        heights, groups = answers, [("model", np.ones(len(points), bool), POSITIVE)]
-        up = style.axis("amount", range=_span(answers))
+    (across, up), (groups, names) = row_positions(found).T, _groups(found)
     traces: list[Spec] = [
-        style.markers(points[rows, 0], heights[rows], colour, name, size=4.5)
+        style.markers(
+            across[groups == group],
+            up[groups == group],
+            _COLOURS[group % len(_COLOURS)] if group < _GROUPS else MUTED,
+            style.literal(name),
+            size=4.5,
+            symbol=_SYMBOLS[group % len(_SYMBOLS)],
+        )
         | {"hoverinfo": "skip"}
-        for name, rows, colour in groups
+        for group, name in enumerate(names)
     ]
-    if len(traces) > 1:
-        for place, trace in enumerate(traces):
-            trace["marker"]["symbol"] = _SYMBOLS[place % len(_SYMBOLS)]
-    elif not isinstance(found.target, Labels):
-        order = points[:, 0].argsort()
-        traces.append(style.line(points[order, 0], found.predicted[order], INK, "fit"))
-    note = f"{used - 2} more of the {used} directions are not drawn." if used > 2 else ""
-    return Panel(found.held_out.capitalize(), note, traces, {"xaxis": across, "yaxis": up})
+    title = "direction 2" if found.used > 1 else "the model's answer"
+    layout = {
+        "xaxis": style.axis("direction 1", range=span(across), showgrid=False),
+        "yaxis": style.axis(title, range=span(up), showgrid=False, showticklabels=found.used > 1),
+    }
+    hidden = f" It shows 2 of the {found.used} directions." if found.used > 2 else ""
+    caption = f"Each is coloured by the model's answer.{hidden}"
+    return Panel(found.scored_on.capitalize(), caption, traces, layout)
 
 
-def _groups(found: Explanation) -> list[tuple[str, Array, str]]:
-    """The name, rows and colour of each class, or of each third of the amounts."""
-    answers = found.answers
-    if not isinstance(found.target, Labels):
-        low, high = np.quantile(answers, [1 / 3, 2 / 3])
-        names = f"up to {low:.3g}", "between", f"above {high:.3g}"
-        thirds = np.searchsorted([low, high], answers)
-        return [(names[third], thirds == third, _SHADES[third]) for third in range(3)]
-    labels = shortened([str(label) for label in found.target.classes.tolist()])
-    common = np.sort(np.argsort(np.negative(found.score.counts), kind="stable")[:_GROUPS])
-    groups = [
-        (style.literal(labels[index]), answers == index, _COLOURS[place % len(_COLOURS)])
-        for place, index in enumerate(common)
-    ]
-    others = [("other classes", ~np.isin(answers, common), MUTED)]
-    return groups + (others if len(labels) > _GROUPS else [])
+def _groups(found: Explanation) -> tuple[Array, list[str]]:
+    """Each row's colour, and the names of the colours. Rare classes share the last."""
+    bins, names = found.target.bins(found.answers)
+    common = np.sort(np.argsort(-np.bincount(bins, minlength=len(names)), kind="stable")[:_GROUPS])
+    groups = np.where(np.isin(bins, common), common.searchsorted(bins), _GROUPS)
+    others = ["other classes"] if len(names) > _GROUPS else []
+    return groups, shortened([names[place] for place in common]) + others
 
 
 @panel("fidelity")
@@ -86,31 +77,30 @@ def fidelity_panel(found: Explanation) -> Panel:
         "xaxis": style.axis("directions k", range=edges, tickvals=np.arange(1, edges[1])),
         "yaxis": style.axis(found.measure, range=[bottom, 1.01]),
     }
-    note = "Leave k to the search to see each k." if len(ks) == 1 and found.finished else ""
-    return Panel("Fidelity against k", note, traces, layout)
+    return Panel("Fidelity against k", "What each further direction adds.", traces, layout)
 
 
 @panel("agreement")
 def agreement_panel(found: Explanation) -> Panel:
     """The classes that are followed worst, or each row's amount against the model's."""
-    if not isinstance(found.target, Labels):
-        span = _span(found.answers)
+    if not found.by_class:
+        ends = span(found.answers)
         traces = [
-            style.line(span, span, MUTED, width=1),
+            style.line(ends, ends, MUTED, width=1),
             style.markers(found.answers, found.predicted, INK, size=4) | {"hoverinfo": "skip"},
         ]
-        axes = {"xaxis": style.axis("model", range=span), "yaxis": style.axis("fit", range=span)}
-        return Panel("The fit against the model", "", traces, axes)
+        axes = {"xaxis": style.axis("model", range=ends), "yaxis": style.axis("ours", range=ends)}
+        return Panel("Our answers against the model's", "They agree on the line.", traces, axes)
     counts, shares = np.array(found.score.counts), np.array(list(found.by_class.values()))
     shown = np.sort(shares.argsort(kind="stable")[: min(_GROUPS, (counts > 0).sum())])
-    names = shortened([str(label) for label in found.target.classes[shown].tolist()])
+    names = shortened([found.target.sides[index] for index in shown])
     places = np.arange(len(shown))
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": shares[shown],
         "y": places,
-        "text": [f"{shares[index]:.0%} of {counts[index]:,}" for index in shown],
+        "text": [f"{percent(shares[index], 1)} of {counts[index]:,}" for index in shown],
         "marker": {"color": SHADE},
         "textfont": {"color": INK},
         "showlegend": False,
@@ -122,7 +112,8 @@ def agreement_panel(found: Explanation) -> Panel:
         "yaxis": style.axis("", range=[len(shown) - 0.4, -0.6], showgrid=False, **labels),
     }
     hidden = (counts > 0).sum() - len(shown)
-    return Panel("By class", f"{hidden} more do better." if hidden else "", [bars], layout)
+    more = f" {hidden} more do better." if hidden else ""
+    return Panel("By class", f"How often we agree on each class.{more}", [bars], layout)
 
 
 @panel("eigenvalues")
@@ -133,22 +124,20 @@ def eigenvalues_panel(found: Explanation) -> Panel:
         return Panel(title, "Too few queries for gradients." if found.finished else "", [], blank)
     ranks, edges = np.arange(1, len(values) + 1), [0.4, len(values) + 0.6]
     traces = [
-        style.line(edges, [floor, floor], MUTED, "noise", width=1)
+        style.line(edges, [floor, floor], MUTED, "adds nothing", width=1)
         | {"fill": "tozeroy", "fillcolor": SHADE},
         style.markers(ranks, values, INK, "λ", size=7)
         | {"hovertemplate": "λ%{x} = %{y:.2g}<extra></extra>"},
     ]
     layout = {
         "xaxis": style.axis("rank", range=edges, showgrid=False, tickvals=ranks),
-        "yaxis": style.axis("eigenvalue", range=_span(np.r_[0, floor, values])),
+        "yaxis": style.axis("eigenvalue", range=span(np.r_[0, floor, values])),
     }
     return Panel(title, "", traces, layout)
 
 
-def _span(values: Array, least: float = 0) -> list[float]:
-    """An axis for `values`, but for far outliers. It reaches `least` each way from their middle."""
-    low, middle, high = np.quantile(
-        values, [0.005, 0.5, 0.995] if values[100:].size else [0, 0.5, 1]
-    )
+def span(values: Array) -> list[float]:
+    """The range of an axis that shows `values`, but for far outliers."""
+    low, high = np.quantile(values, [0.005, 0.995] if len(values) > 100 else [0, 1])
     margin = 0.06 * (high - low) or 1
-    return [float(min(low - margin, middle - least)), float(max(high + margin, middle + least))]
+    return [float(low - margin), float(high + margin)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from os.path import commonprefix
 from textwrap import wrap
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,79 +14,96 @@ from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel, Spec
 
 _SIDE_BY_SIDE = 3  # directions that get bars; more get a column of colours each
-_LABEL, _HEAD = 24, 8  # characters of a name on an axis, and those kept from its start
+_LABEL = 28  # characters of a name on an axis
+_LEVELS = 3  # of a category
 _HINT = 50  # characters in a line of a tooltip
 _STRONG = 0.6  # of the largest weight; a stronger one shows its sign
 _CHANNELS = 4  # at most, in an image
 
 
+class _Row(NamedTuple):
+    """A line of the panel: a feature, or one of a category's levels."""
+
+    name: str
+    feature: int
+    weights: Array
+
+
 @panel("loadings", columns=2)
 def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = ()) -> Panel:
     """`titles` name the directions, if their numbers would not."""
-    rows, count = loadings.strongest(bars), loadings.weights.shape[1]
-    names = [loadings.features[row] for row in rows]
+    rows, count = _rows(loadings, bars), loadings.weights.shape[1]
     labels = {
         "range": [len(rows) - 0.4, -0.6],
         "tickvals": np.arange(len(rows)),
-        "ticktext": [style.literal(name) for name in shortened(names)],
+        "ticktext": [style.literal(name) for name in shortened([row.name for row in rows])],
         "showgrid": False,
     }
     draw = _bars if count <= _SIDE_BY_SIDE else _colours
-    hints = [[_hint(loadings, row, column) for column in range(count)] for row in rows]
+    hints = ["<br>".join(map(style.literal, wrap(row.name, _HINT))) for row in rows]
     traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
-    grouped = any(loadings.levels(row) for row in rows)
-    levels = "A category's weight has no sign: point at it for its levels." if grouped else ""
-    note = " ".join(filter(None, [loadings.hidden(bars), loadings.caveat(), levels]))
+    shown = len({row.feature for row in rows})
+    note = " ".join(filter(None, [loadings.hidden(shown), loadings.caveat()]))
     return Panel("The directions, by feature", note, traces, layout)
 
 
-def _hint(loadings: Loadings, row: int, column: int) -> str:
-    sizes = np.asarray(loadings.coefficients)
-    levels = [f"{level}: {sizes[at, column]:+z.2f}" for level, at in loadings.levels(row)]
-    lines = [*wrap(loadings.features[row], _HINT), *levels]
-    return "<br>".join(map(style.literal, lines))
+def _rows(loadings: Loadings, most: int) -> list[_Row]:
+    """The strongest features. A category has no sign, so its levels stand in its place."""
+    rows = []
+    for feature in loadings.strongest(most).tolist():
+        name, levels = loadings.features[feature], loadings.levels(feature)[:_LEVELS]
+        if not levels:
+            rows.append(_Row(name, feature, loadings.weights[feature]))
+            continue
+        weights = np.asarray(loadings.term_weights)
+        if (name, None) in loadings.terms:  # a number with special values, such as "missing"
+            own = weights[loadings.terms.index((name, None))]
+            rows += [_Row(name, feature, own)] if own.any() else []
+        rows += [_Row(f"{name} = {level}", feature, weights[at]) for level, at in levels]
+    return rows[:most]
 
 
 def shortened(names: Sequence[str]) -> list[str]:
-    """Names that fit on an axis. Each keeps the part that tells it from the others."""
-
-    def short(name: str) -> str:
-        if len(name) <= _LABEL:
-            return name
-        shared = max((len(commonprefix([name, n])) for n in names if n != name), default=0)
-        if shared < _LABEL - 1:
-            return f"{name[: _LABEL - 1]}…"
-        room = _LABEL - _HEAD - 2
-        start = min(shared - 2, len(name) - room)
-        return f"{name[:_HEAD]}…{name[start : start + room]}{'…' if name[start + room :] else ''}"
-
-    return [short(name) for name in names]
+    """Names that fit on an axis, without their middles, unless only that tells them apart."""
+    half = _LABEL // 2
+    short = [
+        name if len(name) <= _LABEL else f"{name[: half - 1]}…{name[-half:]}" for name in names
+    ]
+    for clash in {cut for cut in short if short.count(cut) > 1}:
+        places = [place for place, cut in enumerate(short) if cut == clash]
+        start = max(len(commonprefix([names[place] for place in places])) - half, 0)
+        middles = [f"…{names[place][start : start + _LABEL - 2]}…" for place in places]
+        for place, middle in zip(places, middles, strict=True):
+            short[place] = names[place] if middles.count(middle) > 1 else middle
+    return short
 
 
 def _bars(
-    loadings: Loadings, rows: Array, hints: list[list[str]], labels: Spec, titles: Sequence[object]
+    loadings: Loadings, rows: list[_Row], hints: list[str], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
-    places, reach = labels["tickvals"], 1.1 * abs(loadings.weights[rows]).max(initial=1)
+    weights, features = np.array([row.weights for row in rows]), [row.feature for row in rows]
+    whole = np.array([[row.name == loadings.features[row.feature]] for row in rows])
+    places, reach = labels["tickvals"], 1.1 * abs(weights).max(initial=1)
     traces: list[Spec] = []
     layout: Spec = {}
     for column, index in enumerate(style.subplot_indices(len(titles))):
-        first = {"showlegend": column == 0, "customdata": [hint[column] for hint in hints]}
+        shared = {"showlegend": column == 0, "customdata": hints}
         moves = {
             "type": "bar",
             "orientation": "h",
-            "x": loadings.correlations[rows, column],
+            "x": (loadings.correlations[features] * whole)[:, column],
             "y": places,
             "name": "correlation with the direction",
             "marker": {"color": MUTED, "opacity": 0.6},
             "hovertemplate": "%{customdata}<br>correlation %{x:.2f}<extra></extra>",
         }
-        weights = style.markers(
-            loadings.weights[rows, column], places, INK, "weight per SD", symbol="diamond"
-        ) | {"hovertemplate": "%{customdata}<br>weight %{x:.2f}<extra></extra>"}
+        marks = style.markers(weights[:, column], places, INK, "weight per SD", symbol="diamond")
+        marks["hovertemplate"] = "%{customdata}<br>weight %{x:.2f}<extra></extra>"
         if loadings.errors is not None:
-            weights["error_x"] = {"array": loadings.errors[rows, column], "thickness": 1}
-            weights["name"] += ", ± 1 standard error"
-        traces += style.on(index, [moves | first, weights | first])
+            errors = (loadings.errors[features] * whole)[:, column]
+            marks["error_x"] = {"array": errors, "thickness": 1}
+            marks["name"] += ", ± 1 standard error"
+        traces += style.on(index, [moves | shared, marks | shared])
         layout[f"xaxis{index}"] = style.axis(
             f"direction {titles[column]}", range=[-reach, reach], anchor=f"y{index}", zeroline=True
         )
@@ -97,10 +115,10 @@ def _bars(
 
 
 def _colours(
-    loadings: Loadings, rows: Array, hints: list[list[str]], labels: Spec, titles: Sequence[object]
+    loadings: Loadings, rows: list[_Row], hints: list[str], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
-    picture, signs = _signed(loadings.weights[rows], "weight")
-    picture["text"] = hints
+    picture, signs = _signed(np.array([row.weights for row in rows]), "weight")
+    picture["text"] = [[hint] * len(titles) for hint in hints]
     picture["hovertemplate"] = "%{text}<br>weight %{z:.2f}<extra></extra>"
     ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
     layout = {

@@ -33,7 +33,7 @@ async def test_it_shows_what_explain_finds():
     shown, found = await snapshot(app), explorer.explain(wedge, X, k=2, queries=1000, rng=3)
     assert shown["words"][0] == found.sentence.replace("wedge", "Wedge")
     assert np.array_equal(app.result.loadings.weights, found.loadings.weights)
-    assert list(shown["panels"]) == ["loadings", "rows", "fidelity", "agreement", "eigenvalues"]
+    assert list(shown["panels"]) == ["loadings", "effects", "rows", "fidelity", "agreement"]
     assert all(shown["panels"].values())
     assert app.settings == {"k": 2, "queries": 1000, "seed": 3}
     assert {"Directions k", "Budget", "Download"} <= set(controls(app))
@@ -57,8 +57,8 @@ async def test_play_goes_on_after_a_failed_run():
     app = Explorer(simulator, INPUTS, k=2, queries=50, vectorized=False)
     shown = await snapshot(app)
     assert "no licence\nIt fails on the row: a = " in shown["error"]
-    assert shown["status"].startswith("Stopped after 30 queries")
-    assert Browser(app).canvas.progress < 0.5
+    assert shown["status"].startswith("Stopped after 29 queries")
+    assert Browser(app).canvas.progress == pytest.approx(29 / 50)
     controls(app)["Play"].click()
     await until(lambda: app.result.finished)
     assert (simulator.runs, len(app.result.runs.answers)) == (50, 49)

@@ -18,7 +18,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import explorer
-from explorer.models.fidelity import r_squared
+from explorer.inputs import tables
+from explorer.models.explain.fidelity import r_squared
+from explorer.models.explain.record import Record
 
 ROWS = np.random.default_rng(0).normal(size=(2000, 5))
 
@@ -57,7 +59,7 @@ def test_a_linear_model_of_a_mixed_table_is_one_direction_in_its_units(kind):
     found = explorer.explain(model, X, k=1, queries=2500)
     asked = pd.concat(seen)
     assert len(asked) == found.queries <= 2500
-    assert asked.dtypes.equals(known.dtypes)
+    assert all(rows.dtypes.astype(str).equals(known.dtypes.astype(str)) for rows in seen)
     assert all(asked[name].isin(known[name]).all() for name in known)
     assert found.predict(kind(fresh)) == pytest.approx(premium(fresh), abs=0.01)
     terms = found.loadings.to_pandas(levels=True)["coefficient 1"]
@@ -120,10 +122,23 @@ def test_a_rare_class_that_is_missed_is_no_success():
     assert "not stable" in str(found)
 
 
-def test_held_out_rows_are_never_fitted():
-    coins = dict(zip(ROWS[:, 0], np.random.default_rng(1).random(2000) < 0.5, strict=True))
-    found = explorer.explain(lambda r: [coins[x] for x in r[:, 0]], ROWS[:200], k=2, queries=2000)
-    assert found.interval[0] < 0.5 < found.interval[1]
+@pytest.mark.parametrize("groups", [None, np.arange(200) // 4])
+def test_held_out_rows_are_never_fitted(groups, monkeypatch):
+    """Every cell is distinct, so a fitted point that borrows from a held-out row gives it away."""
+    fitted, real = [], Record.fitted
+
+    def spy(record, space, *rest):
+        fitted.append((space, sample := real(record, space, *rest)))
+        return sample
+
+    monkeypatch.setattr(Record, "fitted", spy)
+    X = ROWS[:200]
+    found = explorer.explain(lambda r: r[:, 0] > r[:, 1], X, k=1, queries=1500, groups=groups)
+    assert len(fitted) >= 2 and len(found.held_out.position) >= 48
+    for space, sample in fitted:
+        held = space.points(tables.read(X[found.held_out.position]))
+        assert not np.isin(sample.points, held).any()
+        assert np.isin(sample.points, space.points(tables.read(X))).all()
 
 
 def test_text_that_the_model_reads_is_named():
@@ -206,17 +221,19 @@ def test_heavy_tails_are_scored_on_their_asinh():
 def test_the_interval_of_r_squared_covers_the_truth(rows):
     signal, noise = np.random.default_rng(0).normal(size=(2, 300, rows))
     noise = noise * abs(signal) / 3  # its variance is 1/9, and it is worst in the tails
-    ends = np.array([r_squared(s + e, s, 0.05)[1] for s, e in zip(signal, noise, strict=True)])
+    ends = np.array([r_squared(s + e, s)[1] for s, e in zip(signal, noise, strict=True)])
     assert np.mean((ends[:, 0] < 0.9) & (ends[:, 1] > 0.9)) > 0.93
 
 
-@pytest.mark.parametrize("panel", ["rows", "fidelity", "agreement", "eigenvalues", "loadings"])
+@pytest.mark.parametrize(
+    "panel", ["effects", "interactions", "rows", "fidelity", "agreement", "eigenvalues", "loadings"]
+)
 def test_each_panel_draws_many_directions_and_long_names(panel, six_classes):
     figure = six_classes.figure(panel)
     assert figure.data and "<b>" not in figure.to_json(engine="json").replace("\\u003c", "<")
     if panel == "loadings":
         labels = figure.layout.yaxis.ticktext
-        assert len(set(labels)) == 5 and max(map(len, labels)) < 35
+        assert len(set(labels)) == 5 and max(map(len, labels)) < 40
         assert figure.data[0].z.shape == (5, 5)
 
 

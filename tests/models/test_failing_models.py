@@ -1,6 +1,7 @@
 """`explain` counts every call, and loses nothing when one fails."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,8 @@ def test_the_budget_holds_even_while_a_failing_row_is_sought(budget, last):
 
 
 @pytest.mark.parametrize(
-    ("fault", "raised"), [(OSError, ValueError), (KeyboardInterrupt, explorer.Interrupted)]
+    ("fault", "raised"),
+    [(OSError, ValueError), (SystemExit, ValueError), (KeyboardInterrupt, explorer.Interrupted)],
 )
 def test_a_failure_carries_the_answer_and_the_runs(fault, raised):
     with pytest.raises(raised) as caught:
@@ -78,6 +80,39 @@ def test_rows_without_an_answer_are_left_out_and_counted(hide):
 
     found = explorer.explain(simulator, INPUTS, k=1, queries=100)
     assert found.left_out == sum(gaps) > 0 and found.fidelity == pytest.approx(1)
+
+
+def test_infinite_answers_are_left_out_by_that_name():
+    found = explorer.explain(lambda a, b: np.where(a < 0.2, np.inf, a - b), INPUTS, queries=100)
+    assert f"{found.left_out} rows gave an infinite answer" in str(found)
+
+
+class DyingPool(Executor):
+    """Breaks at its 30th task, as a pool does when a worker dies."""
+
+    tasks, inside = 0, False
+
+    def submit(self, call, /, *arguments):
+        self.tasks, future = self.tasks + 1, Future()
+        if self.tasks >= 30:
+            future.set_exception(BrokenProcessPool("a worker died"))
+        else:
+            self.inside = True
+            future.set_result(call(*arguments))
+            self.inside = False
+        return future
+
+
+def test_after_a_worker_dies_the_model_does_not_run_here():
+    pool, runs = DyingPool(), []
+
+    def simulator(a, b):
+        runs.append(pool.inside)
+        return a - b
+
+    with pytest.raises(ValueError, match="worker died(.|\n)*Which row.*is not known") as caught:
+        explorer.explain(simulator, INPUTS, k=1, queries=50, vectorized=False, executor=pool)
+    assert all(runs) and len(caught.value.runs.answers) == len(runs) == caught.value.answer.queries
 
 
 def test_an_executor_gives_the_serial_result():

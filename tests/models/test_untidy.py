@@ -3,13 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import sparse
 
 import explorer
-from explorer.inputs import tables
-from explorer.models import repeats
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(800, 4)), columns=list("abcd"))
@@ -23,36 +18,31 @@ def unlearnable(a, b):
     return np.sin(500 * a) + np.cos(700 * b)
 
 
-def test_copies_of_a_row_do_not_flatter_the_score():
-    found = explain(lambda rows: unlearnable(rows.a, rows.b) > 0, pd.concat([X[:100]] * 10), k=2)
-    assert found.score.rows == 25 and found.interval[0] < 0.5 < found.interval[1]
-    assert "900 rows that copy others" in str(found)
+def test_rows_that_repeat_count_and_are_pointed_out():
+    common = X.mask(X.d < 0.25, 0.0)  # 60% of the rows are all zero
+    found = explain(lambda rows: (rows.a == 0) | (unlearnable(rows.a, rows.b) > 0), common)
+    assert found.score.rows == 200 and "pass groups=" in str(found)
+    assert found.constant == pytest.approx(0.6 + 0.4 / 2, abs=0.07)
+    assert "groups=" not in str(explain(lambda rows: rows.a, X))
+
+
+def test_groups_are_held_out_whole_so_the_score_is_for_new_ones():
+    person = np.arange(400) % 40
+    visits = X.iloc[person].reset_index(drop=True) + 0.001 * X[400:].to_numpy()
+
+    def model(rows):
+        return np.sin(40 * rows.a) * np.sin(40 * rows.b) > 0
+
+    found = explain(model, visits, k=2, groups=person)
+    assert set(np.bincount(person[found.held_out.position])) == {0, 10}
+    assert found.interval[0] < np.mean(found.predict(X) == model(X)) < found.interval[1]
 
 
 def test_copies_of_a_run_do_not_flatter_the_score():
     inputs = {name: np.tile(RNG.random(15), 10) for name in "abc"}
     runs = inputs, unlearnable(inputs["a"], inputs["b"])
     found = explain(lambda a, b, c: 0, dict.fromkeys("abc", (0, 1)), k=2, queries=0, runs=runs)
-    assert found.score.rows == 3 and found.interval[0] < 0
-
-
-@given(
-    st.lists(st.integers(0, 799), max_size=50),
-    st.sampled_from([np.array, pd.DataFrame, sparse.csr_array]),
-)
-def test_a_copy_points_to_its_original(copied, kind):
-    order = [*range(800), *copied]
-    cells = X.to_numpy()[order]
-    wide = np.hstack([cells * (cells > level) for level in (-9, 0, 0.5, 1, 1.5, 2)])
-    found = repeats.originals(tables.read(kind(wide if kind is sparse.csr_array else cells)))
-    many = (wide != 0).sum(axis=1) >= 14  # a sparse row must be rare by its filled cells alone
-    checked = many if kind is sparse.csr_array else slice(None)
-    assert (found[checked] == np.array(order)[checked]).all()
-
-
-def test_rows_that_repeat_by_chance_all_count():
-    votes = RNG.random((2000, 5)) < 0.2
-    assert (repeats.originals(tables.read(votes)) == np.arange(2000)).all()
+    assert found.score.rows == 30 and found.interval[0] < 0
 
 
 def test_a_model_that_reads_the_index_is_scored_with_it():

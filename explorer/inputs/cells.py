@@ -1,0 +1,109 @@
+"""The cells of one column, as numbers or as the levels of a category."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from explorer.core.checks import Array
+
+MISSING = "(missing)"  # the level of a missing cell
+_LONGEST_LEVEL = 48  # characters; a longer level is cut, and ends in a digest of the whole
+_DAY = timedelta(days=1)
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether a single value is None, NaN, NaT or pandas' NA."""
+    if cell is None or cell is np.ma.masked:
+        return True
+    if not isinstance(cell, Hashable):
+        return False
+    same = cell == cell  # NaN and NaT differ from themselves, and NA gives neither True nor False
+    return not (isinstance(same, bool | np.bool_) and same)
+
+
+def are_text(cells: Array) -> bool:
+    return cells.dtype.kind in "OUST" and any(isinstance(cell, str | bytes) for cell in cells)
+
+
+def are_nested(cells: Array) -> bool:
+    """Whether some cell is a list, an array or a mapping, and so is neither number nor level."""
+    return cells.dtype == object and not all(isinstance(cell, Hashable) for cell in cells)
+
+
+def numbers(cells: Array, lenient: bool = False) -> Array:
+    """Cells as floats, with NaN where missing, or if `lenient` unreadable. Dates count days."""
+    if cells.dtype.kind in "Mm":
+        since = cells - np.datetime64(0, "s") if cells.dtype.kind == "M" else cells
+        return since / np.timedelta64(1, "D")
+    if cells.dtype.kind in "biuf":
+        return np.asarray(cells, float)
+    return np.array(list(map(_number_or_nan if lenient else _number, cells.tolist())), float)
+
+
+def are_times(cells: Array) -> bool:
+    """Whether `numbers` counts these cells in days."""
+    known = (_parsed(cell) for cell in cells[:100].tolist() if not is_missing(cell))
+    timed = (isinstance(cell, date | time | timedelta) for cell in known)
+    return cells.dtype.kind in "Mm" or any(timed)
+
+
+def levels(cells: Array) -> list[str]:
+    """Cells as text. 1 and 1.0 are the same level."""
+    return [
+        cell if type(cell) is str and len(cell) <= _LONGEST_LEVEL else _level(cell)
+        for cell in cells
+    ]
+
+
+def spread(deviations: Array) -> float:
+    """The root mean square of the deviations that are not zero, with the top tenth capped."""
+    sizes = abs(deviations[deviations != 0])
+    if not sizes.size:
+        return 0.0
+    cap = np.quantile(sizes, 0.9, method="lower")
+    return float(cap * np.sqrt(np.mean(np.minimum(sizes / cap, 1) ** 2)))
+
+
+def _level(cell: Any) -> str:
+    if is_missing(cell):
+        return MISSING
+    whole = isinstance(cell, float | np.floating) and cell.is_integer()
+    text = str(int(cell) if whole else cell)
+    if len(text) <= _LONGEST_LEVEL:
+        return text
+    digest = sha256(text.encode(errors="replace")).hexdigest()[:6]
+    return f"{text[: _LONGEST_LEVEL - 7]}…{digest}"
+
+
+def _parsed(cell: Any) -> Any:
+    """Text as the number or ISO date that it spells, and a pandas period as its start."""
+    if not isinstance(cell, str):
+        return getattr(cell, "start_time", cell)
+    with suppress(ValueError):
+        return float(cell.strip() or "nan")
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell.strip())
+    return cell
+
+
+def _number(cell: Any) -> float:
+    if is_missing(cell):
+        return np.nan
+    cell = _parsed(cell)
+    if isinstance(cell, datetime):
+        return cell.replace(tzinfo=cell.tzinfo or UTC).timestamp() / _DAY.total_seconds()
+    if isinstance(cell, date):
+        return (cell - date(1970, 1, 1)).days
+    if isinstance(cell, time):
+        return _number(datetime.combine(date(1970, 1, 1), cell))
+    return cell / _DAY if isinstance(cell, timedelta) else float(cell)
+
+
+def _number_or_nan(cell: Any) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        return _number(cell)
+    return np.nan

@@ -1,0 +1,170 @@
+"""Every guess that is made about the user's data.
+
+The user's `columns=` comes first, then a column's dtype, and only then its values. A guess that
+changes the reading comes with a sentence for the summary, which names the option that overrides it.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from explorer.core.checks import Array
+from explorer.inputs import cells, tables
+from explorer.inputs.encoding import Column
+from explorer.inputs.tables import Table
+
+FEW_LEVELS = 24  # a column with no more values may be a category, whatever they look like
+_MOST = 0.9  # of a text column's values must look alike, so that a stray cell changes nothing
+_FAR = 10  # a repeated value is a code for a gap if it is this many times the others' range away
+_OVERLAPS = 10  # 0/1 columns are one category if independent ones would overlap this often
+_DISORDER = 0.2  # of the variance of a column's effect, that no trend in its value explains
+_SHORTEST_SIDE = 8  # of an image; a smaller array is better read cell by cell
+_ALIKE = 0.2  # the least correlation of neighbouring pixels
+
+
+def read_column(table: Table, index: int, name: str, declared: str | None) -> tuple[Column, str]:
+    """How a column becomes terms, and the guess that this took, if any."""
+    column = table.column(index)
+    if cells.are_nested(column):
+        return Column(index, covered=0), ""
+    if declared == "category" or (declared is None and tables.is_categorical(table, index)):
+        return _category(index, column), ""
+    if cells.are_text(column) and declared is None:
+        return _read_text(index, column, name)
+    with suppress(TypeError, ValueError):
+        values = cells.numbers(column, lenient=declared is not None)
+        codes = [] if declared else _gap_codes(values)
+        listed = " and ".join(f"{code:g}" for code in codes)
+        guess = f"In {name!r}, {listed} is a code and no amount; {_instead(name, 'number')}."
+        return _number(index, column, values, codes), guess if codes else ""
+    return _category(index, column), ""  # objects of some other type
+
+
+def _read_text(index: int, column: Array, name: str) -> tuple[Column, str]:
+    spellings = np.array([*{*cells.levels(column)} - {cells.MISSING}], object)
+    many = max(FEW_LEVELS, _MOST * len(spellings))
+    if np.isfinite(cells.numbers(spellings, lenient=True)).sum() > many:
+        number = _number(index, column, cells.numbers(column, lenient=True), [])
+        what = "dates" if number.dated else "numbers"
+        return number, f"The text in {name!r} is {what}; {_instead(name, 'category')}."
+    category = _category(index, column)
+    if sum(any(map(str.isdigit, text)) for text in spellings) > many and category.levels:
+        return category, (
+            f"{name!r} is a category of {len(spellings):,} levels. If they are dates or numbers, "
+            f"convert the column; if not, confirm with columns={{{name!r}: 'category'}}."
+        )
+    return category, ""
+
+
+def _instead(name: str, kind: str) -> str:
+    return f"columns={{{name!r}: {kind!r}}} overrides this"
+
+
+def _category(index: int, column: Array) -> Column:
+    """The levels that repeat, commonest first. Ids and free text have none."""
+    texts = cells.levels(column)
+    counts = Counter(texts)
+    if len(counts) == 1:
+        return Column(index)
+    kept = [text for text, n in counts.most_common() if n > 1 or len(counts) <= FEW_LEVELS]
+    rows = dict(zip(texts, range(len(texts)), strict=True))
+    numbers = cells.numbers(column[[rows[text] for text in kept]], lenient=True).tolist()
+    covered = sum(counts[text] for text in kept) / len(texts)
+    return Column(index, levels=kept, covered=covered, numbers=numbers)
+
+
+def _number(index: int, column: Array, values: Array, codes: list[float]) -> Column:
+    special = ~np.isfinite(values) | np.isin(values, codes)
+    plain = values[~special]
+    marks = cells.levels(np.unique(values[special]))
+    if not plain.size:
+        return _category(index, values)
+    centre = float(f"{np.quantile(plain, 0.5, method='lower'):.10g}")
+    scale = cells.spread(plain - centre) if np.ptp(plain) else 0.0
+    if not (scale or marks):
+        return Column(index)
+    number = Column(index, centre, scale or 1.0, marks)
+    return replace(number, spelled=cells.are_text(column), dated=cells.are_times(column))
+
+
+def _gap_codes(values: Array) -> list[float]:
+    """The lowest or highest value, if it repeats and lies far from all the others."""
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(distinct) <= FEW_LEVELS:
+        return []
+    far = _FAR * (distinct[-2] - distinct[1])
+    ends = (0, 1), (-1, -2)
+    return [distinct[i] for i, j in ends if counts[i] > 1 and abs(distinct[i] - distinct[j]) > far]
+
+
+def one_hot_groups(table: Table, declared: Mapping[int, str]) -> tuple[Array, dict[int, str]]:
+    """A group number for each column, which a one-hot code's columns share; and the guesses."""
+    groups, names = np.arange(tables.width(table)), tables.headings(table)
+    start, taken, expected, guesses = 0, None, 0.0, {}
+    for index in range(len(groups)):
+        column = table.column(index)
+        values = cells.numbers(column, lenient=True) if not cells.are_text(column) else np.nan
+        hot = np.equal(values, 1)
+        if index in declared or not np.isin(values, (0, 1)).all():
+            taken = None
+        elif taken is None or taken.all() or (hot & taken).any():
+            start, taken, expected = index, hot, 0.0
+        else:
+            expected += hot.sum() * taken.mean()
+            taken = taken | hot
+            if taken.all() or expected >= _OVERLAPS:
+                groups[start : index + 1] = start
+                guesses[start] = (
+                    f"{names[start]!r} to {names[index]!r} are one one-hot category; declaring "
+                    "each a 'number' in columns= overrides this."
+                )
+    return np.unique(groups, return_inverse=True)[1], guesses
+
+
+def may_be_codes(column: Array) -> bool:
+    """Whether a column has a few whole numbers, which could stand for categories."""
+    if column.dtype.kind not in "iuf":
+        return False
+    values = np.unique(column[np.isfinite(column)])
+    return 2 < len(values) <= FEW_LEVELS and bool((values == values.round()).all())
+
+
+def codes_guess(name: str, effects: Array, shares: Array, least: float) -> str:
+    """The guess that a column holds codes, if its effects neither rise nor fall with its value.
+
+    `effects` has a row for each value, in order. What no trend explains must pass `least`.
+    """
+    whole = left = 0.0
+    for effect in effects.T:
+        whole += shares @ (effect - np.average(effect, weights=shares)) ** 2
+        trends = (
+            isotonic_regression(effect, weights=shares, increasing=up) for up in (True, False)
+        )
+        left += min(shares @ (effect - trend.x) ** 2 for trend in trends)
+    guess = f"{name!r} holds codes, as its effect has no trend; {_instead(name, 'number')}."
+    return guess if left > max(_DISORDER * whole, least) else ""
+
+
+def looks_like_images(array: Array) -> bool:
+    """Whether each row is a picture, and not a window of a series or some other grid of cells.
+
+    Along both sides of a picture, neighbouring cells are correlated and have like units.
+    """
+    if array.ndim not in (3, 4) or array.dtype.kind not in "biuf":
+        return False
+    sample = np.asarray(array[:: len(array) // 200 + 1], float)
+    sides = np.argsort(sample.shape[1:], kind="stable")[-2:] + 1
+    if min(sample.shape[side] for side in sides) < _SHORTEST_SIDE:
+        return False
+    deviations = sample - sample.mean(axis=0)
+    for side in sides:
+        lines = np.moveaxis(deviations, side, 0).reshape(sample.shape[side], -1)
+        ranges = np.ptp(lines, axis=1)
+        like_units = np.median(ranges) >= ranges.max() / 2
+        if not (like_units and (lines[1:] * lines[:-1]).sum() > _ALIKE * (lines**2).sum()):
+            return False
+    return True

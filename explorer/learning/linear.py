@@ -1,0 +1,68 @@
+"""Linear models, as a few directions and a link of degree one. Points may be sparse."""
+
+from typing import Any
+
+import numpy as np
+from scipy import optimize, sparse
+from scipy.sparse.linalg import lsmr
+
+from explorer.core.checks import Array
+from explorer.learning.polynomial import Polynomial, powers_up_to
+
+_ITERATIONS = 150  # of L-BFGS or LSMR; more only sharpen a fit that is already exact
+_PRECISION = 1e-10
+
+
+def least_squares(points: Any, values: Array, free: Array) -> tuple[Array, Polynomial]:
+    """One direction, on the terms marked `free`, and its link."""
+    stack = sparse.hstack if sparse.issparse(points) else np.hstack
+    design = stack([points[:, free], np.ones((points.shape[0], 1))])
+    sizes = np.sqrt((design * design).mean(axis=0)) + _PRECISION
+    found = lsmr(design / sizes, values, atol=_PRECISION, btol=_PRECISION, maxiter=_ITERATIONS)[0]
+    direction = np.zeros((len(free), 1))
+    direction[free, 0] = (found / sizes)[:-1]
+    return direction, affine(np.array([[found[-1] / sizes[-1]], [1.0]]))
+
+
+def logistic(
+    points: Any, chances: Array, directions: Array, link: Array, free: Array, penalty: float
+) -> tuple[Array, Polynomial]:
+    """Reduced-rank logistic regression: softmax(link[0] + points @ directions @ link[1:]).
+
+    It starts from those two matrices, and moves only the `free` entries of the directions.
+    `chances` has a column for each class.
+    """
+    truth, size = np.ascontiguousarray(chances.T, points.dtype), int(free.sum())
+
+    def parts(flat: Array) -> tuple[Array, Array]:
+        moved = np.zeros(free.shape)
+        moved[free] = flat[:size]
+        return moved, flat[size:].reshape(link.shape)
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        moved, outputs = parts(flat)
+        weights = moved @ outputs[1:]
+        # A row for each class, which is the fast way round.
+        scores = np.ascontiguousarray((points @ weights.astype(points.dtype)).T)
+        scores += outputs[0, :, None].astype(points.dtype)
+        scores -= scores.max(axis=0)
+        odds = np.exp(scores.clip(-30))  # smaller numbers would be subnormal, and slow
+        total = odds.sum(axis=0)
+        errors = odds / total - truth
+        slope = points.T @ errors.T + penalty * weights
+        value = (np.log(total) - (scores * truth).sum(axis=0)).sum(dtype=float)
+        of_link = np.vstack([errors.sum(axis=1), moved.T @ slope])
+        gradient = np.r_[(slope @ outputs[1:].T)[free], of_link.ravel()]
+        return value + penalty / 2 * (weights**2).sum(), gradient
+
+    start = np.r_[directions[free], link.ravel()]
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-6}
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
+    directions, link = parts(best.x)
+    return directions, affine(link)
+
+
+def affine(coefficients: Array) -> Polynomial:
+    """The link u ↦ coefficients[0] + u @ coefficients[1:]."""
+    k = len(coefficients) - 1
+    return Polynomial(np.eye(k), powers_up_to(1, k), coefficients, np.zeros((2, k)))

@@ -1,0 +1,74 @@
+"""From the search's candidates to the explanation for one k."""
+
+import numpy as np
+
+from explorer.core.oracle import Algorithm
+from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain.report import Reporter
+from explorer.models.explain.search import Candidate, Search
+from explorer.models.explain.sparsity import Pruner, terms_in
+
+_POLISH_STEPS, _LAST_STEPS, _REPLICATE_STEPS = 1200, 2500, 2700  # more fit better, and take longer
+_REPLICATES = 2  # fits from other seeds. More would find rarer instabilities
+
+
+class Finisher:
+    """With `formulas`, it looks for directions with few terms."""
+
+    def __init__(
+        self, reporter: Reporter, search: Search, formulas: bool, rng: np.random.Generator
+    ) -> None:
+        self._reporter, self._search, self._rng = reporter, search, rng
+        self._pruner = (
+            Pruner(reporter.space, reporter.points, reporter.groups) if formulas else None
+        )
+
+    def steps(self, k: int | None) -> Algorithm[Explanation]:
+        """With k directions, of which those that add nothing are left at zero."""
+        search, reporter = self._search, self._reporter
+        best = search.worthwhile() if k is None else search.fewest(k)
+        k = k or best.junta.k
+        yield reporter.report(reporter.dense(best.junta), k)
+        best = yield from self._improved(best, _POLISH_STEPS)
+        if best.junta.k < k and search.tolerated(best.error) > best.error:
+            # The search's fits are brief, and may not have shown what all k directions can do.
+            full = yield from self._improved(search.network(k), _POLISH_STEPS)
+            share = 0.3 if self._pruner else 0
+            best = full if search.tolerated(full.error, share) < best.error else best
+        yield reporter.report(reporter.dense(best.junta), k)
+        short = None
+        if self._pruner is not None:
+            short = yield from self._pruner.sparsest(search, best)
+        if short is None:
+            directions = reporter.dense(best.junta)
+        else:
+            best = yield from self._improved(short, _LAST_STEPS)
+            limit = search.tolerated(best.error, share=0.1)
+            directions = reporter.formulas(
+                best.junta, lambda rounded: search.judged(rounded, best.fitter).error <= limit
+            )
+        yield reporter.report(directions, k)
+        replicates = []
+        for _ in range(_REPLICATES):
+            replicates.append((yield from self._replicate(best, short is not None)))
+        return reporter.report(directions, k, replicates)
+
+    def _improved(self, start: Candidate, steps: int) -> Algorithm[Candidate]:
+        start = start._replace(fitter=start.fitter.finishing(self._rng))
+        junta = yield from start.fitter.refit(self._search.training, start.junta, steps)
+        return min(self._search.judged(junta, start.fitter), start, key=lambda one: one.error)
+
+    def _replicate(self, like: Candidate, short: bool) -> Algorithm[Junta]:
+        """The same kind of fit from scratch, on resampled real rows and their blends."""
+        sample = _resampled(self._search.training, self._rng)
+        junta = yield from like.fitter.fit(sample, like.junta.k, _REPLICATE_STEPS)
+        if not short or self._pruner is None:
+            return self._reporter.dense(junta).junta
+        return (yield from self._pruner.down_to(junta, like.fitter, sample, terms_in(like.junta)))
+
+
+def _resampled(sample: Sample, rng: np.random.Generator) -> Sample:
+    names, bases = np.unique(sample.bases, return_inverse=True)
+    counts = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
+    return sample.take(np.repeat(np.arange(len(bases)), counts[bases]))

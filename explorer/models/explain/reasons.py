@@ -1,0 +1,104 @@
+"""Why one row got its answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from explorer.core.checks import Array
+from explorer.core.display import Summarised
+from explorer.inputs.tables import Table
+from explorer.models.explain.fitters import dense
+from explorer.models.explain.formulas import number
+
+if TYPE_CHECKING:
+    from explorer.models.explain.explanation import Explanation
+
+_LISTED = 5  # terms for each direction
+
+
+class Contribution(NamedTuple):
+    term: str
+    value: float  # the row's own; 1 for a level that it has
+    adds: float  # to the coordinate, beyond what a typical value would
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reason(Summarised):
+    """What `Explanation.why` returns.
+
+    Attributes:
+        coordinates, typical: The row's value of each formula, and that of a typical row.
+        terms: For each direction, the terms that make up the difference, largest first.
+        predicted, answer: Our answer, and the model's. The model's is None if it is not known.
+        agrees: Whether they are the same class, or amounts within a tenth of the amounts' spread.
+    """
+
+    coordinates: Array
+    typical: Array
+    terms: list[list[Contribution]]
+    predicted: Any
+    answer: Any
+    agrees: bool | None
+    pushes: list[str]  # what each direction does
+
+    @property
+    def sentence(self) -> str:
+        ours = f"The explanation gives {_shown(self.predicted)} for this row"
+        if self.agrees is None:
+            return f"{ours}. The model's own answer is not known."
+        verdict = "and the model agrees" if self.agrees else "but the model differs"
+        return f"{ours}, {verdict}: it gives {_shown(self.answer)}."
+
+    def lines(self) -> list[str]:
+        """One for each direction."""
+        lines = []
+        for place, terms in enumerate(self.terms):
+            parts = [_described(term) for term in terms[:_LISTED]]
+            parts += [f"{len(terms) - _LISTED:,} smaller terms"] if terms[_LISTED:] else []
+            here, typical = (number(value[place], 4) for value in (self.coordinates, self.typical))
+            causes = (
+                f", against a typical {typical}: {'; '.join(parts)}" if parts else ", as is typical"
+            )
+            push = "".join(f" {push}" for push in self.pushes[place : place + 1])
+            lines.append(f"Direction {place + 1} is {here}{causes}.{push}")
+        return lines
+
+    def summary(self) -> str:
+        return "\n  ".join([self.sentence, *self.lines()])
+
+
+def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
+    """`answer` holds the model's encoded answer to the one `row`, if that is known."""
+    terms, values = found.encoder.terms, dense(found.encoder.encode(row))[0]
+    standard = values @ found.junta.directions - found.offset
+    predicted = found.junta.target.predict(found.junta.link(standard[None]))
+    adds = values[:, None] * found.junta.directions * found.scales
+
+    def contributions(adds: Array) -> list[Contribution]:
+        order = np.argsort(-abs(adds), kind="stable")[: np.count_nonzero(adds)].tolist()
+        return [
+            Contribution(terms[i].label, terms[i].centre + terms[i].scale * values[i], adds[i])
+            for i in order
+        ]
+
+    return Reason(
+        coordinates=standard * found.scales + found.shifts,
+        typical=found.typical,
+        terms=[contributions(column) for column in adds.T[: found.used]],
+        predicted=found.target.decode(predicted).tolist()[0],
+        answer=None if answer is None else found.target.decode(answer).tolist()[0],
+        agrees=None if answer is None else bool(found.target.agrees(answer, predicted)[0]),
+        pushes=[effect.sentence for effect in found.effects],
+    )
+
+
+def _described(part: Contribution) -> str:
+    term = part.term if part.term.startswith("[") else f"{part.term} = {number(part.value, 4)}"
+    return f"{term} {'adds' if part.adds > 0 else 'takes off'} {number(abs(part.adds), 3)}"
+
+
+def _shown(answer: Any) -> str:
+    return number(answer, 4) if isinstance(answer, float) else str(answer)

@@ -1,0 +1,139 @@
+"""The search for the junta that follows a model best, for each k. It makes no queries.
+
+A network with many directions is a smooth version of the model. PCA of its gradients ranks those
+directions. The weakest are cut, the network is refitted, and so on down to one. A linear model is
+a candidate too, and so are polynomials where the answers are exact.
+"""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.oracle import Algorithm
+from explorer.learning import polynomial
+from explorer.models.explain.fitters import (
+    AMPLE,
+    POLYNOMIAL_ROWS,
+    Fitter,
+    LinearFitter,
+    NetworkFitter,
+    PolynomialFitter,
+    dense,
+    narrowed,
+)
+from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain.targets import Target
+
+MAX_K = 16
+_LADDER = (MAX_K, 12, 10, 8, 6, 5, 4, 3, 2, 1)
+_WIDE_STEPS, _RUNG_STEPS = 2500, 500  # more steps fit better, and take longer
+_VALIDATION = 0.15  # the share of the answers that is kept back, to choose among candidates
+_FEW = 400  # with fewer exact answers none is kept back, and no network is a candidate
+_MOST_DEGREE, _MOST_PARAMETERS = 7, 120  # of a polynomial; these bound its time
+_SMOOTH = 0.02  # a polynomial can beat only a network whose error is already this small
+_PRICE = 0.01  # the error that a further direction must remove, if k is left to the search
+# A simpler junta may add 0.02·√error, and 0.007 at most. Blends feel a missing term more than real
+# rows do, so this is about 0.005 of fidelity.
+_TOLERANCE, _MOST_TOLERANCE = 0.02, 0.007
+_LEAST_TOLERANCE = 0.003  # for labels, where two fits of one junta differ by almost this much
+_EXACT = 1e-10  # no smaller error is better: the points are in single precision
+
+
+class Candidate(NamedTuple):
+    junta: Junta
+    fitter: Fitter
+    error: float
+
+
+class Search:
+    """After `explore`, it has `candidates` for each k, and `linear` and `widest` fits."""
+
+    linear: Junta
+    widest: Junta
+
+    def __init__(self, sample: Sample, target: Target, rng: np.random.Generator) -> None:
+        self.target, self._rng, size = target, rng, len(sample.values)
+        self._few = target.polynomial and size < _FEW
+        kept_back = rng.permutation(size) < (0 if self._few else int(_VALIDATION * size))
+        self.training = sample.take(np.flatnonzero(~kept_back))
+        self._validation = sample.take(np.flatnonzero(kept_back)) if kept_back.any() else sample
+        self.candidates: list[Candidate] = []
+
+    def explore(self) -> Algorithm[None]:
+        sample, network = self.training, NetworkFitter(self.target, self._rng)
+        self.linear = yield from (linear := LinearFitter(self.target)).fit(sample)
+        self.candidates.append(self.judged(self.linear, linear))
+        junta = yield from network.wide(sample, MAX_K, _WIDE_STEPS, self.linear.directions)
+        self.widest, networks = junta, [self.judged(junta, network)]
+        for k in (k for k in _LADDER if k < junta.k):
+            junta = yield from network.refit(sample, narrowed(junta, sample, k), _RUNG_STEPS)
+            networks.append(self.judged(junta, network))
+        self.candidates += networks
+        self._networks = networks
+        for rung in reversed(networks if self.target.polynomial else []):
+            if (self._few or rung.error < _SMOOTH) and self.best(rung.junta.k).error > _EXACT:
+                yield from self._polynomials(rung.junta, network)
+
+    def best(self, k: int = MAX_K) -> Candidate:
+        """Of those with at most k directions. On a tie the earliest, which is the simplest."""
+        return min((c for c in self.candidates if c.junta.k <= k), key=lambda c: c.error)
+
+    def fewest(self, k: int = MAX_K) -> Candidate:
+        """The candidate with the fewest directions that is as good as any with at most k."""
+        limit = self.tolerated(self.best(k).error, share=0.3)
+        return self.best(min(c.junta.k for c in self.candidates if c.error <= limit))
+
+    def network(self, k: int) -> Candidate:
+        """The network with k directions, or with all that there are. It may need refitting."""
+        rung = next((c for c in reversed(self._networks) if c.junta.k >= k), self._networks[0])
+        if rung.junta.k <= k:
+            return rung
+        return self.judged(narrowed(rung.junta, self.training, k), rung.fitter)
+
+    def worthwhile(self) -> Candidate:
+        """The candidate to report if k is left to the search."""
+        allowed = (c for c in self.candidates if c.junta.k <= MAX_K)
+        return min(allowed, key=lambda c: c.error + _PRICE * c.junta.k)
+
+    def tolerated(self, error: float, share: float = 1.0) -> float:
+        """The largest error that counts as no worse, if this `share` of the tolerance is spent."""
+        tolerance = min(_TOLERANCE * error**0.5, _MOST_TOLERANCE)
+        if not self.target.exact:
+            tolerance = max(tolerance, _LEAST_TOLERANCE) + 2 / len(self._validation.values)
+        return error + share * tolerance
+
+    def judged(self, junta: Junta, fitter: Fitter, finely: bool = False) -> Candidate:
+        """With its error on answers that it was not fitted to.
+
+        To compare juntas `finely`, ample training answers serve instead. They are less noisy, and
+        can only flatter the junta with more terms.
+        """
+        ample = finely and len(self.training.values) >= AMPLE
+        points, values, _ = self.training if ample else self._validation
+        if not self._few:
+            error = self.target.error(values, junta.predict(points))
+        elif isinstance(junta.link, polynomial.Polynomial):
+            # The error of leaving each run out, raised for the freedom that the search had.
+            leverages = polynomial.leverages(dense(points), junta.directions, junta.link)
+            misses = self.target.distance(values, junta.predict(points))
+            error = np.mean((misses / np.maximum(1 - leverages, 1e-3)) ** 2)
+            error /= max(1 - leverages.mean(), 1e-3) ** 2 * (self.target.scaled(values).var() or 1)
+        else:
+            error = np.inf
+        return Candidate(junta, fitter, max(float(np.nan_to_num(error, nan=np.inf)), _EXACT))
+
+    def _polynomials(self, start: Junta, network: NetworkFitter) -> Algorithm[None]:
+        """Raise the degree for as long as the answers can pay for it, and it helps."""
+        (terms, k), errors = start.directions.shape, [np.inf, np.inf]
+        most = min(_MOST_PARAMETERS, 2 / 3 * min(len(self.training.values), POLYNOMIAL_ROWS))
+        for degree in range(2, _MOST_DEGREE + 1):
+            if comb(degree + k, k) + k * (terms - k) > most:
+                break
+            fitter = PolynomialFitter(network, degree)
+            start = yield from fitter.refit(self.training, start, 0)
+            self.candidates.append(found := self.judged(start, fitter))
+            # An odd or an even function gains only from every second degree.
+            if found.error <= _EXACT or found.error > errors[-2]:
+                break
+            errors.append(found.error)

@@ -1,0 +1,122 @@
+"""Directions with few terms: change the basis, drop the weakest terms, refit, and repeat."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+from scipy import linalg
+
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm
+from explorer.inputs.base import Space
+from explorer.models.explain.fitters import Fitter, dense
+from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain.search import Candidate, Search
+
+_STEPS = 400  # of each refit
+_PIVOTS = 30  # a direction's largest terms, each of which may be cleared from another direction
+_SWEEPS = 5
+_ROWS = 2000  # that measure what each term does
+
+
+class Pruner:
+    """`points` are those of real rows, in `space`. `groups` has each column's group."""
+
+    def __init__(self, space: Space, points: Array, groups: Array) -> None:
+        terms = dense(points[:_ROWS]) + (0 if space.centre is None else space.centre)
+        # A term is measured from a column's median, so the commonest level costs most to keep.
+        self._sizes = np.sqrt((terms**2).mean(axis=0))[:, None] + 1e-9
+        # A category's 0/1 terms sum to 1. Adding them all to a direction changes nothing.
+        scales = np.array([term.scale for term in space.encoder.terms])
+        owners = groups[space.columns]
+        shared = np.flatnonzero(np.bincount(owners) > 1)
+        sums = [scales * (owners == group) for group in shared]
+        self._neutral = [one for one in sums if abs(points @ one).max() < 1e-4]
+
+    def sparsest(self, search: Search, start: Candidate) -> Algorithm[Candidate]:
+        """The fewest terms that are as good as `start`. After a failure, it drops half as many."""
+        best = search.judged(self.rebased(start.junta), start.fitter, finely=True)
+        stride, limit = terms_in(best.junta), search.tolerated(best.error)
+        while stride := min(stride, (terms_in(best.junta) - best.junta.k + 1) // 2):
+            kept = terms_in(best.junta) - stride
+            junta = yield from self._pruned(best.junta, best.fitter, search.training, kept, _STEPS)
+            trial = search.judged(junta, best.fitter, finely=True)
+            if trial.error <= limit:
+                best = trial
+            else:
+                stride //= 2
+        return search.judged(best.junta, best.fitter)
+
+    def down_to(self, junta: Junta, fitter: Fitter, sample: Sample, count: int) -> Algorithm[Junta]:
+        """With `count` terms, whatever that costs."""
+        junta = self.rebased(junta)
+        for kept in (4 * count, 2 * count, 4 * count // 3, count):
+            if kept < terms_in(junta):
+                junta = yield from self._pruned(junta, fitter, sample, kept, _STEPS // 2)
+        return junta
+
+    def rebased(self, junta: Junta) -> Junta:
+        """The same function, on a basis with few large terms. It need not be orthogonal.
+
+        This is Gaussian elimination. It subtracts a multiple of one direction from another
+        whenever that lowers the sum of the roots of the terms' sizes.
+        """
+        k = junta.k
+        basis = np.column_stack([junta.directions, *self._neutral]) * self._sizes
+        mix = np.eye(basis.shape[1], k)  # the new directions, from the old and the neutral ones
+
+        def eliminate(pairs: list[tuple[int, int]]) -> bool:
+            changed = False
+            for target, source in pairs:
+                if multiple := _best_multiple(basis[:, target], basis[:, source]):
+                    before = abs(basis[:, target])
+                    basis[:, target] -= multiple * basis[:, source]
+                    basis[abs(basis[:, target]) < 1e-9 * before, target] = 0
+                    mix[:, target] -= multiple * (
+                        mix[:, source] if source < k else np.eye(len(mix))[source]
+                    )
+                    changed = True
+            return changed
+
+        neutral = [(target, source) for target in range(k) for source in range(k, len(mix))]
+        if junta.directions.all():  # start from the echelon form, with pivots that are far apart
+            eliminate(neutral)
+            pivots = linalg.qr(np.linalg.qr(basis[:, :k]).Q.T, pivoting=True)[2][:k]
+            echelon = np.linalg.pinv(basis[pivots, :k])
+            basis[:, :k], mix = basis[:, :k] @ echelon, mix @ echelon
+            basis[pivots, :k] = np.eye(k)
+        for _ in range(_SWEEPS):
+            if not eliminate([*permutations(range(k), 2), *neutral]):
+                break
+        return replace(junta.turned(mix[:k]), directions=basis[:, :k] / self._sizes)
+
+    def _pruned(
+        self, junta: Junta, fitter: Fitter, sample: Sample, kept: int, steps: int
+    ) -> Algorithm[Junta]:
+        effects = _effects(junta, sample.at_most(_ROWS).points)
+        effects[effects.argmax(axis=0), np.arange(junta.k)] = np.inf  # each direction keeps a term
+        keep = np.zeros(effects.shape, bool)
+        keep.flat[np.argsort(-effects, axis=None, kind="stable")[:kept]] = True
+        start = replace(junta, directions=junta.directions * keep)
+        return self.rebased((yield from fitter.refit(sample, start, steps)))
+
+
+def terms_in(junta: Junta) -> int:
+    return int(np.count_nonzero(junta.directions))
+
+
+def _best_multiple(target: Array, source: Array) -> float:
+    """How much of `source` to subtract from `target`, to clear one of its terms. Maybe none."""
+    rows = np.flatnonzero(source)
+    pivots = rows[np.argsort(-abs(source[rows]))[:_PIVOTS]]
+    multiples = np.r_[0, target[pivots] / source[pivots]]
+    costs = np.sqrt(abs(target[rows, None] - source[rows, None] * multiples)).sum(axis=0)
+    return float(multiples[costs.argmin()]) if costs.min() < (1 - 1e-6) * costs[0] else 0.0
+
+
+def _effects(junta: Junta, points: Array) -> Array:
+    """To first order, the mean squared change in the response if each term were dropped."""
+    coordinates = junta.coordinates(points)
+    deviations = coordinates.std(axis=0) + 1e-30
+    slopes = (junta.slopes(coordinates, np.diag(deviations)) ** 2).sum(axis=2).T / deviations**2
+    return junta.directions**2 * ((points * points).T @ slopes) / len(slopes)

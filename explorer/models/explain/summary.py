@@ -1,0 +1,160 @@
+"""An explanation in words, which claim no more than its numbers show."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer.core.loadings import percent
+from explorer.inputs.base import KINDS
+from explorer.models.explain.formulas import READABLE
+from explorer.models.explain.search import MAX_K
+
+if TYPE_CHECKING:
+    from explorer.models.explain.explanation import Explanation
+
+Line = tuple[str, str]  # a title, which is empty on a line that goes on from the last, and its text
+_CLASSES, _FEATURES = 12, 5  # that are listed
+_MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
+_PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
+_RISING = 0.02  # of fidelity: a gain this large over the last step to 16 directions means more
+
+
+def sentence(found: Explanation) -> str:
+    rows = f"{found.score.rows:,} {found.scored_on}"
+    claim = found.target.claim(found.k, found.name, found.score, rows)
+    return " ".join([f"{claim}, after {found.queries:,} queries.", *_warnings(found)])
+
+
+def text(found: Explanation) -> str:
+    lines = [*_directions(found), *_scores(found), *_columns(found), *_readings(found)]
+    return "\n".join([sentence(found), *(f"  {title:<13}{line}" for title, line in lines)])
+
+
+def highlights(found: Explanation) -> list[str]:
+    """The formulas, the baselines, and whatever may make the score misleading."""
+    shown = [line for line in _directions(found) if line[0].startswith("direction ")]
+    shown += [_scores(found)[0], *(note for note in found.notes.items() if note[0] != "read as")]
+    shown += [("guessed", guess) for guess in found.guesses]
+    return [f"{title.capitalize()}: {line.removesuffix('.')}." for title, line in shown]
+
+
+def _warnings(found: Explanation) -> list[str]:
+    warnings, show = [] if found.finished else ["The run had not ended."], found.target.show
+    if found.interval[0] == -np.inf:
+        warnings.append("Those are too few to bound the score.")
+    elif found.interval[0] <= found.constant:
+        warnings.append(
+            f"That is not clearly better than a constant, which gets {show(found.constant)}."
+        )
+    if missed := [row for row in _classes(found) if row[1] < row[2] / 2]:
+        label, hits, count = min(missed, key=lambda row: row[1] / row[2])
+        warnings.append(f"It misses {count - hits:,} of the {count:,} rows of class {label}.")
+    for index in found.encoder.unfollowed:
+        if found.loadings.influence[index] > _MATTERS:
+            warnings.append(
+                f"The model reads {found.encoder.name(index)!r}, whose values seldom repeat, so a "
+                "direction cannot follow it. If it spells numbers or dates, convert it."
+            )
+    return warnings
+
+
+def _directions(found: Explanation) -> list[Line]:
+    loadings, lines = found.loadings, []
+    readable, counts = KINDS[found.kind].readable, np.count_nonzero(found.junta.directions, axis=0)
+    for j, formula in enumerate(found.formulas[: found.used] if readable else []):
+        lines.append((f"direction {j + 1}", formula))
+        said = [effect.sentence for effect in found.effects[j : j + 1]]
+        said += [f"It is dense: {counts[j]:,} terms count."] if counts[j] > READABLE else []
+        if loadings.stable is not None and not loadings.stable[j]:
+            said.append("It is not stable: another seed found a different direction.")
+        elif counts[j] <= READABLE and (shaky := loadings.unstable_terms(j)):
+            names = ", ".join(found.encoder.terms[term].label for term in shaky)
+            said.append(f"Under another seed, these terms were not stable: {names}.")
+        lines += [("", " ".join(said))] if said else []
+    if not readable:
+        lines += [(f"direction {j + 1}", effect.sentence) for j, effect in enumerate(found.effects)]
+        lines += [("", loadings.caveat())] if loadings.caveat() else []
+    elif found.used < found.k:
+        lines.append(
+            ("not needed", f"the other {found.k - found.used} added nothing, and are left at zero.")
+        )
+    pairs = [f"{pair.first + 1} and {pair.second + 1}" for pair in found.interactions]
+    if pairs:
+        lines.append(
+            (
+                "interactions",
+                f"between directions {'; '.join(pairs)}. What one does depends on the other.",
+            )
+        )
+    return lines
+
+
+def _scores(found: Explanation) -> list[Line]:
+    show = found.target.show
+    baselines = f"a constant {show(found.constant)}, a linear model {show(found.linear)}"
+    if found.finished and found.linear >= found.interval[0] - 1e-6:
+        better = found.linear > found.interval[1] + 1e-6
+        baselines += f". The linear model does {'better' if better else 'as well, within chance'}."
+    lines = [("baselines", baselines)]
+    if classes := [row for row in _classes(found) if row[2]]:
+        worst = sorted(classes, key=lambda row: row[1] / row[2])[:_CLASSES]
+        listed = [
+            f"{c}: {show(hits / n)} of {n:,}" for c, hits, n in classes if (c, hits, n) in worst
+        ]
+        more = [f"{len(classes) - _CLASSES} more do better"] if len(classes) > _CLASSES else []
+        lines.append(("by class", "; ".join(listed + more)))
+    if found.score.plain is not None:
+        lines.append(
+            ("heavy tails", f"the plain R² is {show(found.score.plain)}, and rests on a few rows.")
+        )
+    if len(found.curve) > 1:
+        lines.append(("against k", _curve(found)))
+    return lines
+
+
+def _curve(found: Explanation) -> str:
+    """The scores up to two steps past ours, and the best of the rest."""
+    ks, scores = list(found.curve), list(found.curve.values())
+    near = ks.index(found.k) + 3
+    shown = [*range(len(ks))[:near], *([near + int(np.argmax(scores[near:]))] if ks[near:] else [])]
+    line = "; ".join(f"{ks[i]}: {found.target.show(scores[i])}" for i in shown)
+    if ks[-1] == MAX_K and scores[-1] > max(scores[:-1]) + _RISING and "too few" not in found.notes:
+        line += f". It is still rising, so the model probably needs more than {MAX_K} directions."
+    return line
+
+
+def _columns(found: Explanation) -> list[Line]:
+    loadings, lines = found.loadings, []
+    if KINDS[found.kind].readable:
+        strongest = loadings.strongest(_FEATURES)
+        named = ", ".join(
+            f"{loadings.features[i]} {percent(loadings.influence[i])}" for i in strongest
+        )
+        lines.append(("influence", f"{named}. {loadings.hidden(_FEATURES)}".strip()))
+    sizes = abs(loadings.correlations).max(axis=1) * ~loadings.read
+    least = max(_PROXY, 2 / np.sqrt(found.score.rows))  # about four standard errors
+    proxies = [row for row in np.argsort(-sizes, kind="stable").tolist() if sizes[row] >= least]
+    if proxies:
+        pairs = [(row, abs(loadings.correlations[row]).argmax()) for row in proxies[:_CLASSES]]
+        named = ", ".join(
+            f"{loadings.features[row]} with direction {j + 1} ({loadings.correlations[row, j]:.2f})"
+            for row, j in pairs
+        )
+        more = f", and {len(proxies) - _CLASSES:,} more" if proxies[_CLASSES:] else ""
+        lines.append(
+            (
+                "proxies",
+                f"no answer was traced to these, but they move with a direction: {named}{more}.",
+            )
+        )
+    return lines
+
+
+def _readings(found: Explanation) -> list[Line]:
+    return [*found.notes.items(), *(("guessed", guess) for guess in found.guesses)]
+
+
+def _classes(found: Explanation) -> list[tuple[str, int, int]]:
+    return list(zip(found.target.sides, found.score.hits, found.score.counts, strict=False))

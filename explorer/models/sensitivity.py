@@ -1,0 +1,170 @@
+"""Which columns does a model read, and how much does each one matter?
+
+Tracing is the binary search of junta testing (Blais, STOC 2009). If two rows get different answers,
+halve the cells in which they differ until one cell is left. The model reads that column.
+
+A column's influence is its total Sobol index, by Jansen's formula: the mean squared change in the
+answer when that column alone is swapped for another row's.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm
+from explorer.inputs.blends import Blender, blend
+
+Ask: TypeAlias = Callable[[Array], Algorithm[Array]]  # from blends to numbers, NaN if unanswered
+Distance: TypeAlias = Callable[[Array, Array], Array]  # between two answers
+
+_PATHS = 1500  # in a round of tracing; more find rarer columns
+_FEWEST = 20  # paths in a round, or swaps of a column, that are worth asking for
+_ROUNDS = 4  # each looks only at the columns that the earlier ones found no trace of
+_MISSED = 0.002  # the share of answers that the columns set aside may still change
+_REPEATS = 100  # rows that are asked about again
+_JITTER = 1e-3  # a smaller mean change on asking again does not mislead a trace
+_ROUNDING = 1e-5  # a smaller distance is no change
+
+
+class Swaps(NamedTuple):
+    """Real rows with one group of columns swapped, and the squared change in each one's answer."""
+
+    blends: Array
+    groups: Array
+    squares: Array
+
+
+class Sensitivity:
+    """`rows` are real rows of the pool, and `values` the model's answers to them.
+
+    Attributes:
+        read: For each group of columns, False if the answer was seen not to depend on it.
+        steady: False if the model was seen to give one row two answers.
+    """
+
+    def __init__(
+        self,
+        blender: Blender,
+        ask: Ask,
+        distance: Distance,
+        rows: Array,
+        values: Array,
+        rng: np.random.Generator,
+    ) -> None:
+        self._blender, self._ask, self._distance, self._rng = blender, ask, distance, rng
+        self._rows, self._values = rows, values
+        self.read, self.steady = np.ones(blender.count, bool), True
+        self.swaps: Swaps | None = None
+
+    def check_steadiness(self, budget: int) -> Algorithm[None]:
+        rows = self._rows[: min(budget, _REPEATS)]
+        again = yield from self._ask(blend(rows, rows, 1, self._rng))
+        self.steady = bool(self._gap(self._values[: len(rows)], again).sum() <= _JITTER * len(rows))
+
+    def measure(self, budget: int) -> Algorithm[None]:
+        """Trace with half of the budget at most, and swap with the other half."""
+        if self.steady and np.ptp(self._values):  # or a change in the answer shows nothing
+            yield from self._trace(budget // 2)
+            yield from self._swap(budget // 2)
+
+    def influence(self, stand_in: Callable[[Array], Array] | None = None) -> Array:
+        """Each column's share of the sum of the total Sobol indices.
+
+        A `stand_in` answers blends for free. It is a control variate: the indices are its own,
+        from many swaps, plus the mean error that it makes on the swaps that the model answered.
+        """
+        count, totals = self._blender.count, np.zeros(self._blender.count)
+
+        def squares(blends: Array) -> Array:
+            if stand_in is None:
+                return np.zeros(len(blends))
+            unswapped = blends.copy()
+            unswapped["share"] = 0
+            return self._distance(stand_in(unswapped), stand_in(blends)) ** 2
+
+        def means(groups: Array, values: Array) -> Array:
+            return np.bincount(groups, values, count) / np.bincount(groups, None, count).clip(1)
+
+        if stand_in is not None:
+            blends, groups, _ = self._swapped(max(2**17 // self.read.sum(), _FEWEST))
+            totals += means(groups, squares(blends))
+        if self.swaps is not None:
+            totals += means(self.swaps.groups, self.swaps.squares - squares(self.swaps.blends))
+        groups = self._blender.groups
+        shares = (totals.clip(0) / np.bincount(groups))[groups]
+        return shares / (shares.sum() or 1)
+
+    def _swapped(self, each: int) -> tuple[Array, Array, Array]:
+        """`each` swaps of every group that is read: the blends, their groups and their bases."""
+        read = np.flatnonzero(self.read)
+        subsets = self._blender.subsets(read[:, None] == np.arange(self._blender.count))
+        # Every group gets the same pairs of rows, so that chance favours none of them.
+        bases, donors = np.tile(self._rng.integers(len(self._rows), size=(2, each)), len(read))
+        blends = blend(self._rows[bases], self._rows[donors], 1, self._rng, subsets.repeat(each))
+        return blends, read.repeat(each), bases
+
+    def _swap(self, budget: int) -> Algorithm[None]:
+        if (each := budget // self.read.sum()) >= _FEWEST:
+            blends, groups, bases = self._swapped(each)
+            values = yield from self._ask(blends)
+            known = ~np.isnan(values)
+            squares = self._distance(self._values[bases[known]], values[known]) ** 2
+            self.swaps = Swaps(blends[known], groups[known], squares)
+
+    def _trace(self, budget: int) -> Algorithm[None]:
+        depth = max(int(np.ceil(np.log2(self._blender.count))), 1)
+        if (count := min(budget // 2 // depth, _PATHS)) < _FEWEST:
+            return
+        bases, donors = self._differing(count)
+        paths = blend(self._rows[bases], self._rows[donors], 1, self._rng)
+        read = yield from self._follow(paths, self._values[bases], self._values[donors])
+        count = min(budget // 4 // _ROUNDS, _PATHS)
+        for rounds_left in reversed(range(_ROUNDS)):
+            if read.all() or not read.any():
+                break
+            bases, donors = self._rng.integers(len(self._rows), size=(2, count))
+            unread = self._blender.subsets(~read[None])
+            paths = blend(self._rows[bases], self._rows[donors], 1, self._rng, unread)
+            start, end = self._values[bases], (yield from self._ask(paths))
+            changed = np.flatnonzero(self._gap(start, end))
+            if not rounds_left or not len(changed):
+                read |= len(changed) > _MISSED * count
+                break
+            few = changed[: count // depth]
+            read |= yield from self._follow(paths[few], start[few], end[few])
+        self.read = read if read.any() else self.read
+
+    def _differing(self, count: int) -> tuple[Array, Array]:
+        """Pairs of rows whose answers differ. A rare answer is at one end of many."""
+        order = np.argsort(self._values, kind="stable")
+        values = self._values[order]
+        first, last = values.searchsorted(values), values.searchsorted(values, "right")
+        others = len(values) - (last - first)
+        bases = self._rng.choice(len(values), count, p=others / others.sum())
+        donors = self._rng.integers(others[bases])
+        donors += (last - first)[bases] * (donors >= first[bases])
+        return order[bases], order[donors]
+
+    def _gap(self, start: Array, end: Array) -> Array:
+        gap = np.where(np.isnan(start + end), 0, self._distance(start, end))
+        return gap * (gap > _ROUNDING)
+
+    def _follow(self, paths: Array, start: Array, end: Array) -> Algorithm[Array]:
+        """Halve each path, towards the larger change. Gives the groups that caused the changes."""
+        turns = self._blender.turns(paths["seed"][:, None], np.arange(self._blender.count))
+        stops, movers = np.sort(turns), np.argsort(turns)
+        changing, start, end = np.ones(len(paths), bool), start.copy(), end.copy()
+        low, high = np.zeros(len(paths), int), np.full(len(paths), self._blender.count)
+        while (live := np.flatnonzero((high - low > 1) & changing)).size:
+            middle = (low[live] + high[live]) // 2
+            blends = paths[live]
+            blends["share"] = stops[live, middle]
+            values = yield from self._ask(blends)
+            before, after = self._gap(start[live], values), self._gap(values, end[live])
+            changing[live[before + after == 0]] = False
+            early = self._rng.random(len(live)) * (before + after) < before
+            high[live[early]], end[live[early]] = middle[early], values[early]
+            low[live[~early]], start[live[~early]] = middle[~early], values[~early]
+        return np.isin(np.arange(self._blender.count), movers[np.arange(len(paths)), low][changing])
