@@ -1,8 +1,8 @@
-"""Retake the README's animation: a face is painted in real JupyterLab, and is recovered.
+"""Retake the manual's pictures in real JupyterLab: the first screen, and a face being painted.
 
     python benchmarks/animation.py
 
-Each frame is a screenshot. They play at an even pace, which is not the app's own.
+Each frame of the animation is a screenshot. They play at an even pace, which is not the app's own.
 """
 
 import io
@@ -59,7 +59,8 @@ def main():
     with TemporaryDirectory() as home, serving(Path(home)) as lab, browsing() as browser:
         page = new_page(browser)
         lab.open(page, "explorer.ipynb")
-        app = App(page).finished()
+        app = App(page).quiet()
+        app.root.screenshot(path=ROOT / "docs" / "app.png")
         app.after(app.choose, "Function", "Draw your own").quiet()
         taken = list(frames(app))
     pictures, times = zip(*taken[-2:], *taken[:-2], strict=True)  # a still shows the whole face
