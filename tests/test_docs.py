@@ -10,15 +10,16 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+QUICK = {"README.md"}  # the other pages are among the slow tests
 # Examples that are still fragments.
-UNFINISHED = {"README.md", "app.md", "development.md", "gaussian-view.md", "library.md"}
+UNFINISHED = {"app.md", "development.md", "gaussian-view.md", "library.md"}
 UNFINISHED |= {"models.md"}
 
 
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=() if page.parent == ROOT else pytest.mark.slow)
+        pytest.param(page, id=page.name, marks=() if page.name in QUICK else pytest.mark.slow)
         for page in PAGES
         if "```python" in page.read_text(encoding="utf-8") and page.name not in UNFINISHED
     ],
