@@ -106,7 +106,7 @@ def test_structure_that_could_pass_for_noise_withdraws_the_bound(frequency):
 
 
 def test_the_advice_names_the_obstacle():
-    blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000)
+    blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000, polish=False)
     assert blurred.verdict == "undecided" and not blurred.certified
     assert "t='auto'" in blurred.reason
     f = functions.halfspace(5).with_noise(0.1)

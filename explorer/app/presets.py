@@ -55,12 +55,12 @@ PRESETS = {
     "blurred": Preset(
         "Too much smoothing",
         "Compare f with the smoothed f, and look at the eigenvalues. Then lower t.",
-        {"function": "stripes", "t": 0.3, "noise": 0.0},
+        {"function": "stripes", "t": 0.3, "noise": 0.0, "polish": False},
     ),
     "starved": Preset(
         "Too few queries",
         "Compare the eigenvalues with the noise floor. Then raise the budget.",
-        {"n": 500, "queries": 5000},
+        {"n": 500, "queries": 3000},
     ),
     "ball": Preset(
         "No junta",

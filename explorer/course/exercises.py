@@ -266,9 +266,9 @@ def time_for_stripes(answer: Any) -> str:
     t, (low, high) = number(answer), T_RANGE
     if not low <= t <= high:
         raise Hint(f"Choose t between {low:g} and {high:g}.")
-    result = estimate(functions.stripes(frequency=10), k=1, t=t, progress=False)
-    outcome = f"At t = {t:g}, the run scores {round(result.correlation, 2) + 0:.2f}."
-    if result.correlation < 0.9:
+    result = estimate(functions.stripes(frequency=10), k=1, t=t, polish=False, progress=False)
+    outcome = f"At t = {t:g}, {'an' if result.kept else 'no'} eigenvalue clears the floor."
+    if not result.kept:
         raise Hint(
             f"{outcome} Most of a cloud spans 4σ = {4 * mixing(t)[1]:.2f}, and a stripe is only "
             f"{np.pi / 10:.2f} wide. Thinner stripes need less smoothing."

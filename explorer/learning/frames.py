@@ -21,6 +21,15 @@ def padded(frame: Array, columns: int) -> Array:
     return frame
 
 
+def extended(frame: Array, others: Array, columns: int) -> Array:
+    """`frame`, followed by what is new in each column of `others`, up to `columns` in all."""
+    for other in others.T:
+        rest = other - frame @ (frame.T @ other)
+        if frame.shape[1] < columns and (length := np.linalg.norm(rest)) > 1e-3:
+            frame = np.c_[frame, rest / length]
+    return frame
+
+
 def carried(span: Array, frame: Array, target: Array) -> Array:
     """`span`, turned so that `span @ frame` becomes `target` and the rest moves little."""
     rest = padded(frame, len(frame))[:, frame.shape[1] :]

@@ -7,25 +7,30 @@ from typing import Self
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, blocks, spent
-from explorer.learning.frames import carried, orthonormal
+from explorer.learning.cells import Cells
+from explorer.learning.frames import carried, extended, orthonormal
 from explorer.tester.classes.juntas import sign_of
 from explorer.tester.goals import Goal
-from explorer.tester.locating import Locator
+from explorer.tester.local.finder import DirectionFinder
 from explorer.tester.options import Options
 from explorer.tester.polish.active import Active
 from explorer.tester.polish.memory import Memory
-from explorer.tester.polish.stream import Stream
+from explorer.tester.polish.planes import Planes
+from explorer.tester.polish.waves import frequencies
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.scoring import Report, RunningScore, Stage
 from explorer.tester.search import Fit, MeanFit, SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
+_SEARCH_IN_SPAN, _MOST_IN_SPAN, _MOST_SEARCHED, _SPARE = 0.3, 5000, 0.9, 2
+_COS, _WAVES, _WAVY, _RADIUS, _OVER = 0.99, (40, 14, 7), 500, 0.7, 1.4
 LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
 
 # Shares of the budget, all fitted.
-_GRADIENTS = (0.06, 0.3)  # the larger one from `_AMPLE` queries for each input
-_AMPLE = 500
+_GRADIENTS = (0.04, 0.3)  # the larger one from `_AMPLE` queries for each input and direction
+_AMPLE = 250
 _GRADIENTS_UNPOLISHED = 0.7
 _PREVIEW = 0.005  # for each fit before the search
 _SEARCH = 0.15
@@ -61,7 +66,9 @@ class ExplicitSchedule:
     def of(cls, options: Options, refit: bool) -> Self:
         budget, n = options.queries, options.n
         polish = options.polish and budget >= LEAST_POLISHED
-        share = float(np.clip(_GRADIENTS[1] * budget / (_AMPLE * n), *_GRADIENTS))
+        share = float(
+            np.clip(_GRADIENTS[1] * budget / (_AMPLE * n * max(options.k, 2)), *_GRADIENTS)
+        )
         pairs = int(budget * (share if polish else _GRADIENTS_UNPOLISHED) / 2)
         fewest, usual, most = _ANCHORS
         count = min(
@@ -99,6 +106,8 @@ class Explicit:
         self.rng = np.random.default_rng(options.rng)
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
         self.held_out = HeldOut(self.rng)
+        self.finder: DirectionFinder | None = None
+        self.flat = False  # whether the boundary seems to be made of the finder's planes
 
     def steps(self) -> Algorithm[None]:
         self._end = self.options.queries + (yield from spent())
@@ -114,7 +123,7 @@ class Explicit:
     def _gradients(self) -> Algorithm[None]:
         options, plan = self.options, self.schedule
         anchors = self.rng.standard_normal((plan.anchors[-1], options.n))
-        estimates = np.empty((2, *anchors.shape))
+        self._estimates = estimates = np.empty((2, *anchors.shape))
         for done, count in pairwise((0, *plan.anchors)):
             for half in estimates:  # two independent estimates of the same gradients
                 gradients = sample_gradients(anchors[done:count], plan.offsets, options.t, self.rng)
@@ -129,27 +138,21 @@ class Explicit:
             yield from self._score((yield from self.goal.choose(search, options)), "gradients")
 
     def _adapt(self) -> Algorithm[list[Fit]]:
-        """Locate the directions, search among them, and polish."""
+        """Find the directions, search among them, and polish."""
         options, plan = self.options, self.schedule
-        locator = Locator(options, self.memory, lambda: self._left(plan.fitted), self.rng)
-        self.span, self.kept, clarity, active = yield from locator.locate(self.spectrum)
-        if self.kept > options.k and not self.refit:
-            active = None  # it has done its job: the search picks k directions among its own
-        if active is None:
-            self.memory.clear()  # points that were picked along other directions would bias a fit
-        search = yield from self._search(plan.fitted, self.goal.effort)
-        search.polished = self._follow(active.best) if active else None
+        budget = yield from self._left(plan.previewed)
+        self.finder = DirectionFinder(options.n, options.k, budget, self.rng)
+        errors = yield from self._find_directions(self.finder)
+        left = yield from self._left()
+        wanted = 0 if errors is not None else min(_SEARCH_IN_SPAN * left, _MOST_IN_SPAN)
+        wanted = self.finder.cells_cost if self.flat else wanted
+        count = max(int(min(max(wanted, plan.fitted), _MOST_SEARCHED * left)), _PREVIEWED[0])
+        search = yield from self._search(count, self.goal.effort)
         fits = yield from self.goal.choose(search, options)
         yield from self._score(fits, "search")
 
-        best = (yield from search.means(options.k))[0]
-        start = replace(best, frame=self.span @ best.frame)
-        polish: Active | Stream
-        if active or self.memory.serves(best.frame.shape[1]):
-            polish = active or (yield from locator.learner(start.frame, clarity))
-            polish.challenge(start)
-        else:
-            polish = Stream(start, search.coordinates @ best.frame, search.values, self.rng)
+        polish = yield from self._start_polish(self.finder, search, errors)
+        best = None
         for count in polish.rounds((yield from self._left())):
             yield from polish.improve(count)
             best = self._follow(polish.best)
@@ -160,6 +163,61 @@ class Explicit:
         search = yield from self._search(plan.refitted, self.goal.effort)
         search.polished = best
         return (yield from self.goal.choose(search, options))
+
+    def _find_directions(self, finder: DirectionFinder) -> Algorithm[Array | None]:
+        """Set the span. If the learner should go on turning it, give each axis's squared sine."""
+        yield from finder.find_sharp()
+        final = finder.complete and not self._spectrum_leaves(finder.axes[0])
+        if final:
+            if flat := (yield from finder.is_flat()):
+                yield from finder.centre(finder.planes, (yield from self._left()) // 2)
+            self.flat = flat
+        else:
+            radius = _RADIUS * mixing(self.options.t)[1]
+            yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
+            if final := not self.memory.serves(self.options.k):
+                yield from finder.refine((yield from self._left()) // 2, 0, finder.gradients)
+        axes, errors = finder.axes
+        self.kept = len(errors)
+        if final and self.kept:  # the search starts from sets of axes, and eigenvectors suit it
+            first, second = self._estimates @ axes
+            axes = axes @ gradient_pca(first, second, self.kept).vectors
+        self.span = extended(axes, self.spectrum.vectors, self.options.k)
+        unknown = np.ones(self.span.shape[1] - self.kept)
+        return None if final else np.r_[errors**2 / (1 + errors**2), unknown]
+
+    def _start_polish(
+        self, finder: DirectionFinder, search: SubspaceSearch, errors: Array | None
+    ) -> Algorithm[Active | Planes]:
+        k, width = self.options.k, self.span.shape[1]
+        best = (yield from search.means(k))[0]
+        if isinstance(best.link, Cells):
+            return Planes(finder, best.link)
+        frame = extended(best.frame, np.eye(width), k) if self.kept > k else np.eye(width)
+        if errors is None:
+            frame, span = frame[:, : max(self.kept, 1)], self.span
+            cosines = np.full(frame.shape[1], _COS)
+            memory = Memory(width, self.options.queries)
+            memory.add(search.coordinates, search.values)
+        else:
+            if self.refit and width <= k + _SPARE:
+                frame = np.eye(width)
+            cosines = np.sqrt(np.clip(1 - _OVER * errors @ frame**2, 0, 0.999))
+            memory, frame, span = self.memory, self.span @ frame, None
+            best = replace(best, frame=self.span @ best.frame)
+        waves, d = None, frame.shape[1]
+        if d <= 3 and len(search.values) > _WAVY:
+            highest = _WAVES[d - 1] if errors is None else 3 / mixing(self.options.t)[1]
+            waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
+        active = Active(memory, frame, cosines, waves, span, k, self.rng)
+        yield from active.begin(best)
+        return active
+
+    def _spectrum_leaves(self, span: Array) -> bool:
+        """Whether the gradients of P_t f clearly leave `span`."""
+        first, second = self._estimates - self._estimates @ span @ span.T
+        rest = gradient_pca(first, second, 1)
+        return rest.values[0] > 2 * rest.floor + 0.01 * self.spectrum.values[0]
 
     def _follow(self, fit: MeanFit) -> MeanFit:
         """Turn the span to hold a fit's frame in R^n, and give that fit in its coordinates."""
@@ -174,7 +232,11 @@ class Explicit:
 
     def _search(self, count: int, effort: int) -> Algorithm[SubspaceSearch]:
         coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
-        return SubspaceSearch(coordinates, values, self.kept, effort, self.rng)
+        search = SubspaceSearch(coordinates, values, self.kept, effort, self.rng)
+        if self.finder and self.flat:
+            normals, thresholds = self.finder.cuts
+            search.planes = self.span.T @ normals, thresholds
+        return search
 
     def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:
         score, count = RunningScore(fits), self.schedule.held_out[stage != "gradients"]
@@ -183,5 +245,6 @@ class Explicit:
         for rows in blocks(self._end - before if stage == "score" else 0, 1):
             coordinates, values = yield from sample(self.span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
-        yield Report(stage, score, self.spectrum, self.span)
+        shown = self.finder.shown if self.finder else None
+        yield Report(stage, score, self.spectrum, self.span, local_gradients=shown)
         self._end += (yield from spent()) - before  # what others spend meanwhile is theirs

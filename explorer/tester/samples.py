@@ -1,9 +1,14 @@
 """Gaussian points, and the values of f at them."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, blocks
+from explorer.core.oracle import Algorithm, T, blocks
+
+_REUSES = 4  # of a Gaussian number, in `lifted`: more save time, but make the points more alike
 
 
 def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tuple[Array, Array]]:
@@ -15,6 +20,46 @@ def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tupl
         coordinates[rows] = points @ frame
         values[rows] = yield points
     return coordinates, values
+
+
+def lifted(coordinates: Array, frame: Array, rng: np.random.Generator) -> Algorithm[Array]:
+    """The values at points with these coordinates along `frame`, which are Gaussian outside it.
+
+    Drawing is most of their cost, so each point reuses draws of the last in other inputs.
+    """
+    n, values = len(frame), np.empty(len(coordinates))
+    shift = -(-n // _REUSES)
+    for rows in blocks(len(values), n):
+        draws = rng.standard_normal(n + (rows.stop - rows.start - 1) * shift)
+        points = sliding_window_view(draws, n)[::shift].copy()
+        points += np.dot(coordinates[rows] - points @ frame, frame.T)
+        values[rows] = yield points
+    return values
+
+
+def relayed(algorithm: Algorithm[T], ask: Callable[[Array], Algorithm[Array]]) -> Algorithm[T]:
+    """`algorithm`, with `ask` answering its requests for points."""
+    answer = None
+    while True:
+        try:
+            request = algorithm.send(answer)
+        except StopIteration as stop:
+            return stop.value
+        answer = (yield from ask(request)) if isinstance(request, np.ndarray) else (yield request)
+
+
+def at_most(queries: float, algorithm: Algorithm[T]) -> Algorithm[T | None]:
+    """What `algorithm` returns, or None as soon as it asks for more than `queries` in all."""
+    answer = None
+    while True:
+        try:
+            request = algorithm.send(answer)
+        except StopIteration as stop:
+            return stop.value
+        queries -= len(request) if isinstance(request, np.ndarray) else 0
+        if queries < 0:
+            return None
+        answer = yield request
 
 
 class HeldOut:

@@ -1,12 +1,13 @@
 """Search the k-dimensional subspaces of the kept directions, in place of section 5.3's net."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
 import numpy as np
 
 from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
+from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal, sine
 from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
 
@@ -59,26 +60,48 @@ class SubspaceSearch:
     effort: int
     rng: np.random.Generator
     polished: MeanFit | None = None
+    planes: tuple[Array, Array] | None = (
+        None  # normals and thresholds, if they are all the boundary
+    )
     _found: dict[int, list[MeanFit]] = field(default_factory=dict)
 
     def means(self, k: int) -> Algorithm[list[MeanFit]]:
         """Locally best estimates of E[f | at most k directions], best first."""
+        known = [self._between_planes(k)] if self.planes else []
+        if self.planes and GRID_DIMENSIONS <= len(self.planes[1]) <= k:
+            return known
         least = max(min(k, self.kept, GRID_DIMENSIONS), 1)
         best = yield from self._optima(least)
         for dimension in range(least + 1, min(k, GRID_DIMENSIONS) + 1):
             fits = yield from self._optima(dimension)
             if fits[0].merit > best[0].merit + _WORTH:
                 best = fits
-        known = self.polished if self.polished and self.polished.frame.shape[1] <= k else None
+        if self.polished and self.polished.frame.shape[1] <= k:
+            score = merit(self.polished(self.coordinates), self.values)
+            known.append(replace(self.polished, merit=score))
         # A network takes long to train, so previews do without.
-        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1 and known is None:
+        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1 and not known:
             fits = yield from self._optima(min(k, self.kept))
             if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
                 best = fits
-        if known is None:
-            return best
-        known = MeanFit(known.frame, known.link, merit(known(self.coordinates), self.values))
-        return _distinct([known, *best])
+        return _distinct([*known, *best])
+
+    def _between_planes(self, k: int) -> MeanFit:
+        """The means in the cells between k of the planes. The least useful go, one by one."""
+        assert self.planes is not None
+        normals, thresholds = self.planes
+
+        def fitted(chosen: tuple[int, ...]) -> MeanFit:
+            frame = orthonormal(normals[:, chosen])
+            inner, points = frame.T @ normals[:, chosen], self.coordinates @ frame
+            cells, left_out = Cells.fitted(inner, thresholds[list(chosen)], points, self.values)
+            return MeanFit(frame, replace(cells, planes=chosen), merit(left_out, self.values))
+
+        chosen = tuple(range(len(thresholds)))
+        while len(chosen) > k:
+            chosen = max(combinations(chosen, len(chosen) - 1), key=lambda c: fitted(c).merit)
+        best = fitted(chosen)  # f was seen to be flat, so a rival has to win by a standard error
+        return replace(best, merit=best.merit + self.values.std() / np.sqrt(len(self.values)))
 
     def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
         if dimension not in self._found:

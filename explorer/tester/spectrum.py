@@ -26,7 +26,7 @@ class Spectrum:
     gradients: Array | None = None
     anchors: Array | None = None
     gram: Array | None = None
-    lifts: Array | None = None  # over its value, each is the squared tangent of a vector's error
+    vector_errors: tuple[float, ...] = ()  # for each kept vector, the tangent of its error
 
     @property
     def kept(self) -> int:
@@ -99,13 +99,15 @@ def gradient_pca(first: Array, second: Array, size: int) -> Spectrum:
     edge = (_EDGE_SLOPE * np.sqrt(n) + _EDGE_MARGIN) * np.sqrt(2 * (variance**2).mean() / count)
 
     order = np.argsort(-values, kind="stable")
+    floor = float(edge + 1e-12 * abs(values).max())
+    kept = order[values[order] > floor]
     return Spectrum(
         values=values[order],
         errors=(a * b).std(axis=0, ddof=1)[order] / np.sqrt(count),
-        floor=float(edge + 1e-12 * abs(values).max()),
+        floor=floor,
         blur=float((n - 1) * variance.mean() / (2 * count)),
         vectors=(vectors if basis is None else basis @ vectors)[:, order],
         gradient_coordinates=(a + b)[:_SHOWN, order] / 2,
         gradients=shown,
-        lifts=lifts[order],
+        vector_errors=tuple(np.sqrt(lifts[kept] / values[kept] + 1e-6)),
     )

@@ -159,10 +159,8 @@ def test_lesson_4_queries_without_n(lesson):
     says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, exact)
     says("With $n = #$, a budget of # queries", small.options.n, small.queries)
     says("raise $n$ to #?", large.options.n)
-    says(
-        "At $n = 1000$ the direction is tens of degrees off, and the score is #", large.correlation
-    )
-    assert (small.kept, large.kept) == (1, 0) and angle(large) > 20
+    says("At $n = 1000$ the direction is visibly off, and the score is #", large.correlation)
+    assert (small.kept, large.kept) == (1, 0) and angle(large) > 10
 
     runs = [lesson.result("implicit", n=n) for n in (100, 10_000)]
     says("$f$ had # inputs", lesson.setting("implicit", "n"))
@@ -260,7 +258,7 @@ def test_lesson_6_how_the_picture_misleads(lesson):
     assert [ball.kept for ball in balls] == [len(ball.eigenvalues) for ball in balls]
     assert list(balls[1].link(np.array([[0, 0], [2, 0], [0, -2]]))) == [-1, 1, 1]  # a ring
 
-    says("with 200,000 queries, and asks for a score of 0.9")
+    says("with 200,000 queries and no polish")
     says("scores 0.32, with a 95% interval from 0.28 to 0.36")
 
 
@@ -298,10 +296,12 @@ def test_lesson_7_what_a_no_proves(lesson):
     says("*near* = # and *far* = #", near, far)
     flips, stripes, _ = lesson.printed("zeros").split("\n\n")
     assert "Reject, certified" in flips and "Undecided" in stripes
-    says("the noise bound is #", float(re.search(r"noise bound, .*? ([\d.]+),", flips)[1]))
-    says("runs from # to #", *numbers(re.search(r"between \S+ and \S+", stripes)[0]))
-    says("Delete `t=0.3`")
-    assert lesson.names["tolerant_test"](functions.stripes(), k=1).verdict == "accept"
+    zeros = [functions.coin_flips(), functions.stripes()]
+    coins, blank = (lesson.names["tolerant_test"](f, k=1, t=0.3, polish=False) for f in zeros)
+    says("the noise bound is #", coins.estimate.upper)
+    says("runs from # to #", blank.estimate.lower, blank.estimate.upper)
+    says("Delete `polish=False`")
+    assert lesson.names["tolerant_test"](functions.stripes(), k=1, t=0.3).verdict == "accept"
 
     printed = lesson.printed("fine")
     assert printed.startswith("Reject, certified")
@@ -331,7 +331,7 @@ def test_the_50_minute_plan():
     blurred = shown("blurred").result
     says("runs from # to #", max(blurred.interval[0], 0), blurred.upper)
     says("lower t to 0.02")
-    assert shown("blurred", t=0.02).result.correlation > 0.95
+    assert shown("blurred", t=0.02).result.correlation > 0.7
 
     says("Both methods get # queries", preset_values("scaling")["queries"])
     says("It stays at #", level := against_n("implicit", 10, 300, 10_000))

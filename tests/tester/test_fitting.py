@@ -15,7 +15,6 @@ from explorer.learning.network import Network
 from explorer.learning.regression import kernel_regression
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sites import near_edge
-from explorer.tester.polish.stream import Stream
 from explorer.tester.polish.waves import frequencies
 from explorer.tester.search import MeanFit, SubspaceSearch
 
@@ -87,8 +86,7 @@ def test_sites_crowd_the_edge_and_their_weights_undo_that():
     rng, frame = np.random.default_rng(0), orthonormal(np.ones((30, 1)))
     fit = MeanFit(frame, Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
     sites = near_edge(fit, 0.05, 20_000, rng)
-    u = np.concatenate([points @ frame for _, points in sites.points(rng)])[:, 0]
-    assert u == pytest.approx(sites.coordinates[:, 0])
+    u = sites.coordinates[:, 0]
     assert (abs(u - 0.5) < 0.2).mean() > 0.6
     assert (sites.weights * (u < -0.5)).mean() == pytest.approx(norm.cdf(-0.5), abs=0.03)
 
@@ -108,17 +106,6 @@ def test_the_memory_keeps_the_latest_points_with_their_values():
         Oracle(lambda X: np.sign(X[:, 1])).finish(memory.ask(points))
     assert sorted(memory.points[:, 0]) == list(range(20_000 - memory.capacity, 20_000))
     assert np.array_equal(memory.values, np.sign(memory.points[:, 1]))
-
-
-def test_polish_without_memory_sharpens_a_direction():
-    rng, f = np.random.default_rng(0), functions.halfspace(50)
-    frame = orthonormal(f.directions + 0.05 * rng.standard_normal((50, 1)))
-    points = rng.standard_normal((2000, 50))
-    start = MeanFit(frame, *kernel_regression(points @ frame, f(points)))
-    stream, oracle = Stream(start, points @ frame, f(points), rng), Oracle(f)
-    for count in stream.rounds(10_000):
-        oracle.finish(stream.improve(count))
-    assert sine(stream.best.frame, f.directions) < sine(frame, f.directions) / 10
 
 
 @pytest.mark.parametrize(

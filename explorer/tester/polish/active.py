@@ -17,6 +17,7 @@ from explorer.learning.losses import SignLoss
 from explorer.learning.regression import GRID_DIMENSIONS, NetworkMean, kernel_regression
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sites import Sites, near_edge
+from explorer.tester.samples import lifted, relayed
 from explorer.tester.search import MeanFit
 
 # All fitted.
@@ -45,7 +46,8 @@ _PROBES = 1000  # points that measure that share
 class Active:
     """Learns from `memory`, starting at `directions`. See `Learner` for the other arguments.
 
-    `k` sets how much computing a round gets.
+    If there is a `span`, the learner and its memory work in the coordinates along it. `k` sets
+    how much computing a round gets.
     """
 
     def __init__(
@@ -54,10 +56,11 @@ class Active:
         directions: Array,
         cosines: Array,
         frequencies: Array | None,
+        span: Array | None,
         k: int,
         rng: np.random.Generator,
     ) -> None:
-        self._memory, self._rng = memory, rng
+        self._memory, self._span, self._rng = memory, span, rng
         self._loss = SignLoss(memory.values)
         width = WIDTH if directions.shape[1] <= GRID_DIMENSIONS else WIDE
         self._learner = Learner(
@@ -65,8 +68,6 @@ class Active:
         )
         self._learner.network.layers[-1][-1] = self._loss.bias
         self._steps = min(_STEPS * max(min(directions.shape[1], k), 2) ** 2, _MOST_STEPS)
-        self._rounds = 0
-        self._agreement = np.zeros(2)  # of fits with fresh values: its sum, and its variance
         self._leading = True  # whether the learner won the last round
         self._rivals: list[MeanFit] = []
         self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
@@ -74,37 +75,24 @@ class Active:
     @property
     def best(self) -> MeanFit:
         """The fit to report, with its frame in R^n."""
+        fit = self._best
+        return fit if self._span is None else replace(fit, frame=self._span @ fit.frame)
+
+    @property
+    def _best(self) -> MeanFit:
         return self._latest if self._leading else self._proven
 
-    @property
-    def uncertainty(self) -> Array:
-        return self._learner.uncertainty
-
-    @property
-    def frame(self) -> Array:
-        """All the learner's directions, whether or not a fit reads them."""
-        return orthonormal(self._learner.directions.astype(float))
-
-    @property
-    def predicts(self) -> bool:
-        """Whether its fits have foreseen fresh values."""
-        return self._agreement[0] > _SURELY * np.sqrt(self._agreement[1])
-
-    def begin(self) -> Algorithm[None]:
-        """Fit what is already in memory."""
+    def begin(self, rival: MeanFit) -> Algorithm[None]:
+        """Fit what is already in memory. The `rival` enters the first round."""
         yield from self._fit(_FIRST_EFFORT)
-        self._proven = self._latest
-
-    def challenge(self, rival: MeanFit) -> None:
-        """Enter another fit in the next round."""
-        self._rivals.append(rival)
+        self._proven, self._rivals = self._latest, [rival]
 
     def rounds(self, count: int) -> list[int]:
         """How to split `count` queries into calls of `improve`. Later calls get more."""
         n, dimension = self._learner.directions.shape
         rounds = _ROUNDS * max(dimension, 2) * (1 if count > PLENTY * n * dimension else 2)
-        rounds = min(rounds, 2 * count // (n * dimension) + 2, _MOST_ROUNDS)
-        before = _HEAD_START * n * dimension
+        rounds = min(rounds, 2 * count // (max(n, 60) * dimension) + 2, _MOST_ROUNDS)
+        before = max(_HEAD_START * n * dimension, min(len(self._memory.values), count // 3))
         sizes = np.diff(np.geomspace(before, before + count, rounds + 1).round()).astype(int)
         return sizes[sizes > 0].tolist()
 
@@ -120,32 +108,34 @@ class Active:
             effort = float(np.clip(sites.softness / _SHARP, _LEAST_EFFORT, most_effort))
             # Full steps can knock a sharp edge away for good, or shake a faint link that is done.
             yield from self._fit(effort, _FAINT_PACE if sites.faint else min(effort, 1))
-            self._rounds += 1
-            if self._rounds % _KERNEL_EVERY == _KERNEL_EVERY - 1:
-                self._try_kernels(sites.softness)
+            self._try_kernels()
         if checks:
             yield from self._ask(checks)
 
     def _ask(self, count: int) -> Algorithm[Sites]:
         """Ask near the best fit's edge, and referee on the answers."""
         fits = [self._proven, self._latest, *self._rivals]
-        sites = near_edge(self.best, self.uncertainty.min(), count, self._rng)
-        means, values = [], np.empty(count)
-        for rows, points in sites.points(self._rng):
-            means.append([fit(points[: max(_JUDGED - rows.start, 0)]) for fit in fits])
-            values[rows] = yield from self._memory.ask(points)
+        sites = near_edge(self._best, self._learner.uncertainty.min(), count, self._rng)
+        means: list[Array] = []
+        span = self._span
+
+        def ask(points: Array) -> Algorithm[Array]:
+            judged = points[: max(_JUDGED - sum(part.shape[1] for part in means), 0)]
+            means.append(np.array([fit(judged) for fit in fits]))
+            asking = self._memory.ask(points)
+            return asking if span is None else relayed(asking, lambda u: lifted(u, span, self._rng))
+
+        values = yield from relayed(lifted(sites.coordinates, sites.frame, self._rng), ask)
         predictions, values = np.hstack(means), values[:_JUDGED]
         self._referee(fits, np.sign(predictions) * sites.weights[:_JUDGED] * values)
-        agreement = (predictions[1] - predictions[1].mean()) * (values - values.mean())
-        self._agreement += agreement.sum(), agreement @ agreement
         return sites
 
-    def _try_kernels(self, softness: float) -> None:
+    def _try_kernels(self) -> None:
         """Kernels follow fine detail that the network may lack, so they challenge a soft fit."""
         frame, memory = self._latest.frame, self._memory
-        if (softness > _SHARP or not self._leading) and frame.shape[1] <= GRID_DIMENSIONS:
+        if frame.shape[1] <= GRID_DIMENSIONS:
             coordinates = memory.points @ frame.astype(np.float32)
-            self.challenge(MeanFit(frame, *kernel_regression(coordinates, memory.values)))
+            self._rivals.append(MeanFit(frame, *kernel_regression(coordinates, memory.values)))
 
     def _referee(self, fits: list[MeanFit], products: Array) -> None:
         """A leading learner keeps its place unless it is clearly worse. Others must be better."""
@@ -167,7 +157,7 @@ class Active:
         yield from learner.fit(memory.points, memory.values, steps, _BATCH, pace)
         if memory.overflows:
             self._beliefs.append((memory.added, learner.belief))
-        frame = self.frame
+        frame = orthonormal(learner.directions.astype(float))
         network = learner.network.after(frame.T @ learner.directions)
         mean = NetworkMean(network, self._loss.scale * self._loss.height)
         axes = _axes_read(mean, self._rng.standard_normal((_PROBES, frame.shape[1])))

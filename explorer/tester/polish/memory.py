@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, T
+from explorer.tester.samples import relayed
 
 _MOST_FLOATS = 2**23  # 32 MB
 _MOST_ROWS = 2**17
@@ -38,22 +39,19 @@ class Memory:
     def clear(self) -> None:
         self.added = 0
 
-    def ask(self, points: Array) -> Algorithm[Array]:
-        """The values of f at `points`, which are kept."""
+    def add(self, points: Array, values: Array) -> None:
         count = min(len(points), self.capacity)
         slots = (self.added + np.arange(count)) % self.capacity
-        self._points[slots] = points[:count]  # before f may write into them
-        values = yield points
-        self._values[slots] = values[:count]
+        self._points[slots], self._values[slots] = points[:count], values[:count]
         self.added += count
+
+    def ask(self, points: Array) -> Algorithm[Array]:
+        """The values of f at `points`, which are kept."""
+        kept = points.astype(np.float32)  # before f may write into them
+        values = yield points
+        self.add(kept, values)
         return values
 
     def keeping(self, algorithm: Algorithm[T]) -> Algorithm[T]:
         """`algorithm`, which asks only for plain points, with all of them kept."""
-        values = None
-        while True:
-            try:
-                points = algorithm.send(values)
-            except StopIteration as stop:
-                return stop.value
-            values = yield from self.ask(points)
+        return relayed(algorithm, self.ask)

@@ -1,22 +1,19 @@
 """Where to ask next: near the edge of a fit, and now and then far from it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.core.checks import Array
-from explorer.core.oracle import blocks
 from explorer.tester.search import MeanFit
 
 # All fitted.
 _CANDIDATES = 5000  # Gaussian draws for each direction, among which sites are picked
 _NARROWEST, _WIDEST = 0.005, 0.2  # the band around the edge, as a share of the Gaussian mass
+_BAND = 0.03
 _FALL = 1.5  # outside the band, a site's chance falls as this power of its rank
 _RAREST = 0.01  # the least variance that a fit is taken to have
 _FAINT, _MANY = 1.0, 4000  # a link is faint if it is this soft when so many sites are asked for
-_REUSES = 4  # of a draw
 
 
 class Sites(NamedTuple):
@@ -25,19 +22,6 @@ class Sites(NamedTuple):
     weights: Array  # which turn a mean over the sites into a Gaussian mean
     softness: float  # the share of its variance that the fit leaves in doubt
     faint: bool  # whether f itself is soft along the frame, so that there is no edge to sharpen
-
-    def points(self, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:
-        """Blocks of points in R^n at these sites, and Gaussian off the frame.
-
-        Drawing is most of their cost, so each point reuses draws of the last in other inputs.
-        """
-        n = len(self.frame)
-        shift = -(-n // _REUSES)
-        for rows in blocks(len(self.weights), n):
-            draws = rng.standard_normal(n + (rows.stop - rows.start - 1) * shift)
-            points = sliding_window_view(draws, n)[::shift].copy()
-            points += np.dot(self.coordinates[rows] - points @ self.frame, self.frame.T)
-            yield rows, points
 
 
 def near_edge(fit: MeanFit, uncertainty: float, count: int, rng: np.random.Generator) -> Sites:
@@ -50,7 +34,7 @@ def near_edge(fit: MeanFit, uncertainty: float, count: int, rng: np.random.Gener
     variance = max(means.var() / height**2, _RAREST)  # a rare class has a shorter edge
     softness = (1 - margins.mean() / height) / variance
     faint = softness > _FAINT and count >= _MANY
-    band = np.clip(uncertainty / 2, _NARROWEST, _WIDEST) * variance
+    band = np.clip(uncertainty / 2, _BAND, _WIDEST) * variance
     if faint:  # values near its edge are coin flips, and a link fitted on those alone wanders off
         band = _WIDEST * max(np.sign(means).var(), _RAREST)
     chances = (np.arange(draws) / draws + band) ** -_FALL

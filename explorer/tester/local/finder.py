@@ -1,0 +1,215 @@
+"""Collect local gradients until they span the directions that f reads.
+
+Every gradient of a junta lies in its hidden subspace, and so does every normal of its boundary.
+If two points differ only outside the directions known so far and still have different labels,
+then the boundary between them has a normal that is new.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm, spent
+from explorer.tester.local.gradients import Gradient, SmoothedGradient, batch_size, principal_axes
+from explorer.tester.local.tangent import TangentPlane, normal_cost, normals_and_thresholds
+from explorer.tester.local.votes import RADIUS, Segment, Voter, pairs_in_a_cell, pairs_off
+from explorer.tester.samples import at_most
+from explorer.tester.spectrum import Spectrum, spectrum_size
+
+# An error is about the tangent of the angle to the truth. A smaller one costs more queries.
+_ROUGH = 0.12  # of a normal, before the next is sought
+_LINK_COST = 30  # over the budget, the error at which queries are better spent on the link
+_START = 0.7  # of a direction on a soft boundary, before the learner takes over
+_NEW = 0.4  # the most for a direction to count as new: more admits mere errors
+_STALLED = 3  # times its expected error, at which a normal is given up
+_MARGIN = 4  # errors around a known plane, within which a change of label is no news
+_FURTHEST = 0.4  # a wider margin would hide new boundaries too
+
+# Shares of the budget. Each is lost where its step finds nothing.
+_NOISE = 0.05  # to measure the flip rate
+_CHECK, _FEWEST_VOTES = 0.025, 50  # to look for a pair of points with different labels
+_EAGER = 4  # times as much, while fewer than k directions are known
+_ONE_MORE, _FURTHER = 0.9, 0.3  # spent, at most, after direction k + 1, and after any later one
+_REFINING = 0.75  # of what is left: the rest fits the link
+_SOFT = 0.45  # of what is left, for gradients on a soft boundary: the rest is the learner's
+
+_MISSES = 2  # boundary points without a normal, before the boundary is taken to be soft
+_MISS_COST = 3000  # queries × signal² in the budget that allow one more: chance misses happen too
+_SOFT_BATCHES = 3  # for a gradient on a soft boundary: more make it clearer, but leave fewer
+_SOFT_POINTS = 3  # such gradients for each direction, at most
+_CELL = 15  # points × signal² for each cell: with fewer, some cells get the wrong label
+
+
+class DirectionFinder:
+    """The local gradients of a run, from at most `budget` queries."""
+
+    def __init__(self, n: int, k: int, budget: int, rng: np.random.Generator) -> None:
+        self._n, self._k, self._budget, self._rng = n, k, budget, rng
+        self.batch = batch_size(n) + 1  # the most queries that one step of `refine` takes
+        self.voter = Voter(n, rng)
+        self.gradients: list[Gradient] = []
+        self.complete = False  # whether no label was seen to depend on any other direction
+        self._soft_points: list[Array] = []
+        self._undecided: list[TangentPlane] = []  # too rough to tell whether they are new
+        self._earlier: list[tuple[Array, float]] = []  # directions from PCA, and their errors
+
+    @property
+    def planes(self) -> list[TangentPlane]:
+        return [gradient for gradient in self.gradients if isinstance(gradient, TangentPlane)]
+
+    @property
+    def axes(self) -> tuple[Array, Array]:
+        """The directions found, as columns from the clearest down, and their errors."""
+        estimates = [*self._earlier, *((each.direction, each.error) for each in self.gradients)]
+        directions = np.reshape([direction for direction, _ in estimates], (-1, self._n)).T
+        return principal_axes(directions, np.array([error for _, error in estimates]))
+
+    @property
+    def cuts(self) -> tuple[Array, Array]:
+        """The planes' normals as columns, and their thresholds."""
+        return normals_and_thresholds(self.planes)
+
+    @property
+    def cells_cost(self) -> int:
+        """The Gaussian points that tell the label of each cell between the planes."""
+        return int(_CELL * 2 ** len(self.planes) / self.voter.signal**2)
+
+    @property
+    def shown(self) -> tuple[Array, Array]:
+        """Where the gradients of f itself were taken, and their directions, as rows."""
+        sharp = [each for each in self.gradients if not isinstance(each, SmoothedGradient)]
+        points, directions = [each.point for each in sharp], [each.direction for each in sharp]
+        return np.reshape(points, (-1, self._n)), np.reshape(directions, (-1, self._n))
+
+    def find_sharp(self) -> Algorithm[None]:
+        """Gradients of f itself: finite differences of smooth values, then boundary normals."""
+        self._end = (yield from spent()) + self._budget
+        yield from self.voter.measure(int(_NOISE * self._budget))
+        if self.voter.smooth:
+            yield from at_most((yield from self._left()), self._add_differences())
+        left = yield from self._left()
+        affordable = np.exp(-_REFINING * left / self._k / self._cost(np.exp(-1)))
+        if affordable < _START:
+            yield from at_most(left, self._add_normals(max(affordable, _ROUGH)))
+        if not (self.complete and self.planes):
+            return
+        queries = int(_REFINING * ((yield from self._left()) - self.cells_cost))
+        error = min(_LINK_COST / self._budget, _ROUGH)
+        yield from self.refine(queries, error, self.planes + self._undecided)
+        # Normals that are nearly parallel could not be told apart while they were rough.
+        for plane in self._undecided:
+            self._add_if_new(plane)
+        error = max(plane.expected_error for plane in self.planes)
+        if 2 * self._cost(error) < (yield from self._left()):
+            yield from at_most((yield from self._left()), self._add_normals(error))
+
+    def find_soft(self, spectrum: Spectrum, radius: float) -> Algorithm[None]:
+        """Add gradients of a smoothed f to the spectrum's vectors, until k directions are clear."""
+        self._earlier = list(zip(spectrum.vectors.T, spectrum.vector_errors, strict=False))
+        yield from at_most(_SOFT * (yield from self._left()), self._add_smoothed(radius))
+
+    def refine(self, queries: int, error: float, gradients: Sequence[Gradient]) -> Algorithm[None]:
+        """Spend up to `queries` on the roughest of `gradients`, until all reach this `error`."""
+        for _ in range(queries // self.batch if gradients else 0):
+            roughest = max(gradients, key=lambda gradient: gradient.expected_error)
+            if roughest.expected_error <= error:
+                break
+            yield from roughest.refine()
+
+    def centre(self, planes: list[TangentPlane], queries: int) -> Algorithm[None]:
+        """Place the thresholds of as many planes as `queries` allow."""
+        for plane in planes[: queries // planes[0].centring_cost]:
+            yield from plane.centre(self.axes[0])
+
+    def is_flat(self) -> Algorithm[bool]:
+        """Whether the planes seem to be the whole boundary, so that no cell holds both labels."""
+        if not self.complete or len(self.planes) < len(self.gradients):
+            return False
+        margin = min(_MARGIN * max(plane.error for plane in self.planes), _FURTHEST)
+        pairs = self.voter.differing(pairs_in_a_cell(*self.cuts, margin, self._rng))
+        return (
+            yield from at_most(min(2 * self._check(), (yield from self._left())), pairs)
+        ) is None
+
+    def _add_differences(self) -> Algorithm[None]:
+        """Each is taken where f is steepest outside the known directions, among a few points."""
+        while (yield from self._affords(self.batch)):
+            count = int(np.clip(self._check() / 4, 1, 2**19 // self._n))
+            points, others = pairs_off(self.axes[0], self._rng)(count)
+            rises = (yield points + RADIUS * (others - points)) - (yield points.copy())
+            gradient = Gradient(points[abs(rises).argmax()].copy(), RADIUS, self._rng)
+            yield from gradient.refine()
+            if not self._add_if_new(gradient):
+                return
+
+    def _add_normals(self, error: float) -> Algorithm[None]:
+        self.complete, misses = False, 0
+        allowed = _MISSES + self._budget * self.voter.signal**2 // _MISS_COST
+        while len(self.gradients) < self._n:
+            queries = self._check() * (_EAGER if len(self.gradients) < self._k else 1)
+            segment = yield from at_most(queries, self._crossing(*self.axes))
+            if segment is None:
+                break
+            if not (yield from self._affords(self._cost(error))):
+                return
+            point = yield from self.voter.bisect(segment, RADIUS)
+            plane = TangentPlane(point, self.voter.signal, self._rng)
+            if (yield from self.voter.is_sharp(point, segment)):
+                for _ in range(2 * self._cost(error) // self.batch + 2):
+                    yield from plane.refine()
+                    stalled = plane.error > _STALLED * plane.expected_error
+                    spent_out = (yield from self._left()) < self.batch
+                    if plane.expected_error <= error or stalled or spent_out:
+                        break
+            if plane.error > _STALLED * min(error, plane.expected_error):
+                self._soft_points.append(point)
+                misses += 1
+                if misses >= allowed + len(self.gradients):
+                    return
+            elif not self._add_if_new(plane):
+                self._undecided = [plane] if len(self.gradients) < self._k else []
+                break
+        self.complete = bool(self.gradients)
+
+    def _add_smoothed(self, radius: float) -> Algorithm[None]:
+        for _ in range(_SOFT_POINTS * self._k):
+            axes, errors = self.axes
+            if (clear := (errors <= _START).sum()) >= self._k:
+                return
+            if not self._soft_points:
+                segment = yield from self._crossing(axes[:, :clear], errors[:clear])
+                self._soft_points.append((yield from self.voter.bisect(segment, radius / 4)))
+            gradient = SmoothedGradient(self._soft_points.pop(), radius, self._rng)
+            for _ in range(_SOFT_BATCHES):
+                yield from gradient.refine()
+            self.gradients.append(gradient)
+
+    def _add_if_new(self, gradient: Gradient) -> bool:
+        """Keep `gradient` if it leaves the span of the others by more than errors explain."""
+        self.gradients.append(gradient)
+        most = max(_NEW, 1.5 * max(each.error for each in self.gradients))
+        if not (new := (self.axes[1] < most).sum() == len(self.gradients)):
+            self.gradients.pop()
+        return new
+
+    def _crossing(self, axes: Array, errors: Array) -> Algorithm[Segment]:
+        """A segment across the boundary, and orthogonal to `axes`."""
+        moves = (axes * np.minimum(_MARGIN * errors, _FURTHEST)).T
+        return self.voter.differing(pairs_off(axes, self._rng), moves)
+
+    def _check(self) -> int:
+        return int(max(_CHECK * self._budget, _FEWEST_VOTES * self.voter.size))
+
+    def _cost(self, error: float) -> int:
+        return normal_cost(self._n, self.voter.signal, error)
+
+    def _affords(self, cost: int) -> Algorithm[bool]:
+        count, left = len(self.gradients), (yield from self._left())
+        if count < self._k:
+            return left > cost / 2
+        share = _ONE_MORE if count == self._k else _FURTHER
+        return count < spectrum_size(self._n, self._k) and left - cost > (1 - share) * self._budget
+
+    def _left(self) -> Algorithm[int]:
+        return self._end - (yield from spent())

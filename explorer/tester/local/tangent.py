@@ -1,0 +1,130 @@
+"""The tangent plane of a sharp boundary, from noisy labels close to a point on it.
+
+Close to the point, f is a halfspace: the label at an offset u is the sign of w·u, where the last
+coordinate of w is the plane's distance from the point. We keep a Gaussian belief about w, and ask
+at offsets on the believed plane, where only its error decides the label. So each batch shrinks
+the error by the same factor, whatever n is.
+
+The belief is updated by expectation propagation (Minka, 2001). It is a product of one Gaussian
+factor for each batch, and the latest factors are fitted again as the others improve.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import erf
+
+from explorer.core.checks import Array
+from explorer.core.oracle import Algorithm
+from explorer.tester.local.gradients import Gradient, Offsets, batch_size, unit
+from explorer.tester.local.votes import RADIUS, labels
+from explorer.tester.samples import lifted
+
+_REVISITED = 7  # batches: more learn a little more from the same queries, but take longer
+_CAUTION = 0.95  # the share of its expected progress that a batch is credited with
+_MOST_PROGRESS = 0.7  # the share of the variance that one batch may remove
+_STEEPEST = 0.01  # the least last coordinate: a smaller one would put its query far away
+_TRUST = 20  # labels × signal⁴ that the given signal counts for: fewer correct it sooner
+_FEEDBACK = 1.2  # see `_widen`: more recovers sooner from a wrong belief, but shakes a right one
+_CENTRING = 16  # queries × signal² in each of two steps that place the threshold
+
+
+def normal_cost(n: int, signal: float, error: float) -> int:
+    """About the queries that a normal with this error takes."""
+    return int(batch_size(n) * np.log(error) / np.log1p(-0.43 * signal**2))
+
+
+@dataclass
+class _Batch:
+    offsets: Offsets
+    normal: Array  # which was removed from the offsets
+    labels: Array
+    shift: Array  # its factor's mean times its precision
+    precision: float = 0.0
+    tally: Array | float = 0.0  # its part of `TangentPlane._tally`
+
+
+class TangentPlane(Gradient):
+    """The plane x·direction = threshold, where labels have this `signal` (see `Voter`)."""
+
+    def __init__(self, point: Array, signal: float, rng: np.random.Generator) -> None:
+        super().__init__(point, 3 * RADIUS, rng)
+        self.threshold = 0.0
+        # Σ label·prediction and Σ prediction², whose ratio goes on estimating the signal.
+        self._tally = _TRUST / signal**4 * np.array([signal, 1])
+        self.centring_cost = 2 * int(_CENTRING / signal**2)
+        self._precision: float = 1.0  # of the belief, whose mean is `_vector` over this
+        self._batches: deque[_Batch] = deque(maxlen=_REVISITED)
+        self._path = np.zeros_like(self._vector)
+
+    @property
+    def expected_error(self) -> float:
+        return np.sqrt(self._precision) / (np.linalg.norm(self._vector[:-1]) + 1e-300)
+
+    @property
+    def error(self) -> float:
+        return max(super().error, self.expected_error)
+
+    @property
+    def _signal(self) -> float:
+        return min(abs(self._tally[0]) / self._tally[1], 0.99)
+
+    def refine(self) -> Algorithm[None]:
+        n, normal = len(self.point), unit(self._vector)
+        offsets, parts = Offsets(len(normal), self._rng), []
+        for block in offsets.blocks():
+            block -= np.outer(block @ normal, normal)
+            # Dividing by the last coordinate makes it 1, and turns the label if it was negative.
+            last = np.copysign(np.maximum(abs(block[:, -1]), _STEEPEST), block[:, -1])
+            values = yield self.point + block[:, :n] * (self._radius / last)[:, None]
+            parts.append(labels(values) * np.sign(last))
+        batch = _Batch(offsets, normal, np.concatenate(parts), np.zeros_like(normal))
+        self._widen(offsets.mean(batch.labels))
+        self._batches.appendleft(batch)
+        for batch in self._batches:
+            self._refit(batch)
+        distance = self._radius * self._vector[-1] / (np.linalg.norm(self._vector[:n]) + 1e-300)
+        self.threshold = self.point @ self.direction - distance
+
+    def centre(self, span: Array) -> Algorithm[None]:
+        """Move the threshold to suit typical points, which are far from `point` outside `span`."""
+        for _ in range(2):
+            on_plane = self.point + (self.threshold - self.point @ self.direction) * self.direction
+            inside = np.tile(on_plane @ span, (self.centring_cost // 2, 1))
+            excess = labels((yield from lifted(inside, span, self._rng))).mean()
+            self.threshold -= self.expected_error * excess / self._signal
+
+    def _widen(self, step: Array) -> None:
+        """Steps that keep their heading show that the belief is too narrow, and the reverse."""
+        factor = float(np.exp(-_FEEDBACK * self._signal * step @ self._path))
+        self._path = (1 - 2 / np.pi * self._signal**2) ** 2 * self._path + step
+        self._vector, self._precision = factor * self._vector, factor * self._precision
+        for batch in self._batches:
+            batch.shift, batch.precision = factor * batch.shift, factor * batch.precision
+
+    def _refit(self, batch: _Batch) -> None:
+        """Take the batch's factor out, apply Bayes' rule to its labels, and keep the change."""
+        shift, precision = self._vector - batch.shift, self._precision - batch.precision
+        mean, normal = shift / np.sqrt(precision), batch.normal  # in standard deviations
+        margins = batch.labels * batch.offsets.times(mean - (mean @ normal) * normal)
+        agreements = erf(margins / np.sqrt(2))
+        likelihoods = (1 + self._signal * agreements) / 2
+        slopes = self._signal * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi) / likelihoods
+        step = batch.offsets.mean(slopes * batch.labels)
+        progress = float(
+            np.clip(_CAUTION * np.mean(slopes * (slopes + margins)), 0, _MOST_PROGRESS)
+        )
+        self._precision = precision / (1 - progress)
+        self._vector = (
+            (mean + step - (step @ normal) * normal) * np.sqrt(precision) / (1 - progress)
+        )
+        batch.shift, batch.precision = self._vector - shift, self._precision - precision
+        tally = np.array([agreements.sum(), agreements @ agreements])
+        self._tally, batch.tally = self._tally + tally - batch.tally, tally
+
+
+def normals_and_thresholds(planes: list[TangentPlane]) -> tuple[Array, Array]:
+    """The normals are columns."""
+    normals = np.transpose([plane.direction for plane in planes])
+    return normals, np.array([plane.threshold for plane in planes])

@@ -1,0 +1,37 @@
+"""Polish a boundary that is made of planes, by refining their normals."""
+
+from dataclasses import replace
+
+from explorer.core.oracle import Algorithm
+from explorer.learning.cells import Cells
+from explorer.learning.frames import orthonormal
+from explorer.tester.local.finder import DirectionFinder
+from explorer.tester.local.tangent import normals_and_thresholds
+from explorer.tester.search import MeanFit
+
+_LEAST_ERROR = 1e-4  # past this, queries are better spent on the score
+
+
+class Planes:
+    """Refines the planes of `finder` that `cells` uses. The mean in each cell stays as it is."""
+
+    def __init__(self, finder: DirectionFinder, cells: Cells) -> None:
+        self._finder, self._cells = finder, cells
+        self._planes = [finder.planes[index] for index in cells.planes]
+
+    @property
+    def best(self) -> MeanFit:
+        normals, thresholds = normals_and_thresholds(self._planes)
+        frame = orthonormal(normals)
+        cells = replace(self._cells, normals=frame.T @ normals, thresholds=thresholds)
+        return MeanFit(frame, cells, 0.0)
+
+    def rounds(self, queries: int) -> list[int]:
+        return [queries]
+
+    def improve(self, queries: int) -> Algorithm[None]:
+        finder, planes = self._finder, self._planes
+        centring = len(planes) * planes[0].centring_cost
+        if queries >= centring + finder.batch:
+            yield from finder.refine(queries - centring, _LEAST_ERROR, planes)
+            yield from finder.centre(planes, centring)
