@@ -14,8 +14,8 @@ _PACKAGE = Path(__file__).parents[1]
 _INSTALLED, _CHECKOUT = _PACKAGE / "notebooks", _PACKAGE.parent / "notebooks"
 NOTEBOOKS = _INSTALLED if _INSTALLED.is_dir() else _CHECKOUT
 
-# Each folder of copies has a record of their fingerprints. Version 0.1.0 kept none, so the
-# fingerprints of its notebooks, and of their code cells, come with the package.
+# Each folder of copies has a record of their fingerprints. A folder may lack one, so the
+# fingerprints of each earlier release's notebooks, and of their code cells, come with the package.
 _RECORD, _RECORD_VERSION = ".junta-explorer.json", 1
 _RELEASED = json.loads(Path(__file__).with_name("released.json").read_text())
 # The metadata that Jupyter writes by itself, when a notebook is only read and run.
@@ -32,10 +32,10 @@ def update(folder: Path) -> list[str]:
     for shipped in sorted(NOTEBOOKS.glob("*.ipynb")):
         name, copy, current = shipped.name, folder / shipped.name, fingerprint(shipped)
         found = fingerprint(copy)
-        known = found is not None and found in (record.get(name), _RELEASED["notebooks"].get(name))
+        unedited = {record.get(name), *_RELEASED["notebooks"].get(name, ())} - {None}
         if found == current:
             record[name] = current
-        elif not os.path.lexists(copy) or (known and not copy.is_symlink()):
+        elif not os.path.lexists(copy) or (found in unedited and not copy.is_symlink()):
             write_whole(copy, shipped.read_bytes())
             record[name] = current
         else:
@@ -60,7 +60,7 @@ def fingerprint(path: Path) -> str | None:
 
 
 def shipped_code() -> set[str]:
-    """The digests of the code cells in the notebooks of this version, and of 0.1.0."""
+    """The digests of the code cells in the notebooks of this release and of earlier ones."""
     notebooks = [json.loads(path.read_bytes()) for path in NOTEBOOKS.glob("*.ipynb")]
     cells = [cell for notebook in notebooks for cell in notebook["cells"]]
     code = {digest("".join(cell["source"])) for cell in cells if cell["cell_type"] == "code"}
