@@ -10,7 +10,7 @@ from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.subjects import FunctionSubject, Subject
-from explorer.app.tools import Gesture, Paint, Pin, ProbeTool, Search, Steps, SweepTool, Tool
+from explorer.app.tools import Gesture, Paint, Pin, ProbeTool, Search, Steps, SweepTool, Tool, Why
 from explorer.core.calls import RAISED_BY_F
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
@@ -33,7 +33,7 @@ class Controller:
         self._preset, self.complaint = preset, ""
         self.steps, self.pin = Steps(may_change_panels=panels is None), Pin()
         self._axes = SteadyAxes()
-        self._tools: list[Tool] = []
+        self._tools: list[Tool] = [Why()]
         if isinstance(subject, FunctionSubject):
             self._tools = [self.steps, self.pin, SweepTool(subject), Search()]
             self._tools += [ProbeTool(self._axes), Paint(may_change_function)]

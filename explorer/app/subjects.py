@@ -28,6 +28,10 @@ from explorer.tester.options import Options, dimension
 _AUTO = "auto"  # leaves the choice to `explain`
 _KEYWORDS = {"k": "k", "queries": "queries", "seed": "rng"}  # of `explain`, for each setting
 _OPTIONS = set(signature(explain).parameters) - {"model", "X", "progress", *_KEYWORDS.values()}
+_ABOUT_A_MODEL = (
+    "We look for a few directions, weighted sums of the inputs, that predict your model's answers: "
+    "that stand-in is the explanation."
+)
 
 
 class Subject(Protocol):
@@ -189,10 +193,14 @@ class ModelSubject:
         return self._explainer.run(_keywords(values).get("k"))
 
     def scene(self, session: Session, values: Values) -> Scene:
-        scene = Scene(session, values, list(self._explainer.panels), ["Querying the model…"])
+        kind, names = self._explainer.kind, ["rows", "effects", "fidelity", "agreement"]
+        names.insert(2 if kind.readable else 0, kind.panel)  # formulas tell what a picture would
+        scene = Scene(session, values, names, ["Querying the model…"], intro=_ABOUT_A_MODEL)
         scene.title = self._explainer.name
         if isinstance(found := session.latest, Explanation):
             scene.found, scene.parts = found, found.parts()
+            if found.interactions:
+                names.insert(3, "interactions")
             scene.words = [found.sentence, *found.highlights()]
         return scene
 

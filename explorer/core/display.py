@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Sequence
+from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm import tqdm
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _QUIET_SECONDS = 3  # shorter work shows no progress bar
+# A summary's long lines wrap between words, and go on under their text, not under their titles.
+_HANGING = (
+    "margin: 0; padding-left: 15ch; text-indent: -15ch; white-space: pre-wrap; word-break: normal"
+)
 
 
 class Summarised:
@@ -48,7 +53,8 @@ def show(text: str, panels: Sequence[str], parts: dict[str, Any]) -> None:
 
     from explorer.plots import PANELS
 
-    display({"text/plain": text}, raw=True)
+    lines = "".join(f'<pre style="{_HANGING}">{escape(line)}</pre>' for line in text.splitlines())
+    display({"text/plain": text, "text/html": lines}, raw=True)
     for drawn in filter(None, (PANELS[name].draw(parts) for name in panels)):
         figure = json.loads(drawn.figure().to_json())
         display({"application/vnd.plotly.v1+json": figure, "text/plain": drawn.title}, raw=True)

@@ -8,6 +8,7 @@ from explorer.plots import (  # noqa: F401
     function,
     gallery,
     gradients,
+    normals,
     search,
     subspace,
     sweeps,

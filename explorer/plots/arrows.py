@@ -10,6 +10,7 @@ from explorer.exploratory.probe import Probe
 from explorer.plots import style
 from explorer.plots.style import INK, NEGATIVE, POSITIVE, TRUTH, Spec
 
+RING: Spec = {"symbol": "circle-open", "size": 13, "line": {"width": 2.5}}  # around a chosen mark
 _BARBS = 1 - 0.3 * np.exp([0.45j, -0.45j])  # the ends of an arrow's head, as shares of the arrow
 
 
@@ -26,14 +27,14 @@ def arrows(starts: Array, shafts: Array) -> tuple[Array, Array]:
     return corners.real.ravel(), corners.imag.ravel()
 
 
-def dots(points: Array, colour: str, **marker: Any) -> Spec:
-    return style.markers(points[:, 0], points[:, 1], colour, "", **marker) | {"hoverinfo": "skip"}
+def dots(points: Array, colour: str, name: str = "", **marker: Any) -> Spec:
+    return style.markers(points[:, 0], points[:, 1], colour, name, **marker) | {"hoverinfo": "skip"}
 
 
 def probe_traces(probe: Probe, t: float) -> list[Spec]:
     """The cloud on f, and the gradient on the smoothed picture beside it."""
     positive, start = probe.labels > 0, probe.point[None]
-    outline = {"size": 5, "line": {"color": INK, "width": 0.5}}
+    outline: Spec = {"size": 5, "line": {"color": INK, "width": 0.5}}
     cloud = [
         dots(probe.cloud[positive], POSITIVE, **outline),
         dots(probe.cloud[~positive], NEGATIVE, symbol="x", **outline),

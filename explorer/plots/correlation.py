@@ -73,7 +73,8 @@ def correlation_panel(
     if verdict is not None:
         for name, distance, colour in (("near", near, POSITIVE), ("far", far, NEGATIVE)):
             level = (1 - 2 * distance) * result.ceiling
-            traces.append(style.line(ends, [level] * 2, colour, f"{name} {level:.2f}", width=1.5))
+            label = f"{name} = {distance:g}, at {level:.2f}"
+            traces.append(style.line(ends, [level] * 2, colour, label, width=1.5))
     if result.ceiling < 1:
         traces.append(style.line(ends, [result.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
     if pinned is not None:

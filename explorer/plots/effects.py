@@ -1,60 +1,63 @@
 """What each direction of an explanation does to the answer, alone and with another."""
 
-from textwrap import wrap
-
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.inputs.base import KINDS
 from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.formulas import number
 from explorer.plots import style
-from explorer.plots.explanation import span
+from explorer.plots.explanation import FEW, direction_title, span
+from explorer.plots.function import heatmap
 from explorer.plots.registry import panel
-from explorer.plots.style import INK, MUTED, POSITIVE, Panel, Spec
+from explorer.plots.style import INK, MUTED, PINNED, POSITIVE, Panel, Spec
 
 _SHOWN = 6  # directions; more would not fit side by side
 _BINS, _ROWS_IN_A_BIN = 12, 10
-_CHARACTERS = 100  # in a line of all the axes' titles together
+_MARKED = 300  # rows; more would merge into a smear
+_CHARACTERS = 100  # in all the axes' titles together
 _GRID, _BACKGROUND = 30, 40  # a map's cells each way, and the rows that each cell averages over
 
 
 @panel("effects", columns=3)
-def effects_panel(found: Explanation) -> Panel:
+def effects_panel(found: Explanation, row: int | None = None) -> Panel:
     """The mean answer of the held-out rows in each stretch of a coordinate."""
     coordinates = _coordinates(found)
     count = min(found.used, coordinates.shape[1], _SHOWN)
+    sides = [_side(found, direction) for direction in range(count)]
+    answers = [each[: len(coordinates)] for each in (found.scored.answers, found.scored.predicted)]
+    curves = [
+        _binned(along, *(found.target.heights(each, side)[0] for each in answers))
+        for along, side in zip(coordinates.T, sides, strict=False)
+    ]
+    heights = np.concatenate([means for _, *both in curves for means in both])
+    low, spread = heights.min(), np.ptp(heights) or 1
+    ends = [low - 0.2 * spread, low + 1.08 * spread]  # with room beneath for the rows
+
     traces: list[Spec] = []
     layout: Spec = {}
-    sides = [_side(found, direction) for direction in range(count)]
     for direction, index in enumerate(style.subplot_indices(count)):
-        along, rows = coordinates[:, direction], slice(len(coordinates))
-        theirs, title = found.target.heights(found.scored.answers[rows], sides[direction])
-        ours, _ = found.target.heights(found.scored.predicted[rows], sides[direction])
-        across, their_means, our_means = _binned(along, theirs, ours)
-        if direction == 0 or len(set(sides)) > 1:
-            up = style.axis(style.literal(title), anchor=f"x{index}", automargin=True)
-        else:
-            up = style.axis("", anchor=f"x{index}", showticklabels=False)
-        if len(set(sides)) == 1 and direction:
-            up["matches"] = "y"
-        # The rows get a strip of their own beneath the curves.
-        strip = f"{_SHOWN + direction + 1}"
-        rug = style.markers(along[:300], np.zeros(300), MUTED, "your rows", symbol="line-ns-open")
+        along, (across, theirs, ours) = coordinates[:, direction], curves[direction]
+        marked = along[:_MARKED]
+        beneath = np.full(len(marked), low - 0.14 * spread)
         drawn = [
-            *style.on(index, [style.markers(across, their_means, POSITIVE, "the model", size=8)]),
-            *style.on(index, [style.line(across, our_means, INK, "the explanation")]),
-            rug | {"xaxis": f"x{index}", "yaxis": f"y{strip}", "hoverinfo": "skip"},
+            style.markers(across, theirs, POSITIVE, "the model", size=7),
+            style.line(across, ours, INK, "the explanation", width=1.5),
+            style.markers(marked, beneath, MUTED, "a row", symbol="line-ns-open")
+            | {"hoverinfo": "skip"},
         ]
-        traces += [trace | {"showlegend": direction == 0} for trace in drawn]
-        name = _title(found, direction, _CHARACTERS // count)
-        layout[f"xaxis{index}"] = style.axis(
-            name, anchor=f"y{strip}", range=span(along), automargin=True, nticks=4
+        if row is not None:
+            drawn.append(style.line([along[row]] * 2, ends, PINNED, "this row"))
+        traces += [trace | {"showlegend": direction == 0} for trace in style.on(index, drawn)]
+        title = direction_title(found, direction, _CHARACTERS // count)
+        layout[f"xaxis{index}"] = style.axis(title, anchor=f"y{index}", **_ticked(along))
+        own_title = direction == 0 or len(set(sides)) > 1
+        title = style.literal(found.target.heights(answers[0], sides[direction])[1]) * own_title
+        layout[f"yaxis{index}"] = style.axis(
+            title, anchor=f"x{index}", range=ends, showticklabels=direction == 0
         )
-        layout[f"yaxis{index}"] = up | {"domain": [0.1, 1]}
-        layout[f"yaxis{strip}"] = {"domain": [0, 0.08], "visible": False, "anchor": f"x{index}"}
-    style.side_by_side(layout, count, gap=0.03 if len(set(sides)) == 1 else 0.07)
+    style.side_by_side(layout, count, gap=0.03 if len(set(sides)) == 1 else 0.05)
     hidden = f" It shows {count} of the {found.used} directions." if count < found.used else ""
-    caption = f"The mean answer of the {found.scored_on}, along each direction.{hidden}"
+    caption = f"Each dot is the mean answer of the rows at about that value of a direction.{hidden}"
     return Panel("What each direction does", caption, traces, layout)
 
 
@@ -64,29 +67,43 @@ def interactions_panel(found: Explanation) -> Panel | None:
     if not found.interactions:
         return None
     pair, coordinates = list(found.interactions[0][:2]), _coordinates(found)
-    across, up = (np.interp(range(_GRID), [0, _GRID - 1], span(coordinates[:, j])) for j in pair)
-    points = np.tile(coordinates[:_BACKGROUND], (_GRID, _GRID, 1, 1))
+    across, up = (_grid(coordinates[:, j]) for j in pair)
+    points = np.tile(coordinates[:_BACKGROUND], (len(up), len(across), 1, 1))
     points[..., pair] = np.stack(np.meshgrid(across, up), axis=-1)[:, :, None]
     scores = found.junta.link(((points - found.shifts) / found.scales).reshape(-1, found.k))
-    heights, title = found.target.heights(found.junta.target.predict(scores), _side(found, pair[0]))
-    picture = {
-        "type": "heatmap",
-        "x": across,
-        "y": up,
-        "z": heights.reshape(_GRID, _GRID, -1).mean(axis=2),
-        "colorscale": style.signed_scale(1),
-        "colorbar": {"title": {"text": style.literal(title), "side": "right"}, "thickness": 10},
-        "hovertemplate": "%{z:.3g}<extra></extra>",
-    }
-    x, y = coordinates[:300, pair].T
-    rows = style.markers(x, y, INK, "your rows", size=2.5) | {"hoverinfo": "skip"}
+    heights, what = found.target.heights(found.junta.target.predict(scores), _side(found, pair[0]))
+    means = heights.reshape(len(up), len(across), -1).mean(axis=2)
+    low, high = float(means.min()), float(means.max())
+    x, y = coordinates[:_MARKED, pair].T
+    traces = [
+        heatmap(means, across) | {"y": up, "zmin": low, "zmax": high},
+        *style.colour_key(f"{what} {number(low, 2)}", f"{what} {number(high, 2)}"),
+        style.markers(x, y, INK, "a row", size=2.5) | {"hoverinfo": "skip"},
+    ]
     layout = {
-        name: style.axis(_title(found, j, 40), range=span(coordinates[:, j]), automargin=True)
+        name: style.axis(direction_title(found, j), showgrid=False, **_ticked(coordinates[:, j]))
         for name, j in zip(("xaxis", "yaxis"), pair, strict=True)
     }
     title = f"Directions {pair[0] + 1} and {pair[1] + 1} interact"
-    caption = "The explanation's mean answer. Away from your rows, it is untested."
-    return Panel(title, caption, [picture, rows], layout)
+    caption = "The explanation's mean answer. Away from the rows, it is untested."
+    return Panel(title, caption, traces, layout)
+
+
+def _grid(along: Array) -> Array:
+    """Where to evaluate the link: never between the values of a coordinate that has few."""
+    distinct = np.unique(along)
+    return (
+        distinct if len(distinct) <= FEW else np.interp(range(_GRID), [0, _GRID - 1], span(along))
+    )
+
+
+def _ticked(along: Array) -> Spec:
+    """An axis for a coordinate. One with two values, such as a category's, shows just those."""
+    if len(ends := np.unique(along)) != 2:
+        return {"range": span(along), "nticks": 5}
+    half = (ends[1] - ends[0]) / 2
+    ticks = {"tickvals": ends, "ticktext": [number(round(end / half, 4) * half, 3) for end in ends]}
+    return {"range": [ends[0] - half, ends[1] + half], **ticks}
 
 
 def _coordinates(found: Explanation) -> Array:
@@ -107,16 +124,8 @@ def _binned(along: Array, *heights: Array) -> list[Array]:
     # The outer bins are halved, since a model often acts in a tail.
     shares = np.r_[0.5, 1:count, count - 0.5] / count
     distinct = np.unique(along)
-    few = len(distinct) <= _BINS
+    few = len(distinct) <= FEW
     bins = np.searchsorted(distinct if few else np.quantile(along, shares), along)
     members = [bins == place for place in np.unique(bins)]
     middles = np.array([np.median(along[rows]) for rows in members])
     return [middles, *(np.array([values[rows].mean() for rows in members]) for values in heights)]
-
-
-def _title(found: Explanation, direction: int, width: int) -> str:
-    """The direction's number, and as much of its formula as two lines hold."""
-    if not KINDS[found.kind].readable:
-        return f"direction {direction + 1}"
-    text = f"{direction + 1}: {found.formulas[direction]}"
-    return "<br>".join(map(style.literal, wrap(text, width, max_lines=2, placeholder=" …")))

@@ -4,49 +4,63 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.loadings import percent
+from explorer.inputs.base import KINDS
 from explorer.models.explain.explanation import Explanation
 from explorer.plots import style
+from explorer.plots.arrows import RING, dots
 from explorer.plots.features import shortened
 from explorer.plots.registry import panel
-from explorer.plots.style import INK, MUTED, NEGATIVE, POSITIVE, SHADE, Panel, Spec
+from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, Panel, Spec
 
 _COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C6239")
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
 _GROUPS = 10  # classes that a panel tells apart
+FEW = 12  # a coordinate with no more values than this is drawn at those values
 
 
 def row_positions(found: Explanation) -> Array:
-    """Where the rows panel draws each row. One direction gets a random height, to spread them."""
-    if found.used > 1:
-        return found.points
-    heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(found.points))
-    return np.c_[found.points[:, 0], heights + _groups(found)[0]]
+    """Where the rows panel draws each row. Rows that share a few values are spread around them."""
+    places = found.points if found.used > 1 else np.c_[found.points[:, 0], _groups(found)[0]]
+    gaps = [np.diff(np.unique(along)) for along in places.T]
+    room = [gap.min() if 0 < len(gap) < FEW else 0 for gap in gaps]
+    return places + room * np.random.default_rng(0).uniform(-0.25, 0.25, places.shape)
 
 
 @panel("rows")
-def rows_panel(found: Explanation) -> Panel:
+def rows_panel(found: Explanation, row: int | None = None) -> Panel:
     """On a line if one direction is used, and otherwise on the plane of the first two."""
-    (across, up), (groups, names) = row_positions(found).T, _groups(found)
-    traces: list[Spec] = [
-        style.markers(
-            across[groups == group],
-            up[groups == group],
+    places, (groups, names) = row_positions(found), _groups(found)
+    traces = [
+        dots(
+            places[groups == group],
             _COLOURS[group % len(_COLOURS)] if group < _GROUPS else MUTED,
             style.literal(name),
             size=4.5,
             symbol=_SYMBOLS[group % len(_SYMBOLS)],
         )
-        | {"hoverinfo": "skip"}
         for group, name in enumerate(names)
     ]
-    title = "direction 2" if found.used > 1 else "the model's answer"
+    if found.by_class and (missed := found.answers != found.predicted).any():
+        traces.append(
+            dots(places[missed], INK, "explanation differs", symbol="circle-open", size=8)
+        )
+    if row is not None:
+        traces.append(dots(places[[row]], PINNED, "this row", **RING))
+    up = direction_title(found, 1) if found.used > 1 else "the model's answer"
     layout = {
-        "xaxis": style.axis("direction 1", range=span(across), showgrid=False),
-        "yaxis": style.axis(title, range=span(up), showgrid=False, showticklabels=found.used > 1),
+        "xaxis": style.axis(direction_title(found, 0), range=span(places[:, 0]), nticks=5),
+        "yaxis": style.axis(up, range=span(places[:, 1]), showticklabels=found.used > 1),
     }
-    hidden = f" It shows 2 of the {found.used} directions." if found.used > 2 else ""
-    caption = f"Each is coloured by the model's answer.{hidden}"
-    return Panel(found.scored_on.capitalize(), caption, traces, layout)
+    title = f"{len(places):,} {found.scored_on}"
+    return Panel(title, "Coloured by the model's answer.", traces, layout)
+
+
+def direction_title(found: Explanation, direction: int, width: int = 40) -> str:
+    """The direction's number, and `width` characters of its formula."""
+    if not KINDS[found.kind].readable:
+        return f"direction {direction + 1}"
+    text = f"{direction + 1}: {found.formulas[direction]}"
+    return style.literal(text if len(text) <= width else f"{text[: width - 1]}…")
 
 
 def _groups(found: Explanation) -> tuple[Array, list[str]]:
@@ -65,19 +79,25 @@ def fidelity_panel(found: Explanation) -> Panel:
     bottom = max(min(found.constant, found.linear, low, *scores), -0.2) - 0.03
     bar = {"array": [high - found.fidelity], "arrayminus": [found.fidelity - max(low, -1)]}
     traces = [
-        style.line(edges, [found.constant] * 2, MUTED, "constant", "dot", 1.5),
+        style.line(edges, [found.constant] * 2, MUTED, "best constant", "dot", 1.5),
         style.line(edges, [found.linear] * 2, MUTED, "linear model", "dash", 1.5),
         style.line(ks, scores, INK, width=1),
         style.markers(ks, scores, INK, symbol="circle-open")
         | {"hovertemplate": "k = %{x}: %{y:.3f}<extra></extra>"},
-        style.markers([found.k], [found.fidelity], INK, f"k = {found.k}, 95%", size=8)
+        style.markers(
+            [found.k], [found.fidelity], INK, f"k = {found.k}, with 95% confidence", size=8
+        )
         | {"error_y": bar | {"thickness": 1}, "hoverinfo": "skip"},
     ]
     layout = {
         "xaxis": style.axis("directions k", range=edges, tickvals=np.arange(1, edges[1])),
         "yaxis": style.axis(found.measure, range=[bottom, 1.01]),
     }
-    return Panel("Fidelity against k", "What each further direction adds.", traces, layout)
+    best = ks[scores.argmax()]
+    reached, most = map(found.target.show, (found.fidelity, scores.max()))
+    more = f" The best tried is {most}, at k = {best:.0f}." if scores.max() > high else ""
+    caption = f"It is {reached} at k = {found.k}.{more}"
+    return Panel("Fidelity against k", caption, traces, layout)
 
 
 @panel("agreement")
@@ -89,8 +109,11 @@ def agreement_panel(found: Explanation) -> Panel:
             style.line(ends, ends, MUTED, width=1),
             style.markers(found.answers, found.predicted, INK, size=4) | {"hoverinfo": "skip"},
         ]
-        axes = {"xaxis": style.axis("model", range=ends), "yaxis": style.axis("ours", range=ends)}
-        return Panel("Our answers against the model's", "They agree on the line.", traces, axes)
+        axes = {
+            "xaxis": style.axis("the model", range=ends, nticks=5),
+            "yaxis": style.axis("the explanation", range=ends),
+        }
+        return Panel("Both answers, for each row", "They are equal on the line.", traces, axes)
     counts, shares = np.array(found.score.counts), np.array(list(found.by_class.values()))
     shown = np.sort(shares.argsort(kind="stable")[: min(_GROUPS, (counts > 0).sum())])
     names = shortened([found.target.sides[index] for index in shown])
@@ -108,12 +131,14 @@ def agreement_panel(found: Explanation) -> Panel:
     }
     labels = {"tickvals": places, "ticktext": list(map(style.literal, names)), "automargin": True}
     layout: Spec = {
-        "xaxis": style.axis("agreement", range=[0, 1]),
+        "xaxis": style.axis("agreement", range=[0, 1], tickformat=".0%", dtick=0.5),
         "yaxis": style.axis("", range=[len(shown) - 0.4, -0.6], showgrid=False, **labels),
     }
     hidden = (counts > 0).sum() - len(shown)
     more = f" {hidden} more do better." if hidden else ""
-    return Panel("By class", f"How often we agree on each class.{more}", [bars], layout)
+    return Panel(
+        "Agreement by class", f"Among the rows that the model puts in each.{more}", [bars], layout
+    )
 
 
 @panel("eigenvalues")

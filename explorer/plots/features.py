@@ -43,7 +43,8 @@ def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = (
     hints = ["<br>".join(map(style.literal, wrap(row.name, _HINT))) for row in rows]
     traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
     shown = len({row.feature for row in rows})
-    note = " ".join(filter(None, [loadings.hidden(shown), loadings.caveat()]))
+    columns = "Each column is one direction's weights." if draw is _colours else ""
+    note = " ".join(filter(None, [columns, loadings.hidden(shown), loadings.caveat()]))
     return Panel("The directions, by feature", note, traces, layout)
 
 
@@ -97,7 +98,9 @@ def _bars(
             "marker": {"color": MUTED, "opacity": 0.6},
             "hovertemplate": "%{customdata}<br>correlation %{x:.2f}<extra></extra>",
         }
-        marks = style.markers(weights[:, column], places, INK, "weight per SD", symbol="diamond")
+        marks = style.markers(
+            weights[:, column], places, INK, "weight per standard deviation", symbol="diamond"
+        )
         marks["hovertemplate"] = "%{customdata}<br>weight %{x:.2f}<extra></extra>"
         if loadings.errors is not None:
             errors = (loadings.errors[features] * whole)[:, column]

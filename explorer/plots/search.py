@@ -57,12 +57,12 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
     traces += [
         style.line(ends, [alternatives.result.baseline] * 2, MUTED, "best constant", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
-        style.markers(nodes, height(nodes), INK, f"net, ε = {_NET_EPSILON}", size=5),
+        style.markers(nodes, height(nodes), INK, f"ε-net, ε = {_NET_EPSILON}", size=5),
         style.markers(
             peaks,
             height(peaks),
             INK,
-            f"best angle {scores.max():.2f}" if len(peaks) else "",
+            f"best single direction: {scores.max():.2f}" if len(peaks) else "",
             **ring,
         ),
     ]

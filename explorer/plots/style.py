@@ -92,12 +92,16 @@ def signs(x: Any, y: Any, values: Any) -> Spec:
     }
 
 
-def sign_key(negative: str, positive: str) -> list[Spec]:
-    """Legend entries for a heatmap."""
+def colour_key(low: str, high: str) -> list[Spec]:
+    """Legend entries for the two ends of `signed_scale`."""
     return [
-        markers([None], [None], POSITIVE, f"(+) {literal(positive)}", symbol="square"),
-        markers([None], [None], NEGATIVE, f"(−) {literal(negative)}", symbol="square"),
+        markers([None], [None], POSITIVE, literal(high), symbol="square"),
+        markers([None], [None], NEGATIVE, literal(low), symbol="square"),
     ]
+
+
+def sign_key(negative: str, positive: str) -> list[Spec]:
+    return colour_key(f"(−) {negative}", f"(+) {positive}")
 
 
 def _scatter(x: Any, y: Any, name: str) -> Spec:
@@ -135,7 +139,7 @@ class Panel:
         """It is transparent, and so suits a light page and a dark one."""
         caption = "<br>".join(map(literal, wrap(self.caption, _CAPTION_WIDTH)))
         title = {"text": literal(self.title), "subtitle": {"text": caption}}
-        legend = {"orientation": "h", "y": -0.2, "itemsizing": "constant"}
+        legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
         clear = "rgba(0,0,0,0)"
         look = {"title": title, "legend": legend, "paper_bgcolor": clear, "plot_bgcolor": clear}
         grid = {"gridcolor": SHADE, "zerolinecolor": SHADE, "automargin": True}

@@ -86,15 +86,20 @@ def _depth(result: Result) -> float:
     return 0.0 if metadata(result.function).plane is None else 0.8
 
 
+def degrees_from(frame: Array, hidden: Array) -> float:
+    """The largest principal angle between two spans."""
+    return round(float(np.degrees(np.arcsin(sine(frame, hidden)))), 2)
+
+
 def _found(result: Result) -> str:
     hidden, uses = metadata(result.function).directions, f"It uses {directions(result.used)}"
     if result.subspace is None:
         return f"{uses}, known only implicitly."
     if hidden is None or not result.used:
         return f"{uses}. Each mark is a query."
-    degrees = np.degrees(np.arcsin(sine(result.subspace[:, : result.used], hidden)))
+    degrees = degrees_from(result.subspace[:, : result.used], hidden)
     ones = "ones" if hidden.shape[1] > 1 else "one"
-    return f"{uses}, {round(degrees, 2):.2g}° from the hidden {ones}."
+    return f"{uses}, {degrees:.2g}° from the hidden {ones}."
 
 
 def _cloud(

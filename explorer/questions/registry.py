@@ -66,7 +66,7 @@ QUESTIONS = {
         "Near or far?",
         "tolerant_test",
         parameters={
-            "near": Parameter("Near", "A function this close must not be rejected.", 0.1, 0, 0.49),
+            "near": Parameter("Near", "A function this close must not be rejected.", 0.1, 0, 0.48),
             "far": Parameter(
                 "Far",
                 "One this far must not be accepted. In between, either is right.",

@@ -188,7 +188,9 @@ async def test_near_and_far_push_each_other_and_keep_the_run():
     shown = await snapshot(app)
     assert shown["error"] == "" and len(shown["panels"]) == 5 and app.result is before
     levels = {trace["name"]: trace["y"] for trace in shown["panels"]["correlation"]["traces"]}
-    assert levels["near 0.92"] + levels["far 0.90"] == pytest.approx([0.92, 0.92, 0.9, 0.9])
+    assert levels["near = 0.04, at 0.92"] + levels["far = 0.05, at 0.90"] == pytest.approx(
+        [0.92, 0.92, 0.9, 0.9]
+    )
     with pytest.raises(ValueError, match="near < far"):
         app.update(near=0.3, far=0.2)
 

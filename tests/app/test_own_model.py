@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pretending import Browser, controls, live, snapshot, until
+from pretending import Browser, controls, live, snapshot, touch, until
 
 import explorer
 from explorer import Explorer
@@ -33,7 +33,14 @@ async def test_it_shows_what_explain_finds():
     shown, found = await snapshot(app), explorer.explain(wedge, X, k=2, queries=1000, rng=3)
     assert shown["words"][0] == found.sentence.replace("wedge", "Wedge")
     assert np.array_equal(app.result.loadings.weights, found.loadings.weights)
-    assert list(shown["panels"]) == ["loadings", "effects", "rows", "fidelity", "agreement"]
+    assert list(shown["panels"]) == [
+        "rows",
+        "effects",
+        "loadings",
+        "interactions",
+        "fidelity",
+        "agreement",
+    ]
     assert all(shown["panels"].values())
     assert app.settings == {"k": 2, "queries": 1000, "seed": 3}
     assert {"Directions k", "Budget", "Download"} <= set(controls(app))
@@ -105,3 +112,17 @@ async def test_the_gaussian_panels_show_the_results_own_loadings():
     app = Explorer(f, k=1, queries=3000, question="list", rho=0.2)
     ticks = (await snapshot(app))["panels"]["loadings"]["layout"]["yaxis"]["ticktext"]
     assert sorted(ticks) == ["a", "b"]
+
+
+@live
+async def test_a_click_on_a_row_says_why_and_the_row_stays_chosen_while_k_moves():
+    app = Explorer(lambda rows: rows["a"] - 2 * rows["b"] ** 2, X, k=2, queries=300)
+    formulas, position = (await snapshot(app))["words"], app.result.held_out.position[7]
+    assert all(formula in " ".join(formulas) for formula in app.result.formulas)
+    touch(app, "rows", "click", app.result.transform(X.iloc[[position]])[0].tolist())
+    for k in (2, 1):
+        app.update(k=k)
+        words, reason = (await snapshot(app))["words"], app.result.why(X.iloc[position])
+        assert words == [f"Row {position}: {reason.sentence}", *reason.lines()]
+    touch(app, "rows", "button", name="back")
+    assert (await snapshot(app))["words"][0] == app.result.sentence

@@ -5,7 +5,7 @@ from base64 import b64decode
 
 import numpy as np
 import pytest
-from pretending import Browser, controls, live, snapshot
+from pretending import controls, live, snapshot, touch
 from scipy.stats import norm
 
 import explorer
@@ -14,11 +14,6 @@ from explorer.functions.drawing import BLANK, CELLS, Drawing
 from explorer.questions.registry import QUESTIONS
 
 QUICK = {"n": 6, "queries": 2000}
-
-
-def touch(app, panel, kind, *path, name=""):
-    gesture = {"panel": panel, "kind": kind, "subplot": 0, "path": path, "name": name}
-    Browser(app).send(type="gestures", gestures=[gesture])
 
 
 def press(app, panel, tool):
@@ -135,7 +130,7 @@ async def test_pointing_at_a_gradient_lights_it_in_both_panels():
 async def test_the_search_shows_a_paritys_two_diagonals():
     app = Explorer(function="parity", noise=0, k=1, n=6, polish=False, search=True)
     result, search = app.result, (await panels(app))["search"]
-    angles, scores = trace(search, "best angle")
+    angles, scores = trace(search, "best single direction")
     assert scores == pytest.approx([0.5, 0.5], abs=0.04)
     assert np.diff(angles) == pytest.approx([90], abs=8)
     touch(app, "search", "down", (float(angles[0]) + 45, 0))
@@ -243,3 +238,14 @@ async def test_a_sweep_says_how_many_runs_listed_nothing():
     assert f"{gaps} list no witness" in shown["caption"]
     exec(app.to_python(), scope)
     assert f"{gaps} listed no witness" in str(scope["table"])
+
+
+@pytest.mark.parametrize(("polish", "fifth"), [(True, "5 of 7. Boundary"), (False, "5 of 6. Fit")])
+@live
+async def test_step_shows_the_normals_only_where_they_are_sought(polish, fifth):
+    app = Explorer(function="halfspace", polish=polish, **QUICK)
+    for label in ["Step", *["Next step"] * 4]:
+        controls(app)[label].click()
+    shown = await snapshot(app)
+    assert shown["words"][0].startswith(f"Step {fifth}")
+    assert ("normals" in shown["panels"]) == polish

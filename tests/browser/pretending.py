@@ -46,6 +46,11 @@ class Browser:
         self.send(type="drawn", id=self.canvas.snapshot.get("id"))
 
 
+def touch(app, panel, kind, *path, name=""):
+    gesture = {"panel": panel, "kind": kind, "subplot": 0, "path": path, "name": name}
+    Browser(app).send(type="gestures", gestures=[gesture])
+
+
 async def until(condition):
     async with asyncio.timeout(60):
         while not condition():

@@ -43,6 +43,14 @@ def test_a_frail_simulator_loses_no_run(lab, page):
     app.press("Play")
     assert app.finished().words.startswith("1 direction follows simulator")
     assert app.after(app.nudge, "Directions k").words.startswith("2 directions follow simulator")
-    assert set(app.data()) == {"loadings", "rows", "fidelity", "agreement"}
+    assert set(app.data()) >= {"loadings", "effects", "rows", "fidelity", "agreement"}
+    assert "Direction 2: " in app.words
+    before = app.settled().data()
+    app.panel("rows").locator(".junta-plot").click()
+    expect(app.root.locator(".junta-headline")).to_contain_text("The explanation gives")
+    after = app.quiet().data()
+    assert [name for name in before if before[name] != after[name]] == ["rows", "effects"]
+    app.tool("Back").click()
+    expect(app.root.locator(".junta-headline")).to_contain_text("2 directions follow")
     expect(run(page, 2).locator(".jp-OutputArea-output")).to_have_text("50")
     lab.close(page)

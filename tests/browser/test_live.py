@@ -81,12 +81,13 @@ def test_lecture_mode_follows_a_link_and_steps_through_the_stages(page, tmp_path
         assert app.root.bounding_box()["height"] <= 768
         app.assert_live()
 
-        stages = ["function", "gradients", "spectrum", "spectrum", "subspace", "correlation"]
+        stages = ["function", "gradients", "spectrum", "spectrum", "normals"]
+        stages += ["subspace", "correlation"]
         for number, panel in enumerate(stages, start=1):
             app.press("Step" if number == 1 else "Next step")
             app.root.get_by_text(f"Step {number} of {len(stages)}").wait_for()
             app.root.locator(f".junta-lit[data-panel={panel}]:not(.junta-empty)").wait_for()
-            shown = len(set(stages[:number]))
+            shown = len(set(stages[:number]) - {"normals"})  # it takes the function's place
             page.wait_for_function(
                 f"document.querySelectorAll('.junta-empty').length == {5 - shown}"
             )

@@ -102,3 +102,24 @@ def test_a_direction_is_named_by_the_hidden_ones_that_it_is_near(u, v, name):
     outside = null_space(f.directions.T)[:, :1]
     direction = f.directions @ [[u], [v]] + np.sqrt(1 - u**2 - v**2) * outside
     assert hidden_names(result, direction) == [name]
+
+
+def test_a_normal_is_drawn_from_the_boundary_towards_the_positive_side():
+    result = explorer.estimate(functions.halfspace(8, threshold=0.5), k=1, queries=3000)
+    figure = result.figure("normals")
+    arrow = trace(figure, "normal")
+    assert trace(figure, "boundary point").x == pytest.approx(0.5, abs=0.02)
+    assert [arrow.x[1], arrow.y[1] - arrow.y[0]] == pytest.approx([1.5, 0], abs=0.1)
+    nothing = explorer.estimate(functions.coin_flips(8), k=1, queries=3000).figure("normals")
+    assert nothing.layout.title.subtitle.text.startswith("No sharp boundary")
+
+
+def test_a_category_is_mapped_only_at_its_two_values():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"plan": rng.choice(["a", "b"], 400), "bill": rng.normal(size=400)})
+    found = explorer.explain(lambda rows: (rows.plan == "b") * rows.bill, X, k=2, queries=500)
+    picture = found.figure("interactions").data[0]
+    means = picture.z if len(picture.x) == 2 else picture.z.T
+    assert np.sort(np.ptp(means, axis=0)) == pytest.approx([0, np.ptp(X.bill)], abs=1.5)
+    effects = found.figure("effects").layout
+    assert ("0", "1") in (effects.xaxis.ticktext, effects.xaxis2.ticktext)

@@ -7,5 +7,6 @@ from explorer.app.tools.probe import ProbeTool
 from explorer.app.tools.search import Search
 from explorer.app.tools.steps import Steps
 from explorer.app.tools.sweep import SweepTool
+from explorer.app.tools.why import Why
 
-__all__ = ["Gesture", "Paint", "Pin", "ProbeTool", "Search", "Steps", "SweepTool", "Tool"]
+__all__ = ["Gesture", "Paint", "Pin", "ProbeTool", "Search", "Steps", "SweepTool", "Tool", "Why"]

@@ -11,7 +11,7 @@ from explorer.core.checks import Array
 from explorer.core.metadata import metadata
 from explorer.exploratory.probe import probe
 from explorer.plots import style
-from explorer.plots.arrows import arrows, dots, probe_traces, steepest
+from explorer.plots.arrows import RING, arrows, dots, probe_traces, steepest
 from explorer.plots.axes import SteadyAxes
 from explorer.plots.gradients import gradient_tips
 from explorer.plots.style import INK, PINNED, Button, Panel
@@ -21,7 +21,6 @@ from explorer.questions.result import Result
 _FIRST_POINT = (0.2, 1.0)  # near the boundary of most test functions
 _ARROWS = 120  # that are drawn at once
 _REACH = 0.15  # how near the pointer must be to a gradient, as a share of their spread
-_RING = {"symbol": "circle-open", "size": 12, "line": {"width": 2.5}}
 
 
 class ProbeTool(Tool):
@@ -56,9 +55,9 @@ class ProbeTool(Tool):
         every = arrows(starts[:_ARROWS], shafts[:_ARROWS])
         marks = [style.line(*every, INK, "sampled gradients", width=1)] if shown else []
         marks.append(style.line(*arrows(starts[lit], shafts[lit]), PINNED, width=3))
-        marks.append(dots(starts[lit], PINNED, **_RING))
+        marks.append(dots(starts[lit], PINNED, **RING))
         if scatter := scene.panels.get("gradients"):
-            ring = dots(gradient_tips(result, self._axes)[lit], PINNED, **_RING)
+            ring = dots(gradient_tips(result, self._axes)[lit], PINNED, **RING)
             scene.panels["gradients"] = extended(scatter, traces=[ring], listens=["hover"])
         button = Button("arrows", "Arrows", "Show the run's gradients where they were taken", shown)
         listens = ["hover"] if shown else []

@@ -65,10 +65,10 @@ class Search(Tool):
             return ""
         result, score = tried.result, tried.within(self._kept).correlation
         caption = f"With {self._kept} kept, PCA's raw directions give {score:z.2f}."
-        if result.options.polish:
-            caption += f" The run refined them by polish, to reach {result.correlation:z.2f}."
+        if result.options.polish and self._kept >= result.used:
+            caption += f" Polish sharpens them, so the run has {result.correlation:z.2f}."
         hidden = hidden_by_cut(result, self._kept)
-        return f"{caption} The rest add at most {hidden:.2f} on the smoothed f."
+        return f"{caption} The rest could add at most {hidden:.2f} on the smoothed f."
 
     def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
         result, step = scene.result, _ARROW_KEYS.get(gesture.name, 0)

@@ -4,6 +4,7 @@ import { clamp } from "./dom.js";
 
 const LEAST_AREA = 122; // pixels, each way, of a plot area
 const CHARACTER = 0.64; // a digit's width, in units of the type size
+const LETTER = 0.55; // the same, on average, in words
 const GRID = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
 
 // "", "2", "3"…: what plotly appends to the names of each subplot's axes.
@@ -72,6 +73,13 @@ function thinned(axis, length, size) {
   return { ...axis, tickvals: kept(axis.tickvals), ticktext: kept(axis.ticktext) };
 }
 
+// Cut an axis's title short, where it would run into its neighbours.
+function shortened(title = "", length, size) {
+  const letters = title.match(/&#?\w+;|./gu) ?? [];
+  const room = Math.floor((length + size) / (LETTER * size));
+  return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : title;
+}
+
 export function fittedLayout(original, look, [width, height]) {
   const layout = structuredClone(original);
   const { margin, suffixes, gap, inner, rows, across } = subplotRows(layout, look.size, width);
@@ -93,7 +101,8 @@ export function fittedLayout(original, look, [width, height]) {
       const square = layout[name.replace("x", "y")]?.scaleanchor;
       const drawn = square ? Math.min(length, pitch - margin.t - margin.b) : length;
       const ticked = name[0] === "x" ? thinned(axis, drawn, look.size) : axis;
-      holder[name] = { ...plain, ...ticked, automargin: false, title: { ...axis.title, font } };
+      const text = shortened(axis.title?.text, name[0] === "x" ? length : pitch - margin.b - 2 * look.size, look.size);
+      holder[name] = { ...plain, ...ticked, automargin: false, title: { ...axis.title, text, font } };
     }
   }
   return {

@@ -25,3 +25,9 @@ export function holdHeights(boxes) {
 export function releaseHeights(boxes) {
   boxes.forEach((box) => (box.style.minHeight = ""));
 }
+
+export function spareLines(box) {
+  if (!box.lastChild) return 0;
+  const spare = box.getBoundingClientRect().bottom - box.lastChild.getBoundingClientRect().bottom;
+  return spare / parseFloat(getComputedStyle(box.lastChild).lineHeight);
+}

@@ -8,7 +8,7 @@ import { Ink } from "./ink.js";
 import { Plot, unpacked } from "./plot.js";
 
 const INK = "#212121"; // as in plots/style.py; replaced by the theme's text colour
-const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○" };
+const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○", "line-ns-open": "│" };
 const DASHES = { solid: "━", dash: "╍╍", dot: "┅", dashdot: "╴·" };
 const BORDER = 10; // pixels of a panel's width that its plot does not get
 

@@ -1,6 +1,6 @@
 // The widget's entry point: it draws the snapshots that canvas.py sends, and reports back.
 
-import { element, holdHeights, releaseHeights } from "./dom.js";
+import { element, holdHeights, releaseHeights, spareLines } from "./dom.js";
 import { Outbox } from "./gestures.js";
 import { markTerms, setText, watchTerms } from "./glossary.js";
 import { Grid } from "./grid.js";
@@ -114,6 +114,7 @@ class CanvasView {
   async drawSnapshot(snapshot) {
     this.write(snapshot);
     if (!this.Plotly || !snapshot.panels) return;
+    if (snapshot.done && spareLines(this.words) > 1.5) releaseHeights([this.words]);
     if (this.el.dataset.run !== String(snapshot.run)) this.notice.hide();
     if (snapshot.link) followInAddress(snapshot.link);
     await this.grid.draw(this.Plotly, snapshot, this.root?.classList.contains("junta-fills"));

@@ -82,7 +82,7 @@ class Explainer:
         box = calling.ModelBox(function, source, self.record.add, batch, source.vectorized)
         self._oracle = Oracle(box, executor, paced, source.plan.budget)
         self.name, self._formulas = calling.name_of(model, name), basis == "formulas"
-        self.panels = (source.panel, "effects", "rows", "fidelity", "agreement")
+        self.kind = type(source)
         self._k: int | None = None
         self._run: Run[Explanation] | None = None
         self._finish: Callable[[], Algorithm[Explanation]] | None = None  # once the search is over
