@@ -1,4 +1,4 @@
-"""What version 0.1.0 promised. Programs and links rely on all of it, so nothing here may go."""
+"""What earlier releases promised. Programs and links rely on all of it, so nothing here may go."""
 
 import importlib
 import inspect
@@ -13,7 +13,7 @@ from explorer.course import check
 
 OPTIONS = {"n": 4, "k": 1, "s": None, "surface_area": None, "among": None, "t": 0.2}
 OPTIONS |= {"queries": 1000, "method": "explicit", "polish": False, "rng": 1}
-OPTIONS |= {"executor": None, "progress": False}
+OPTIONS |= {"tolerance": 0.5, "executor": None, "progress": False}
 QUICK = {"k": 1, "queries": 1000}
 F = functions.halfspace(4)
 
@@ -50,19 +50,30 @@ CALLS = {
     "paper.net_search": ("f subspace", "epsilon samples rng"),
     "paper.parameters": ("", "k s epsilon"),
     "course.check": ("exercise answer", ""),
+    "explain": ("model X", "k queries runs vectorized positive output features image_shape name"),
+    "load": ("path", ""),
+    "sweep": ("experiment", {"seeds": 1, "executor": None, "progress": True}),
+    "functions.drawn": ("n", "drawing rng"),
+    "functions.from_link": ("link", "k n rng"),
 }
 
 RESULT = """correlation interval baseline ceiling sentence queries eigenvalues eigenvalue_errors
 noise_floor kept blur resolved subspace witness link regression used member parameters averaged
 eigenvectors gradients gradient_coordinates gram link_axes points labels stage history options
-function agreement summary"""
+function agreement summary upper uppers bound converged baseline_interval ceiling_interval
+borderline caveats"""
+EXPLANATION = """k fidelity interval constant linear by_class curve eigenvalues noise_floor loadings
+left_out queries runs predict transform save"""
+LOADINGS = "influence read weights errors coefficients terms correlations stability stable image"
 FIGURES = "function gradients spectrum subspace subspace3d correlation"
 PANELS = "function gradients spectrum subspace correlation gallery count scaling loadings image"
+PANELS += " search sweep eigenvalues fidelity agreement rows"
 BUTTONS = "preset play restart step pin python link download"
 SETTINGS = """function halfspaces threshold angle width frequency noise noise_model n queries k t s
-method polish seed among surface_area question near far rho epsilon target three_d"""
+method polish seed among surface_area question near far rho epsilon target three_d certify
+sweep"""
 PRESETS = """parity halfspace solid decoy blurred starved ball smooth verdict implicit scaling list
-count"""
+count drawing"""
 EXERCISES = {"1.3": 3.95, "2.2": 0.253, "2.3": [1, 1], "3.1": 0.18, "3.2": 13_830, "3.3": 0.9}
 EXERCISES |= {"4.2": 1_024_000, "4.3": 5**0.5, "5.1": 0.7, "6.1": 0.45, "6.3": (0.28, 1)}
 
@@ -141,10 +152,20 @@ def test_answers():
     verdict = explorer.tolerant_test(F, **QUICK)
     count = explorer.count_directions(F, max_k=1, queries=1000)
     assert isinstance(verdict, explorer.Verdict) and isinstance(count, explorer.DirectionCount)
-    assert_has(verdict, "verdict reason estimate hidden")
-    assert_has(count, "results correlations k target sentence")
+    assert_has(verdict, "verdict reason estimate hidden certified sentence")
+    assert_has(verdict.estimate.bound, "name assumes")
+    assert_has(count, "results correlations k target sentence enough level ruled_out")
     assert count.figure().data
     assert issubclass(explorer.Interrupted, KeyboardInterrupt)
+    assert_has(explorer.Interrupted(), "result answer")
+
+
+def test_sweeps():
+    table = explorer.sweep(lambda t, rng: explorer.estimate(F, t=t, **QUICK), t=[0.2])
+    columns = "t rng correlation low high upper baseline exact queries verdict error"
+    assert list(table.to_pandas()) == columns.split()
+    assert isinstance(table, explorer.Sweep) and (table.errors, table.empty) == ([], 0)
+    assert table.figure(measure="queries", by=None).data
 
 
 def test_test_functions():
@@ -162,6 +183,18 @@ def test_models():
     assert len(result.predict(X)) == 50
     assert_has(result.loadings, "correlations weights to_pandas")
     assert result.loadings.figure().data and result.loadings.image().data
+
+
+def test_explanations():
+    X = np.random.default_rng(0).normal(size=(50, 4))
+    options = {"image_shape": (2, 2), "rng": 1, "executor": None, "progress": False}
+    found = explorer.explain(lambda rows: rows[:, 0] > 0, X, **options, **QUICK)
+    assert isinstance(found, explorer.Explanation)
+    assert_has(found, EXPLANATION)
+    assert_has(found.loadings, LOADINGS)
+    panels = "rows fidelity agreement eigenvalues loadings image"
+    assert all(found.figure(panel).layout for panel in panels.split())
+    assert len(found.loadings.to_pandas(levels=True))
 
 
 def test_the_papers_pieces():
