@@ -197,7 +197,7 @@ def implicit_projection(
     return Projection(figure_1.anchors, t, spectrum)
 
 
-@with_options("n", "t", "method", "executor")
+@with_options("n", "t", "method", "certify", "tolerance", "executor")
 def hypothesis_test(f: Function, projected: Projection, **options: Unpack[SharedOptions]) -> Result:
     """The best correlation with a class, within the span of `projected` (Theorems 1.3 and 4.3).
 
@@ -215,6 +215,8 @@ def hypothesis_test(f: Function, projected: Projection, **options: Unpack[Shared
     count, n = projected.anchors.shape
     fixed: Any = {"n": n, "t": projected.t, "method": "implicit"}
     checked, oracle = Options.checked(f, **fixed, **options), Oracle(f)  # type: ignore[misc]
+    if checked.certify:
+        raise ValueError("hypothesis_test has no upper bound. Use estimate(method='implicit').")
     test = Implicit(checked, BEST, count).hypothesis_test(projected.anchors, projected._spectrum)
     return results_of(oracle.finish(test), f, checked, oracle.queries, [])[0]
 

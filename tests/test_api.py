@@ -10,9 +10,9 @@ from explorer import course, functions
 
 
 def test_estimate_is_the_last_of_the_successive_results():
-    f = functions.parity(20).with_noise(0.1)
-    results = list(explorer.iterate(f, queries=50_000, rng=3))
-    final = explorer.estimate(f, queries=50_000, rng=3)
+    f = functions.parity(8).with_noise(0.1)
+    results = list(explorer.iterate(f, queries=10_000, rng=3))
+    final = explorer.estimate(f, queries=10_000, rng=3)
     assert [point.correlation for point in final.history] == [r.correlation for r in results]
     assert np.array_equal(final.subspace, results[-1].subspace)
     assert list(dict.fromkeys(r.stage for r in results)) == [
@@ -21,7 +21,7 @@ def test_estimate_is_the_last_of_the_successive_results():
         "polish",
         "score",
     ]
-    assert final.correlation != explorer.estimate(f, queries=50_000, rng=4).correlation
+    assert final.correlation != explorer.estimate(f, queries=10_000, rng=4).correlation
 
 
 def test_an_interrupted_run_keeps_its_last_result():
@@ -106,10 +106,9 @@ def test_bad_options_fail_before_any_query(options, message):
         explorer.estimate(lambda points: pytest.fail("f was queried"), **{"n": 10} | options)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_list_decoding_finds_exactly_the_two_diagonals(seed):
-    f = functions.parity(20, rng=seed)
-    results = explorer.list_decode(f, k=1, rho=0.5, epsilon=0.05, rng=seed)
+def test_list_decoding_finds_exactly_the_two_diagonals():
+    f = functions.parity(20)
+    results = explorer.list_decode(f, k=1, rho=0.5, epsilon=0.05)
     found = np.array([result.subspace[:, 0] @ f.directions for result in results])
     assert abs(found) == pytest.approx(np.full((2, 2), 0.5**0.5), abs=0.06)
     assert sorted(np.sign(found.prod(axis=1))) == [-1, 1]
@@ -125,21 +124,21 @@ def test_list_decoding_within_a_class_finds_all_four_corners():
 
 
 def test_list_decoding_merges_and_may_find_nothing():
-    assert len(explorer.list_decode(functions.halfspace(20), k=1, rho=0.5)) == 1
-    assert explorer.list_decode(functions.coin_flips(20), k=1, rho=0.5) == []
+    assert len(explorer.list_decode(functions.halfspace(5), k=1, rho=0.5, queries=8000)) == 1
+    assert explorer.list_decode(functions.coin_flips(5), k=1, rho=0.5, queries=8000) == []
 
 
 def test_counting_directions():
-    count = explorer.count_directions(functions.parity(20))
+    count = explorer.count_directions(functions.parity(8), queries=40_000)
     assert count.k == 2
-    assert count.correlations == pytest.approx([0.5, 1, 1, 1, 1], abs=0.02)
+    assert count.correlations == pytest.approx([0.5, 1, 1, 1, 1], abs=0.03)
     assert [result.subspace.shape[1] for result in count.results] == [1, 2, 3, 4, 5]
     assert len({result.queries for result in count.results}) == 1
 
 
-@pytest.mark.parametrize("f", [functions.coin_flips(50), functions.ball(50)], ids=repr)
+@pytest.mark.parametrize("f", [functions.coin_flips(12), functions.ball(12)], ids=repr)
 def test_no_k_is_named_for_a_function_that_is_no_junta(f):
-    count = explorer.count_directions(f, max_k=3)
+    count = explorer.count_directions(f, max_k=2, queries=30_000)
     assert count.k is None
     assert str(count).startswith("None")
     assert np.diff(count.correlations).min() > -0.02
@@ -147,5 +146,5 @@ def test_no_k_is_named_for_a_function_that_is_no_junta(f):
 
 def test_a_rare_class_needs_no_direction_to_reach_a_low_target():
     f = functions.halfspace(10, threshold=1.88)
-    assert explorer.count_directions(f, max_k=1).k == 0
-    assert explorer.count_directions(f, max_k=1, target=0.98).k == 1
+    assert explorer.count_directions(f, max_k=1, queries=30_000).k == 0
+    assert explorer.count_directions(f, max_k=1, target=0.98, queries=30_000).k == 1

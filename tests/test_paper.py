@@ -122,6 +122,11 @@ def test_implicit_projection_gives_a_unit_vector_along_the_truth():
     assert abs(projected.whitening @ exact @ NORMAL) == pytest.approx([1], abs=0.04)  # Lemma 5.2
 
 
+def test_hypothesis_test_refuses_to_certify():
+    with pytest.raises(ValueError, match="no upper bound"):
+        paper.hypothesis_test(F, paper.implicit_projection(F, samples=16), certify=True)
+
+
 def test_hypothesis_test():
     f = functions.slab(30).with_noise(0.1)
     projected = paper.implicit_projection(f)

@@ -63,7 +63,7 @@ def test_a_member_of_a_class_is_not_said_to_count_the_directions():
 
 
 def test_a_wide_gap_between_the_bounds_promises_nothing():
-    result = explorer.estimate(functions.ball(20), certify=True, **QUICK)
+    result = explorer.estimate(functions.ball(20), certify=True, queries=8000)
     assert f"with 2 directions is {sentences.between(result.lower, result.upper, 2)}" in str(result)
     assert "no sign that a better function exists" in sentences.details(result)
     assert sentences.between(0.119, 0.521, 2) == "between 0.11 and 0.53"

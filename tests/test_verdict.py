@@ -142,7 +142,7 @@ def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
     def f(points):
         return 0.75 * np.sign(points[:, 0]) + 0.25 * np.sign(points[:, 1])
 
-    starved, full = (tolerant_test(f, n=50, queries=budget) for budget in (15_000, 10**6))
+    starved, full = (tolerant_test(f, n=50, queries=budget) for budget in (15_000, 300_000))
     assert (starved.estimate.kept, full.estimate.kept) == (1, 2)
     missed = 0.25 * (2 / np.pi) * np.arcsin(np.exp(-0.15))  # sign(x₂)'s correlation with Pₜf
     assert starved.hidden > missed

@@ -158,7 +158,7 @@ def count_directions(
         A `DirectionCount`, with a result for each k.
 
     >>> f = explorer.functions.parity(n=10).with_noise(0.1)
-    >>> count = explorer.count_directions(f, max_k=3, queries=100_000)
+    >>> count = explorer.count_directions(f, max_k=2, queries=40_000)
     >>> count.enough, count.ruled_out, count.k
     (2, [0, 1], None)
     """

@@ -48,7 +48,7 @@ class Verdict(Summarised):
 
     def summary(self) -> str:
         return (
-            f"{self.sentence} {self.reason}\nDiscarded directions can hide at most "
+            f"{self.sentence} {self.reason}\nDiscarded directions can hide at most about "
             f"{self.hidden:.2f} of the smoothed function's correlation (Lemma 3.2).\n"
             f"{self.estimate}"
         )

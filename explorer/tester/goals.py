@@ -7,7 +7,7 @@ from explorer.core.oracle import Algorithm
 from explorer.tester.options import Options
 from explorer.tester.search import Fit, SubspaceSearch, unlike
 
-MOST_STRUCTURES = 8
+MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def _best(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
 
 def _local_optima(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
     fits = yield from _members(search, options, options.k)
-    return [fits[index] for index in unlike(fits, search.coordinates)[:MOST_STRUCTURES]]
+    return [fits[index] for index in unlike(fits, search.coordinates)[:MOST_LISTED]]
 
 
 def _each_k(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
@@ -41,5 +41,5 @@ def _each_k(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
 
 
 BEST = Goal(_best, effort=3, many=False)
-LOCAL_OPTIMA = Goal(_local_optima, effort=2 * MOST_STRUCTURES, many=True)
+LOCAL_OPTIMA = Goal(_local_optima, effort=2 * MOST_LISTED, many=True)
 EACH_K = Goal(_each_k, effort=2, many=True, each_k=True)

@@ -17,15 +17,13 @@ from explorer.tester.spectrum import Spectrum, near_eigenvalue, spectrum_size
 _GROUPS = 3  # in a batch: one to fit on, and the others to score on
 _MOST_BATCHES, _FEWEST_OFFSETS = 4, 32  # in a part, and for a base point once it has several
 
-# All fitted.
-_ANCHORS = (12, 128)
+_ANCHORS = (12, 128)  # the fewest and the most: more steady the spectrum, but blur coordinates
 _ANCHOR_SCALE = 32  # between those, a run has √budget over this many
-_PART = 400  # queries for each anchor; every doubling of that adds a part
-_MOST_PARTS = 8
-_GRAM_PARTS = 8  # inner products take one query in this many
-_MIXTURE_PARTS, _MOST_MIXTURES = 10, 4000  # and mixtures one in this many of a group's
-_SPARE_BASES, _FEWEST_BASES = 3, 5  # past k, and in all
-_ETA_SCALE = 1.35
+_PART, _MOST_PARTS = 400, 8  # queries for each anchor; every doubling of that adds a checkpoint
+_GRAM_PARTS = 8  # inner products take one query in this many: more lower the noise floor
+_MIXTURE_PARTS, _MOST_MIXTURES = 10, 4000  # and mixtures one in this many: more sharpen the link
+_SPARE_BASES, _FEWEST_BASES = 3, 5  # past k, and in all: more vary the points, but share offsets
+_ETA_SCALE = 1.35  # a larger η has less noise, and more bias
 _FIT_ALLOWANCE = 0.25  # the squared error of a fit on one base point
 
 
@@ -77,7 +75,7 @@ class Implicit:
 
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
-        # A structure in a list explains only part of f, so its score varies between groups.
+        # A witness in a list explains only part of f, so its score varies between groups.
         listing = goal.many and not goal.each_k
         self.schedule = ImplicitSchedule.of(options.queries, options.k, listing, given_anchors)
         # The search has its own stream, so that nothing it sees can change a later query.

@@ -11,7 +11,7 @@ from explorer.core.oracle import Algorithm, Sums, blocks
 AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
 _COARSE_TIMES = (3.0, 1.0, 0.3, 0.1, 0.03)  # where Definition 2.6's supremum may lie, besides 0
 _FINEST_TIME = 1e-8  # where detail starts to count as noise, as it does for the upper bounds
-_SURELY, _NEGLIGIBLE = 3, 0.02  # a rise counts from this many standard errors, and this share
+_SIGNIFICANT, _NEGLIGIBLE = 3, 0.02  # a rise counts from this many standard errors, and this share
 
 
 class Measured(NamedTuple):
@@ -79,7 +79,7 @@ def _limit(
     while t > 2 * _FINEST_TIME:
         t /= 10
         fine = yield from _deviation(n, t, count, offsets, rng)
-        chance = _SURELY * np.hypot(coarse.error, fine.error)
+        chance = _SIGNIFICANT * np.hypot(coarse.error, fine.error)
         if fine.value - coarse.value <= max(chance, _NEGLIGIBLE * coarse.value):
             return coarse
         coarse = fine

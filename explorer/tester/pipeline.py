@@ -6,13 +6,13 @@ import numpy as np
 
 from explorer.core.oracle import Algorithm, spent
 from explorer.tester.bounds.bound import Name
-from explorer.tester.bounds.roughness import measured_time
+from explorer.tester.certifying import CertifyingRound, is_within_tolerance
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import DEFAULT_T, Options
 from explorer.tester.scoring import next_report
-from explorer.tester.two_sided import TwoSidedRound, is_within_tolerance
+from explorer.tester.smoothing_time import measured_time
 
 _STREAM = 1  # keeps these draws apart from those of a method with the same seed
 
@@ -39,14 +39,14 @@ def steps(options: Options, goal: Goal) -> Algorithm[None]:
 
 
 def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -> Algorithm[None]:
-    """Ever larger rounds, until the two sides are within the tolerance. Each has its own risk."""
+    """Ever larger rounds, until the two bounds are within the tolerance. Each has its own risk."""
     *earlier, last = options.rounds
     least: dict[int, tuple[float, Name]] = {}
     for budget in earlier:
-        report = yield from TwoSidedRound(options, goal, budget, least, rng).steps()
+        report = yield from CertifyingRound(options, goal, budget, least, rng).steps()
         if is_within_tolerance(report, options):
             break
         yield report
     else:
-        report = yield from TwoSidedRound(options, goal, last - used, least, rng).steps()
+        report = yield from CertifyingRound(options, goal, last - used, least, rng).steps()
     yield report._replace(stage="score")

@@ -11,10 +11,10 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, Sums, blocks
 from explorer.tester.spectrum import Spectrum
 
-# All fitted.
-GRAM_ETA = 0.4
-_STRONG = 8  # standard errors
-_NOISE_DRAWS, _NOISE_MARGIN = 4, 1.4  # signed sums, and the floor over their mean edge
+GRAM_ETA = 0.4  # a larger η has less noise, but adds false eigenvalues
+_STRONG = 8  # standard errors: an eigenvalue above this is left out of the noise floor
+_NOISE_DRAWS = 4  # signed sums that measure the noise
+_NOISE_MARGIN = 1.4  # the floor over that noise: more keeps fewer false directions, and true ones
 
 
 def inner_products(

@@ -68,7 +68,7 @@ def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vector
         (lambda u: np.sign(u @ [0.3, -0.5, 0.8]) * np.sign(u @ [1, 1, 0.25]), 3, 2, False, 0.97),
     ],
 )
-def test_the_net_is_just_above_the_optimum(link, dimension, k, halfspace, truth):
+def test_the_net_is_just_above_the_best_possible(link, dimension, k, halfspace, truth):
     finish, rng = Oracle(link).finish, np.random.default_rng(0)
     table = finish(StepFunction.of(link, dimension))
     assert truth <= finish(best_correlation(table, k, halfspace, 0.005, rng)) <= truth + 0.06
@@ -83,7 +83,7 @@ def test_the_net_is_just_above_the_optimum(link, dimension, k, halfspace, truth)
     ],
     ids=repr,
 )
-def test_the_two_sides_hold_the_truth(f, k, truth, most, name):
+def test_the_two_bounds_hold_the_truth(f, k, truth, most, name):
     result = certified(f, k=k)
     assert result.interval[0] < truth < result.upper < most
     assert result.bound.name == name and result.queries <= 200_000
@@ -91,7 +91,7 @@ def test_the_two_sides_hold_the_truth(f, k, truth, most, name):
     assert "finer than 0.0001 of a standard deviation" in str(result)
 
 
-def test_without_certify_there_is_no_upper_side():
+def test_without_certify_there_is_no_upper_bound():
     result = explorer.estimate(functions.halfspace(5), queries=1000)
     assert result.upper is result.bound is result.converged is None
 

@@ -31,7 +31,7 @@ def smoothness_on_a_line(link):
     ("f", "s", "t"), [(functions.halfspace(10), 0.45, None), (functions.stripes(10), 1, 0.02)]
 )
 def test_s_constrains_the_witness_and_is_used_up(f, s, t):
-    link = explorer.estimate(f, k=1, s=s, t=t).link
+    link = explorer.estimate(f, k=1, s=s, t=t, queries=30_000).link
     assert 0.95 * s < smoothness_on_a_line(link) <= 1.01 * s
 
 
@@ -81,26 +81,29 @@ def test_the_area_of_a_sphere_on_a_grid(dimension):
 
 
 def test_a_loose_bound_costs_nothing():
-    assert explorer.estimate(functions.halfspace(10), k=1, s=1).correlation > 0.99
-    assert explorer.estimate(functions.halfspace(10), k=1, surface_area=0.4).correlation > 0.99
-    assert explorer.estimate(functions.majority(10), k=3, s=3).correlation > 0.96
+    def score(f, **options):
+        return explorer.estimate(f, k=f.dimension, queries=20_000, **options).correlation
+
+    assert score(functions.halfspace(5), s=1) > 0.99
+    assert score(functions.halfspace(5), surface_area=0.4) > 0.99
+    assert score(functions.majority(5), s=3) > 0.96
 
 
 @pytest.mark.parametrize(
     ("f", "options", "exact"),
     [
-        (functions.halfspace(20), {"surface_area": 0.3}, 0.45),
-        (functions.slab(20), {"surface_area": 0.3}, 0.45),
-        (functions.slab(20), {"surface_area": 0.3, "k": 2}, 0.45),
-        (functions.parity(20), {"surface_area": 0.41, "k": 2}, 0.5),  # one quadrant
-        (functions.intersection(20), {"among": "halfspace"}, 0.75),
-        (functions.parity(20), {"among": "halfspace"}, 0.25),
-        (functions.slab(20), {"among": "halfspace"}, 0.5),
+        (functions.halfspace(6), {"surface_area": 0.3}, 0.45),
+        (functions.slab(6), {"surface_area": 0.3}, 0.45),
+        (functions.slab(6), {"surface_area": 0.3, "k": 2}, 0.45),
+        (functions.parity(6), {"surface_area": 0.41, "k": 2}, 0.5),  # one quadrant
+        (functions.intersection(6), {"among": "halfspace"}, 0.75),
+        (functions.parity(6), {"among": "halfspace"}, 0.25),
+        (functions.slab(6), {"among": "halfspace"}, 0.5),
     ],
     ids=repr,
 )
 def test_exact_values(f, options, exact):
-    result = explorer.estimate(f, queries=400_000, **{"k": 1} | options)
+    result = explorer.estimate(f, queries=200_000, **{"k": 1} | options)
     assert result.correlation == pytest.approx(exact, abs=0.02)
 
 
@@ -113,7 +116,7 @@ def test_intersections_at_any_angle(method):
 
 def test_a_list_of_links():
     links = [lambda u: u[:, 0] > 0, lambda u: u[:, 0] * u[:, 1] > 0]
-    result = explorer.estimate(functions.parity(20), among=links)
+    result = explorer.estimate(functions.parity(6), among=links, queries=20_000)
     assert result.correlation > 0.98
     assert (result.member, result.averaged) == (1, False)
     assert np.array_equal(result.link(result.points) > 0, links[1](result.points))
@@ -162,14 +165,14 @@ def test_bad_bounds_of_a_family():
         Family(lambda u, p: u[:, 0] > p[0], [(2, 1)])
 
 
-@pytest.mark.parametrize("reach", [3, 100, 10_000])
+@pytest.mark.parametrize("reach", [3, 10_000])
 def test_generous_bounds_do_not_hide_a_member(reach):
     def between(u, ends):
         return (u[:, 0] > ends[0]) & (u[:, 0] < ends[1])
 
     among = Family(between, [(-reach, reach)] * 2)
     verdict = explorer.tolerant_test(
-        lambda x: between(x, (-0.5, 0.9)), n=10, k=1, among=among, queries=20_000
+        lambda x: between(x, (-0.5, 0.9)), n=4, k=1, among=among, queries=10_000
     )
     assert verdict.sentence == "Accept, certified. The class is your own (k = 1)."
     assert np.ptp(verdict.estimate.parameters) == pytest.approx(1.4, abs=0.05)

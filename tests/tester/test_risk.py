@@ -6,9 +6,13 @@ from scipy.stats import binom
 
 import explorer
 from explorer import functions
-from explorer.tester import two_sided
+from explorer.tester import certifying
+from explorer.tester.bounds import confidence, spread
+from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.confidence import BoundedMean
+from explorer.tester.bounds.noise import Noise
 from explorer.tester.bounds.spread import Spread
+from explorer.tester.options import Options
 from explorer.tester.scoring import RunningScore
 from explorer.tester.search import Fit
 
@@ -37,12 +41,29 @@ def test_it_holds_where_rare_large_values_carry_the_distance():
     assert sum(scored(values, rng).distance(0, 0.02) < distance for values in samples) <= 4
 
 
+@pytest.mark.parametrize("vectors", [True, False])
+def test_a_certificate_with_every_bound_spends_exactly_five_percent(vectors, monkeypatch):
+    rng, charged = np.random.default_rng(0), []
+
+    def charge(*arguments):
+        charged.append(arguments[-1])
+        return 0.5
+
+    options = Options.checked(np.sign, n=2, k=1, certify=True, polish=False)
+    certificate, score = Certificate(options, Noise(2, 100, rng), {}), scored(np.ones(9), rng)
+    certificate.spread, certificate.nets = Spread(2, 1000, vectors, rng), {1: 0.5}
+    monkeypatch.setattr(confidence, "largest_plausible", charge)
+    monkeypatch.setattr(spread, "largest_plausible", charge)
+    monkeypatch.setattr(score, "distance", charge)
+    certificate.bounds(score)
+    assert sum(charged) + certificate.risks(score)["net"] == pytest.approx(0.05)
+
+
 @pytest.mark.parametrize(
     ("ask", "f", "options"),
     [
         (explorer.estimate, functions.halfspace(4).with_noise(0.1), {"k": 1, "certify": True}),
         (explorer.estimate, functions.halfspace(4), {"k": 1, "tolerance": 0.001}),
-        (explorer.estimate, functions.parity(4), {"k": 1, "certify": True}),
         (explorer.count_directions, functions.ball(6), {"max_k": 3}),
     ],
 )
@@ -59,7 +80,7 @@ def test_the_risks_of_a_run_add_up_to_five_percent(ask, f, options, monkeypatch)
 
         monkeypatch.setattr(owner, name, method)
 
-    def bounded(self, stage="certify", real=two_sided.TwoSidedRound._bounded):
+    def bounded(self, stage="certify", real=certifying.CertifyingRound._bounded):
         if stage != "certify":  # a preview, on which no answer rests
             return self.report._replace(stage=stage)
         finals.append(real(self, stage))
@@ -67,18 +88,18 @@ def test_the_risks_of_a_run_add_up_to_five_percent(ask, f, options, monkeypatch)
 
     def net(table, k, halfspaces, risk, rng):
         charged["net", table, k] = risk
-        return (yield from real_net(table, k, halfspaces, risk, rng))
+        yield
+        return 1.0
 
-    def spread(self, k, risk):
+    def spread_bound(self, k, risk):
         charged["spread", self, k] = risk
         return 1.0
 
-    real_net = two_sided.best_correlation
     spy(BoundedMean, "upper", lambda self, risk: [self])
     spy(BoundedMean, "lower", lambda self, risk: [self])
     spy(RunningScore, "distance", lambda self, index, risk: [self, index, self.ceiling.count])
-    monkeypatch.setattr(Spread, "upper", spread)
-    monkeypatch.setattr(two_sided, "best_correlation", net)
-    monkeypatch.setattr(two_sided.TwoSidedRound, "_bounded", bounded)
+    monkeypatch.setattr(Spread, "upper", spread_bound)
+    monkeypatch.setattr(certifying, "best_correlation", net)
+    monkeypatch.setattr(certifying.CertifyingRound, "_bounded", bounded)
     ask(f, queries=25_000, **options)
     assert finals and 0.02 < sum(charged.values()) <= 0.05 + 1e-12

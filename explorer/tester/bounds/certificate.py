@@ -3,9 +3,9 @@
 import numpy as np
 
 from explorer.tester.bounds.bound import Bound, Name
+from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.noise import DETAIL, DETAIL_TIME, Noise
 from explorer.tester.bounds.spread import Spread
-from explorer.tester.bounds.standin import StandIn
 from explorer.tester.options import Options
 from explorer.tester.scoring import RunningScore
 
@@ -35,7 +35,7 @@ class Certificate:
     def __init__(self, options: Options, noise: Noise, least: dict[int, tuple[float, Name]]):
         self.noise = noise
         self.spread: Spread | None = None
-        self.stand_in: StandIn | None = None
+        self.distance = BoundedMean(0, 2)  # of the stand-in from f's signal
         self.nets: dict[int, float] = {}  # bounds on the best correlation with the stand-in, by k
         self.suggested: float | None = None
         self._options, self._least = options, least
@@ -98,8 +98,8 @@ class Certificate:
         if self.spread is not None:
             directions = 1 if self._options.witnesses.halfspaces else k
             found.append((self.spread.upper(directions, risks["spread"]) + detail, "spread"))
-        if self.stand_in is not None and k in self.nets:
-            distance = self.stand_in.distance.upper(risks["distance"])
+        if k in self.nets:
+            distance = self.distance.upper(risks["distance"])
             found.append((self.nets[k] + distance + detail, "stand-in"))
         self._least[k] = min(found)
         return self._least[k]

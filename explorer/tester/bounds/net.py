@@ -1,6 +1,6 @@
 """The best correlation with a known function h of up to 3 coordinates, bounded from above.
 
-This is section 5.3's net, refined only where the optimum may still lie. It costs no queries.
+This is section 5.3's net, refined only where the best subspace may still lie. It costs no queries.
 """
 
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class StepFunction:
         return float(abs(self.values).max())
 
     @cached_property
-    def turning(self) -> float:
+    def rotation_rate(self) -> float:
         """The most that E|h(Rx) − h(x)| can be, for each radian of a rotation R in a plane.
 
         It sums the jump across each face, times the Gaussian flow through that face.
@@ -99,7 +99,7 @@ def best_correlation(
 
     One direction names a subspace E: its axis if k = 1, and otherwise its normal. A patch's bound
     is an estimate of E|A_E h| at its centre, plus Hoeffding's margin, plus what turning within
-    the patch can change. Only the patches that hold the optimum, one a level, share the risk.
+    the patch can change. Only the patches that hold the best E, one a level, share the risk.
     """
     free, work, k = h.values.ndim - 1, 0, 1 if halfspace else k
     width = h.height * (2 if halfspace else 1)  # of the range of what each line adds
@@ -108,7 +108,7 @@ def best_correlation(
     def measured(level: int, face: int, centres: Array, cap: float) -> list[_Patch]:
         nonlocal work
         nearest = np.hypot(1, np.linalg.norm((abs(centres) - 0.5**level).clip(0), axis=1))
-        turns = h.turning * 0.5**level * np.sqrt(free) / nearest
+        turns = h.rotation_rate * 0.5**level * np.sqrt(free) / nearest
         lines = int(np.clip((hoeffding / (turns.mean() + 1e-9)) ** 2, *_LINES))
         work += len(centres) * lines * _ALONG[free + 1, k]
         means = _line_means(h, np.insert(centres, face, 1, axis=1), k, lines, rng)

@@ -15,7 +15,7 @@ DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _RANK = 3  # vectors behind a centre's offsets. With fewer, more neighbours nearly coincide
 _MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
-_SURELY = 3.5  # standard errors; chosen so that noise alone hardly ever passes
+_SIGNIFICANT = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
@@ -80,7 +80,7 @@ class Noise:
         """
         total, squares = self._rises
         energy = self._energy.mean * self._energy.count
-        return bool(total > max(_ROUGH * energy, _SURELY * squares**0.5))
+        return bool(total > max(_ROUGH * energy, _SIGNIFICANT * squares**0.5))
 
     def upper(self, risk: float) -> float:
         return min(self._size.upper(risk / 2), max(self._energy.upper(risk / 2), 0) ** 0.5)

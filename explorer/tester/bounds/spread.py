@@ -18,14 +18,14 @@ from explorer.tester.bounds.confidence import BoundedMean, largest_plausible
 from explorer.tester.bounds.noise import DETAIL
 
 _MOST_VECTOR_N = 500  # past this, the Gram form is about as tight, and much cheaper
-_FINEST = 0.03  # fitted on the ball; a finer σ leaves less detail, but widens the margin
+_FINEST = 0.03  # a finer σ leaves less detail, but widens the margin
 _WEIGHT = -2 * np.log(_FINEST)
 _STEEPEST = 2 / np.pi  # |a|² is at most (E|y|)², as at the edge of a halfspace
-_RATES = 2.0 ** -np.arange(1, 9) / _WEIGHT * 4  # of the bettors, for each anchor
+_RATES = 2.0 ** -np.arange(1, 9) / _WEIGHT * 4  # of the bets, for each anchor
 _DETAIL_SHARE = 0.15  # of the queries, for the first and last terms
-_OFFSETS = (24, 64)  # for each anchor; fitted
+_OFFSETS = (24, 64)  # for each anchor: more lower its variance, but leave fewer anchors
 _MOST_PLANES, _MOST_TURNS = 250, 8  # for those terms in the Gram form, whose own margin is wider
-_NEVER = 1e-14  # a chance that no budget makes count
+_NEGLECTED = 1e-14  # the chance, for each anchor, that the bound leaves out
 _MOST_SIDE = 512  # of a table in the Gram form
 _TILE = 32  # anchors, and offsets, in one request for it
 
@@ -103,11 +103,11 @@ class FromVectors:
         """
         m, top = self._offsets, np.linalg.eigvalsh(self._total)[-k:].sum()
         slope, rest = _WEIGHT * (_STEEPEST + 4 / m), 2 * k * _WEIGHT**2 / (m * (m - 1))
-        depth = _WEIGHT * chdtri(k * m, _NEVER) / (m * (m - 1))
-        price = (np.expm1(_RATES * depth) - _RATES * depth) / depth**2
+        depth = _WEIGHT * chdtri(k * m, _NEGLECTED) / (m * (m - 1))
+        penalty = (np.expm1(_RATES * depth) - _RATES * depth) / depth**2
         return largest_plausible(
             lambda mean: (
-                self._anchors * (_RATES * mean - price * (slope * mean + rest)) - _RATES * top
+                self._anchors * (_RATES * mean - penalty * (slope * mean + rest)) - _RATES * top
             ),
             risk,
         )

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.core import checks
 from explorer.core.checks import Function
 from explorer.tester.classes.bounded import SmallArea, Smooth
-from explorer.tester.classes.families import Family, Own
+from explorer.tester.classes.families import Family, UserClass
 from explorer.tester.classes.halfspaces import Halfspaces, Intersections
 from explorer.tester.classes.juntas import Juntas
 
@@ -29,7 +29,7 @@ def class_of(s: float | None, surface_area: float | None, among: Among, n: int) 
     if among is None:
         return Juntas()
     if isinstance(among, Family):
-        return Own((among,), False, n)
+        return UserClass((among,), False, n)
     remedy = f"Choose from {tuple(NAMED)}, or pass a list of links or an explorer.Family."
     if isinstance(among, str):
         if among not in NAMED:
@@ -38,4 +38,4 @@ def class_of(s: float | None, surface_area: float | None, among: Among, n: int) 
     listed = isinstance(among, Sequence) and len(among) > 0
     if not (listed and all(callable(link) or isinstance(link, Family) for link in among)):
         raise TypeError(f"among={among!r} is no class. {remedy}")
-    return Own(tuple(among), True, n)
+    return UserClass(tuple(among), True, n)

@@ -23,8 +23,8 @@ from explorer.tester.search import Fit, SubspaceSearch
 _CELLS = {1: 256, 2: 96, 3: 36, 4: 16, 5: 10}  # along each axis, by dimension
 _CUTS = 1536  # where a ±1 link on a line may change its sign
 _MEASURED = 30_000  # points that measure a link's area
-_SURELY = 3  # standard errors
-_HALVINGS = 6
+_MARGIN = 3  # standard errors that are added to that area
+_HALVINGS = 6  # of the mass that a trimmed link keeps
 
 
 @dataclass(frozen=True)
@@ -130,4 +130,4 @@ def _table(mean: Fit, cells: int) -> Array:
 
 def _most_area(link: Link, dimension: int, rng: np.random.Generator) -> Algorithm[float]:
     area = yield from Oracle(link).serve(operators.surface_area(dimension, _MEASURED, rng))
-    return area.value + _SURELY * area.error
+    return area.value + _MARGIN * area.error

@@ -18,7 +18,7 @@ from scipy.stats import qmc
 from explorer.core import checks
 from explorer.core.checks import Array, Function, Link
 from explorer.core.oracle import Algorithm
-from explorer.tester.classes.family_search import Member, optima
+from explorer.tester.classes.family_search import Member, local_optima
 from explorer.tester.classes.juntas import Juntas
 from explorer.tester.search import Fit, SubspaceSearch
 
@@ -67,7 +67,7 @@ class Averaged:
 
 
 @dataclass(frozen=True)
-class Own(Juntas):
+class UserClass(Juntas):
     """A user's links and families, on any k of the `n` directions."""
 
     links: tuple[Function | Family, ...]
@@ -93,7 +93,9 @@ class Own(Juntas):
                 continue
             outside = search.rng.standard_normal((len(search.values), extra))
             points = np.c_[search.coordinates[:, :kept], outside]
-            best = yield from optima(families, points, search.values, k, search.effort, search.rng)
+            best = yield from local_optima(
+                families, points, search.values, k, search.effort, search.rng
+            )
             found = [
                 Fit(frame, link, merit, member=link.index, parameters=link.parameters)
                 for merit, frame, link in best

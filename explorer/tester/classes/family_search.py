@@ -48,20 +48,20 @@ class Member:
         return replace(self, parameters=np.clip(drawn, *self.bounds))
 
 
-class Candidate(NamedTuple):
+class ScoredMember(NamedTuple):
     merit: float
     frame: Array
     member: Member
 
 
-def optima(
+def local_optima(
     families: list[Member],
     points: Array,
     values: Array,
     k: int,
     effort: int,
     rng: np.random.Generator,
-) -> Algorithm[list[Candidate]]:
+) -> Algorithm[list[ScoredMember]]:
     """Screen random members on random frames, improve a pool of the best, and refine a few."""
     # Against centred values no constant scores, so none can hide a member that is partly right.
     rough = _Objective(points[:_SCREENED], values[:_SCREENED] - values.mean(), rng)
@@ -81,7 +81,7 @@ def optima(
     return found
 
 
-def _best(candidates: list[Candidate], count: int) -> list[Candidate]:
+def _best(candidates: list[ScoredMember], count: int) -> list[ScoredMember]:
     return sorted(candidates, key=lambda candidate: -candidate.merit)[:count]
 
 
@@ -93,12 +93,12 @@ class _Objective:
     values: Array
     rng: np.random.Generator
 
-    def scored(self, frame: Array, member: Member) -> Candidate:
-        return Candidate(
+    def scored(self, frame: Array, member: Member) -> ScoredMember:
+        return ScoredMember(
             member(self.points @ frame) @ self.values / len(self.values), frame, member
         )
 
-    def along_lines(self, best: Candidate, pool: list[Candidate]) -> Algorithm[Candidate]:
+    def along_lines(self, best: ScoredMember, pool: list[ScoredMember]) -> Algorithm[ScoredMember]:
         """Along each parameter, and then towards another candidate, which may share a ridge."""
         for axis in self.rng.permutation(np.eye(len(best.member.parameters))):
             best = self._along(best, axis)
@@ -108,7 +108,7 @@ class _Objective:
             best = self._along(best, others[index].parameters - best.member.parameters)
         return best
 
-    def _along(self, start: Candidate, direction: Array) -> Candidate:
+    def _along(self, start: ScoredMember, direction: Array) -> ScoredMember:
         """The best member on a line. It bisects where neighbouring members differ the most."""
         _, frame, member = start
         if not (moving := direction != 0).any():
@@ -127,7 +127,7 @@ class _Objective:
         step = steps[np.argmax(outputs @ self.values)]
         return _best([start, self.scored(frame, member.moved(step * direction))], 1)[0]
 
-    def climb(self, best: Candidate, steps: int) -> Algorithm[Candidate]:
+    def climb(self, best: ScoredMember, steps: int) -> Algorithm[ScoredMember]:
         """Random steps of the frame and the parameters together, with an adaptive stride."""
         stride, scales = _FIRST_STRIDE, self._scales(best)
         for _ in range(steps):
@@ -140,7 +140,7 @@ class _Objective:
             yield
         return best
 
-    def _scales(self, candidate: Candidate) -> Array:
+    def _scales(self, candidate: ScoredMember) -> Array:
         """For each parameter, a step that changes the link by less than the link varies."""
         member, points = candidate.member, self.points[:_SCREENED] @ candidate.frame
         here, steps = member(points), np.diag(np.ptp(member.bounds, axis=0) / 2)

@@ -1,8 +1,9 @@
 """The best ±1 function of bounded surface area (Definition 2.7), against a mean on a grid.
 
-On a line the optimum is exact. In more dimensions the search is local.
+On a line the search is exact. In more dimensions the search is local.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
@@ -25,7 +26,7 @@ from explorer.tester.classes.juntas import Sign
 _UNITS = 1000  # that the allowed area is counted in
 _SMOOTHINGS, _SMOOTHEST = 5, 0.4
 _RESOLVED = 0.6  # cells; the least blur under which `grid_area` is right
-_LEVELS, _STRIDE = 512, 32  # at even steps of mass; of those, how far a walk steps
+_LEVELS = 512  # at even steps of mass
 _PLATEAU = 0.1  # of the range of values
 _PIECES = 3  # the most that are tried without the others
 
@@ -68,7 +69,7 @@ def _best_cuts(mean: Array, area: float) -> Array:
 
 
 def _with_fewer_pieces(mean: Array) -> Iterator[Array]:
-    """`mean`, then with only the weightiest connected pieces of either sign left."""
+    """`mean`, then with only the heaviest connected pieces of either sign left."""
     yield mean
     worth = gaussian_weights(len(mean), mean.ndim) * abs(mean)
     for sign in (1, -1):
@@ -89,18 +90,15 @@ def _level_sets(soft: Array, mean: Array, area: float, top: float) -> Iterator[t
     # Near a plateau, an edge hugs the cells, and is longer than `grid_area` can tell.
     clear = np.minimum(levels - soft.min(), soft.max() - levels) > _PLATEAU * np.ptp(soft)
     scores = np.where(clear, below[-1] - 2 * below[ranks], -np.inf)
-    for way in (1, -1):
-        # Walk outwards to an allowed level, then halve the way back.
-        at, stride, found = int(scores.argmax()), _STRIDE, None
-        while 0 <= at < _LEVELS and stride:
-            allowed = scores[at] <= top or grid_area(soft - levels[at]) <= area
-            if allowed and at == scores.argmax():
-                stride = 0
-            found = at if allowed else found
-            stride //= 1 if found is None else 2
-            at += -way * stride if allowed else way * stride
-        if found is not None and scores[found] > top:
-            candidate = soft - levels[found]
+
+    def far_enough(at: int) -> bool:
+        return scores[at] <= top or grid_area(soft - levels[at]) <= area
+
+    best = int(scores.argmax())
+    for outwards in (range(best, _LEVELS), range(best, -1, -1)):
+        steps = 0 if far_enough(best) else bisect_left(outwards, True, key=far_enough)
+        if steps < len(outwards) and scores[outwards[steps]] > top:
+            candidate = soft - levels[outwards[steps]]
             yield expectation(np.where(candidate < 0, -mean, mean)), candidate
 
 

@@ -14,13 +14,12 @@ from explorer.learning.grid import REACH, Grid, expectation, smoothed
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
 _SLACK = 1.01  # for the supremum between two of those times
 
-# All fitted.
+# More starts or steps give a better witness, and take longer.
 _SMOOTHINGS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 _GAINS = (1, 1.3, 1.8, 3, 10, 100)
-_BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one
 _STEPS = {1: 300, 2: 150}  # of the ascent, by dimension; on coarser grids it gains nothing
-_RATE, _DUAL_RATE = 0.03, 0.2
-_RECHECK = 8  # steps between looks at a time whose bound does not bind
+_RATE, _DUAL_RATE = 0.03, 0.2  # larger steps go further, but overshoot the constraints
+_BALANCED = 0.025  # with a smaller mean than this, neither constant is the better one
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ def smooth(mean: Array, s: float, thorough: bool) -> Algorithm[Link]:
     best = np.full_like(mean, 1 if expectation(mean) >= 0 else -1)
     top = expectation(best * mean)
 
-    def offer(shape: Array) -> None:
+    def consider(shape: Array) -> None:
         """Shrink `shape` towards a constant until it is s-smooth, and keep it if it is the best."""
         nonlocal best, top
         if expectation(shape * mean) > top:
@@ -59,28 +58,26 @@ def smooth(mean: Array, s: float, thorough: bool) -> Algorithm[Link]:
         soft = smoothed(mean, time)
         soft /= abs(soft).max() + 1e-30
         for gain in _GAINS:
-            offer((gain * soft).clip(-1, 1))
+            consider((gain * soft).clip(-1, 1))
         yield
     if thorough and mean.ndim in _STEPS:
-        offer((yield from _ascend(best, mean / (abs(mean).max() + 1e-30), s / _SLACK)))
+        consider((yield from _ascend(best, mean / (abs(mean).max() + 1e-30), s / _SLACK)))
     return Clipped(Grid(best))
 
 
 def _ascend(shape: Array, mean: Array, s: float) -> Algorithm[Array]:
     """Primal-dual ascent. P_t is self-adjoint, so E|g − P_t g| has the gradient (I − P_t)·sign."""
     times, steps = _times(len(mean)), _STEPS[mean.ndim]
-    prices = np.zeros(len(times))
+    multipliers = np.zeros(len(times))
     for step in range(steps):
         gradient = mean.copy()
         for index, t in enumerate(times):
-            if not prices[index] and step % _RECHECK:
-                continue
             gap = shape - smoothed(shape, t)
             excess = expectation(abs(gap)) / (s * t**0.5) - 1
-            prices[index] = max(prices[index] + _DUAL_RATE * excess, 0)
-            if (price := prices[index] + excess) > 0:
+            multipliers[index] = max(multipliers[index] + _DUAL_RATE * excess, 0)
+            if (weight := multipliers[index] + excess) > 0:
                 side = np.sign(gap)
-                gradient -= (side - smoothed(side, t)) * float(price / t**0.5)
+                gradient -= (side - smoothed(side, t)) * float(weight / t**0.5)
         shape = (shape + _RATE * mean.ndim * (1 - step / steps) * gradient).clip(-1, 1)
         yield
     return shape

@@ -1,4 +1,4 @@
-"""A two-sided run: a method raises the lower side, and the rest of the budget lowers the upper.
+"""A run that certifies: the method raises the lower bound, and the rest lowers the upper bound.
 
 Under `polish`, what the first stages show decides where the rest goes. Otherwise the shares are
 fixed, and no query depends on an answer.
@@ -14,9 +14,9 @@ from explorer.learning.frames import orthonormal
 from explorer.tester.bounds.bound import Name
 from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.net import MOST_DIRECTIONS, StepFunction, best_correlation
-from explorer.tester.bounds.noise import Noise
+from explorer.tester.bounds.noise import USUAL_DEVIATION, Noise
 from explorer.tester.bounds.spread import Spread
-from explorer.tester.bounds.standin import StandIn, clear_directions, searched
+from explorer.tester.bounds.standin import clear_directions, distance, searched
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
@@ -24,23 +24,27 @@ from explorer.tester.options import MIN_QUERIES, Options
 from explorer.tester.samples import sample
 from explorer.tester.scoring import Report, Stage, next_report
 
-# Shares of the budget, fitted so that each bound's margin is a few hundredths at the default.
+# Shares of the budget. Each trades one bound's margin against the others', and against the fit.
 _METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
-_AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more
+_AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more queries
 _NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
-_MOSTLY_NOISE = (0.4, 0.8)  # signals, as shares of the ceiling, at which it gets all or no more
-_RESCORING_SHARE = (0.5, 0.2)  # of the rest, if the sides have met: with little noise, and much
-_FEWEST_FOR_SPREAD = 50  # queries in a slice
-# Each of those queries takes n fresh numbers, where the implicit method shares its own.
-_IMPLICIT_NOISE = (52_000, 0.006)  # so it spends this many, or this share if that is more
-_FITTING_SHARE = 0.7  # of what those two leave, to fit a stand-in
-_DISTANCE_SHARE = 0.8  # of what that leaves, to measure it
+# The noise bound's queries take longer to draw than the implicit method's own. So with that
+# method it gets at most this many, or this share of the budget if that is more.
+_IMPLICIT_NOISE_CAP = (52_000, 0.006)
+_RESCORING_SHARE = 0.25  # of the rest, once the witness explains all the signal
+_FITTING_SHARE = 0.7  # of the rest otherwise, to fit a stand-in
+_DISTANCE_SHARE = 0.8  # of what that leaves, to measure its distance from f
+# With a signal under the first share of the ceiling, the noise bound gets all that is then left.
+# Over the second, the spread bound does.
+_MOSTLY_NOISE = (0.4, 0.8)
+
 _SLICES = 4  # checkpoints for each bound
+_FEWEST_FOR_SPREAD = 50  # queries in a slice
 _CLOSE = 0.04  # of the ceiling: a score this near to the signal leaves nothing to explain
-_NEARLY_ALL = 0.85  # of the signal, that a stand-in must explain to stand for f
+_NEARLY_ALL = 0.85  # of the signal: a stand-in that explains less says too little about f
 
 
-class TwoSidedRound:
+class CertifyingRound:
     """One round, of `budget` queries. `steps` yields a `Report` at each checkpoint."""
 
     def __init__(
@@ -56,7 +60,7 @@ class TwoSidedRound:
         self.rng, self.offline_rng = rng.spawn(2)
         most = np.inf
         if options.method == "implicit":
-            most = max(_IMPLICIT_NOISE[0], _IMPLICIT_NOISE[1] * budget)
+            most = max(_IMPLICIT_NOISE_CAP[0], _IMPLICIT_NOISE_CAP[1] * budget)
         self._for_noise = int(min(_NOISE_SHARE[options.method] * budget, most))
         self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
         self.report: Report  # the method's latest
@@ -65,11 +69,11 @@ class TwoSidedRound:
         """Returns the last report, which it leaves to the caller to yield."""
         self._end = (yield from spent()) + self.budget
         method = self._method()
-        yield from self._raise_lower_side(method)
+        yield from self._run_method(method)
         if is_within_tolerance(self._bounded(), self.options):
             return self._bounded()
         if self.options.polish and self._gap() <= _CLOSE * self.report.score.means[-1]:
-            yield from self._narrow_both_sides()
+            yield from self._narrow_margins()
         else:
             yield self._bounded()
             yield from self._lower_by_stand_in(method)
@@ -88,7 +92,7 @@ class TwoSidedRound:
     def _inner(self, options: Options, queries: int) -> Options:
         return replace(options, queries=queries, rng=int(self.rng.integers(2**63)))
 
-    def _raise_lower_side(self, method: Explicit | Implicit) -> Algorithm[None]:
+    def _run_method(self, method: Explicit | Implicit) -> Algorithm[None]:
         """Run the method, with a slice for the noise bound after each of its first checkpoints."""
         run, slices = method.steps(), _SLICES
         queries = self._for_noise // _SLICES
@@ -103,16 +107,15 @@ class TwoSidedRound:
         yield from self.certificate.noise.sample(slices * queries)
 
     def _gap(self) -> float:
-        """How much of the signal the witness may have missed. A count's first has missed most."""
+        """How much of the signal the witness may have missed. In a count, that of k = 1."""
         highs = [self.report.score.interval(index)[1] for index in range(len(self._ks()))]
         return self.certificate.noise.signal - (highs[0] if self.goal.each_k else max(highs))
 
-    def _narrow_both_sides(self) -> Algorithm[None]:
+    def _narrow_margins(self) -> Algorithm[None]:
         """Only sampling error is left, so add points to the score and to the noise bound."""
         span, score = self.report.span, self.report.score
         assert span is not None
-        share = np.interp(self._noisiness(), (0, 1), _RESCORING_SHARE)
-        for rows in blocks(int(share * (yield from self._left())), 1):
+        for rows in blocks(int(_RESCORING_SHARE * (yield from self._left())), 1):
             coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
         yield self._bounded()
@@ -120,15 +123,11 @@ class TwoSidedRound:
 
     def _lower_by_noise(self) -> Algorithm[None]:
         """The more of f is noise, the more of what is left goes to that bound."""
-        if self.options.polish and (share := self._noisiness()):
-            yield from self.certificate.noise.sample(int(share * (yield from self._left())))
-            yield self._bounded()
-
-    def _noisiness(self) -> float:
-        """From 0 for a function with little noise, to 1 for one that is mostly noise."""
         noise = self.certificate.noise
-        levels = np.multiply(_MOSTLY_NOISE, noise.ceiling.mean)
-        return float(np.interp(noise.signal, levels, (1, 0)))
+        share = np.interp(noise.signal, np.multiply(_MOSTLY_NOISE, noise.ceiling.mean), (1, 0))
+        if self.options.polish and share:
+            yield from noise.sample(int(share * (yield from self._left())))
+            yield self._bounded()
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
         options, certificate = self.options, self.certificate
@@ -146,24 +145,22 @@ class TwoSidedRound:
         if options.polish and not ks:
             return
         queries = int(_DISTANCE_SHARE * (yield from self._left()))
-        deviation = certificate.noise.deviation if options.polish else None
+        deviation = certificate.noise.deviation if options.polish else USUAL_DEVIATION
         table = yield from StepFunction.of(regression, dimension)
+        if certificate.noise.ceiling.mean == 1:  # labels jump at a boundary, but a fit blurs it
+            signal = certificate.noise.signal
+            table = StepFunction((2 * table.values).clip(-signal, signal))
         directions = orthonormal(report.span @ fit.frame)  # the net needs Gaussian coordinates
-        stand_in = StandIn(table, directions, queries, deviation, self.rng)
-        yield from stand_in.measure(certificate.noise.signal)
-        certificate.stand_in = stand_in
+        certificate.distance = yield from distance(table, directions, queries, deviation, self.rng)
+        risk = certificate.risks(self.report.score)["net"]
         for k in ks:
             certificate.nets[k] = yield from best_correlation(
-                stand_in.table,
-                k,
-                halfspaces,
-                certificate.risks(self.report.score)["net"],
-                self.offline_rng,
+                table, k, halfspaces, risk, self.offline_rng
             )
         yield self._bounded()
 
     def _fit_stand_in(self, method: Explicit | Implicit) -> Algorithm[tuple[Report, int] | None]:
-        """A free fit on all the directions that matter, as a report and its place in that."""
+        """An unrestricted fit on all the clear directions: its report, and its index there."""
         options, report = self.options, self.report
         dimension = clear_directions(report.spectrum, options.n)
         if options.method == "explicit" and not options.polish:

@@ -11,7 +11,9 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.noise import DETAIL_TIME
 
-_RISE = 0.55  # fitted: it gives t near 0.08/Γ² for a surface area Γ
+_RISE = (
+    0.55  # more steadies the gradients but blurs f; this gives t near 0.08/Γ² for a surface area Γ
+)
 _SHARE, _MOST_POINTS = 0.05, 1200  # of the budget, and of the points x
 _FEWEST_POINTS = 20
 _STEPS = 4.0 ** np.arange(-5, 1)  # the times that are tried, as shares of the longest
@@ -22,15 +24,15 @@ def measured_time(
 ) -> Algorithm[float | None]:
     """The time, up to `longest`, that suits f. None if f's structure does not show."""
     times = longest * _STEPS
-    ladder = [mixing(t) for t in (0, DETAIL_TIME, *times, np.inf)]
-    count = min(int(_SHARE * budget) // len(ladder), _MOST_POINTS)
+    mixings = [mixing(t) for t in (0, DETAIL_TIME, *times, np.inf)]
+    count = min(int(_SHARE * budget) // len(mixings), _MOST_POINTS)
     if count < _FEWEST_POINTS:
         return None
-    values = np.empty((len(ladder), count))
-    for rows in blocks(count, len(ladder) * n, least=1):
+    values = np.empty((len(mixings), count))
+    for rows in blocks(count, len(mixings) * n, least=1):
         x, y = rng.standard_normal((2, rows.stop - rows.start, n))
-        points = np.concatenate([c * x + sigma * y for c, sigma in ladder])
-        values[:, rows] = (yield points).reshape(len(ladder), -1)
+        points = np.concatenate([c * x + sigma * y for c, sigma in mixings])
+        values[:, rows] = (yield points).reshape(len(mixings), -1)
     rises = (values[2:] - values[0]) ** 2 - (values[1] - values[0]) ** 2
     excess = rises[:-1] - _RISE * rises[-1]
 
