@@ -24,8 +24,11 @@ class Polynomial:
     def __call__(self, points: Array) -> Array:
         variables = points @ self.mix
         inside = variables.clip(*self.box)
-        beyond = np.einsum("mv,mvo->mo", variables - inside, self.slopes(inside))
-        return _monomials(inside, self.powers) @ self.coefficients + beyond
+        values = _monomials(inside, self.powers) @ self.coefficients
+        if (far := (variables != inside).any(axis=1)).any():
+            beyond = (variables - inside)[far]
+            values[far] += np.einsum("mv,mvo->mo", beyond, self.slopes(inside[far]))
+        return values
 
     def slopes(self, variables: Array) -> Array:
         """(m, variables, outputs)."""
@@ -89,10 +92,10 @@ def powers_up_to(degree: int, variables: int) -> Array:
 
 
 def _monomials(variables: Array, powers: Array) -> Array:
-    monomials = np.ones((len(variables), len(powers)))
+    monomials = np.ones((len(powers), len(variables)))
     for variable, power in zip(variables.T, powers.T, strict=True):
-        monomials *= np.vander(variable, power.max() + 1, increasing=True)[:, power]
-    return monomials
+        monomials[power > 0] *= np.vander(variable, power.max() + 1, True).T[power[power > 0]]
+    return monomials.T
 
 
 def leverages(points: Array, directions: Array, link: Polynomial) -> Array:
