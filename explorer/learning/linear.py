@@ -65,4 +65,6 @@ def logistic(
 def affine(coefficients: Array) -> Polynomial:
     """The link u ↦ coefficients[0] + u @ coefficients[1:]."""
     k = len(coefficients) - 1
-    return Polynomial(np.eye(k), powers_up_to(1, k), coefficients, np.outer([-np.inf, np.inf], np.ones(k)))
+    return Polynomial(
+        np.eye(k), powers_up_to(1, k), coefficients, np.outer([-np.inf, np.inf], np.ones(k))
+    )

@@ -49,15 +49,15 @@ class Reason(Summarised):
         ours = f"The explanation gives {_shown(self.predicted)} for this row"
         if self.agrees is None:
             return f"{ours}. The model's own answer is not known."
-        verdict = "and the model agrees" if self.agrees else "but the model differs"
-        return f"{ours}, {verdict}: it gives {_shown(self.answer)}."
+        verdict = "They agree" if self.agrees else "They differ"
+        return f"{ours}, and the model {_shown(self.answer)}. {verdict}."
 
     def lines(self) -> list[str]:
         """One for each direction."""
         lines = []
         for place, terms in enumerate(self.terms):
             parts = [_described(term) for term in terms[:_LISTED]]
-            parts += [f"{len(terms) - _LISTED:,} smaller terms"] if terms[_LISTED:] else []
+            parts += [f"{len(terms) - _LISTED:,} more"] if terms[_LISTED:] else []
             here, typical = (number(value[place], 4) for value in (self.coordinates, self.typical))
             causes = (
                 f", against a typical {typical}: {'; '.join(parts)}" if parts else ", as is typical"
@@ -101,4 +101,4 @@ def _described(part: Contribution) -> str:
 
 
 def _shown(answer: Any) -> str:
-    return number(answer, 4) if isinstance(answer, float) else str(answer)
+    return number(answer, 4) if isinstance(answer, float) else repr(answer)
