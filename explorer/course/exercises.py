@@ -33,7 +33,7 @@ def fewest_directions(answer: Any) -> str:
             f"Your {len(given)} directions determine f, but fewer will do. "
             "Is one of the three sums a combination of the others?"
         )
-    return f"f reads 4 inputs through 3 sums, and is a linear {needed}-junta."
+    return f"f reads 4 inputs through 3 sums, and is a {needed}-junta."
 
 
 def smoothed_step(answer: Any) -> str:
@@ -194,7 +194,7 @@ def gram_cost(answer: Any) -> str:
     return f"4·M·N = {exact:,}, and n is not in it."
 
 
-def shadow_length(answer: Any) -> str:
+def projection_length(answer: Any) -> str:
     gram, products = np.array([[4, 2], [2, 2]]), np.array([2, 3])
     weights = np.linalg.solve(gram, products)
     exact = np.sqrt(products @ weights)
@@ -215,12 +215,12 @@ def halfspace_for_slab(answer: Any) -> str:
     exact = abs(labels.sum() - 2 * labels.cumsum()).max() / len(labels)  # over every threshold
     slips = [
         ((1 + exact) / 2, "That is how often they agree. Turn it into a correlation."),
-        (labels.mean(), "The constant +1 gets that. Put the threshold at one edge of the slab."),
+        (labels.mean(), "The constant +1 gets that. Put the threshold at a boundary of the slab."),
         (0.5, "That was for a slab with half the mass. This one is wider."),
-        (0, "A threshold at 0 gets that. Move it to one edge of the slab."),
-        (1, "A halfspace has one edge and the slab has two, so one tail must be wrong."),
+        (0, "A threshold at 0 gets that. Move it to a boundary of the slab."),
+        (1, "A halfspace has one boundary and the slab has two, so one tail must be wrong."),
     ]
-    otherwise = "Put the threshold at one edge of the slab. How much mass is then labelled wrongly?"
+    otherwise = "Put the threshold at a boundary of the slab. How much mass is then mislabelled?"
     compare(number(answer), exact, slips, otherwise)
     return "The best halfspace gives up one tail."
 
@@ -267,8 +267,9 @@ def time_for_stripes(answer: Any) -> str:
     if not low <= t <= high:
         raise Hint(f"Choose t between {low:g} and {high:g}.")
     result = estimate(functions.stripes(frequency=10), k=1, t=t, polish=False, progress=False)
-    outcome = f"At t = {t:g}, {'an' if result.kept else 'no'} eigenvalue clears the floor."
-    if not result.kept:
+    height = result.eigenvalues[0] / result.noise_floor
+    outcome = f"At t = {t:g}, the top eigenvalue is {height:.1f} times the noise floor."
+    if height < 10:
         raise Hint(
             f"{outcome} Most of a cloud spans 4σ = {4 * mixing(t)[1]:.2f}, and a stripe is only "
             f"{np.pi / 10:.2f} wide. Thinner stripes need less smoothing."
@@ -276,7 +277,7 @@ def time_for_stripes(answer: Any) -> str:
     return outcome
 
 
-def backed_range(answer: Any) -> str:
+def supported_range(answer: Any) -> str:
     low, high = numbers(answer, (2,), "a pair (lowest, highest)")
     interval, ceiling = (0.28, 0.36), 1
     if not np.isclose(high, ceiling):
@@ -287,7 +288,7 @@ def backed_range(answer: Any) -> str:
         raise Hint("True, but the run backs more: the best junta is no worse than the witness.")
     if low > interval[0] + 0.005:
         raise Hint("The witness's own score is uncertain. Use the low end of its interval.")
-    return "A score is a lower bound on the best correlation."
+    return "A score is a lower bound on the best possible correlation."
 
 
 def noise_bound(answer: Any) -> str:
@@ -304,16 +305,16 @@ def noise_bound(answer: Any) -> str:
     return "You bounded every smooth junta, and fitted none."
 
 
-def distance_bracket(answer: Any) -> str:
-    bracket = np.array([0.3, 0.74])
-    exact = (1 - bracket[::-1]) / 2
+def distance_bounds(answer: Any) -> str:
+    bounds = np.array([0.3, 0.74])
+    exact = (1 - bounds[::-1]) / 2
     slips = [
         (exact[::-1], "Put the least first. A higher correlation is a smaller distance."),
         (2 * exact, "A disagreement moves the product from +1 to −1, so it costs 2."),
-        (bracket, "Those are correlations. Turn each into a distance."),
-        ([0, exact[1]], "The witness alone backs that. The upper side rules out a small distance."),
+        (bounds, "Those are correlations. Turn each into a distance."),
+        ([0, exact[1]], "The witness alone backs that. The upper bound rules out more."),
     ]
-    otherwise = "Turn each side into a distance, as in exercise 3.1."
+    otherwise = "Turn each bound into a distance, as in exercise 3.1."
     compare(numbers(answer, (2,), "a pair (least, most)"), exact, slips, otherwise)
     return "The witness shows how near f is, and only the upper bound shows how far."
 
@@ -322,7 +323,7 @@ def roughest_ruled_out(answer: Any) -> str:
     bound, level, t = 0.6, 0.8, 0.0001
     exact = (level - bound) / np.sqrt(t)
     slips = [
-        ((level - bound) / t, "Blurring costs s·√t, not s·t."),
+        ((level - bound) / t, "Smoothing costs s·√t, not s·t."),
         (level / np.sqrt(t), "The bound on Pₜf has already used some of the room."),
         (exact / 2, "That is the room as a distance. s·√t is a change of correlation."),
     ]
@@ -343,13 +344,13 @@ EXERCISES: dict[str, Callable[[Any], str]] = {
     "3.3": halfspace_smoothness,
     "4.1": gram_eigenvalues,
     "4.2": gram_cost,
-    "4.3": shadow_length,
+    "4.3": projection_length,
     "5.1": halfspace_for_slab,
     "5.2": diagonal_link,
     "6.1": decoy_correlation,
     "6.2": time_for_stripes,
-    "6.3": backed_range,
+    "6.3": supported_range,
     "7.1": noise_bound,
-    "7.2": distance_bracket,
+    "7.2": distance_bounds,
     "7.3": roughest_ruled_out,
 }

@@ -1,6 +1,7 @@
 """Each number in a lesson's prose is read from it, and held against a run or a closed form.
 
-A number that no line here reaches fails too. `LESSON_SEED=1 pytest -m slow ...` tries others.
+The runs are those of the lesson's own explorers, moved in the order that the prose asks for. A
+number that no line here reaches fails too. `LESSON_SEED=1 pytest -m slow ...` tries other runs.
 """
 
 import re
@@ -9,24 +10,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from quoting import Prose
-from reading import SEED, Lesson, shown
+from lesson import Lesson, Screen
+from prose import Prose
 from scipy.integrate import quad
 from scipy.stats import chi2, norm
 
-from explorer import estimate, functions
-from explorer.app.arguments import function_of, run_options
-from explorer.app.presets import PRESETS, preset_values
-from explorer.app.settings import changed
+from explorer import Explorer, functions
+from explorer.app.presets import PRESETS
+from explorer.app.settings import SETTINGS
 from explorer.core.oracle import Oracle
 from explorer.course import check
 from explorer.exploratory.alternatives import ANGLES, alternatives, hidden_by_cut
 from explorer.exploratory.probe import probe
 from explorer.questions.plane import sample_plane
-from explorer.tester.bounds.certificate import _ASSUMED_S
 
 pytestmark = pytest.mark.slow
-TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text()
+TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -36,7 +35,12 @@ def lesson(request):
     assert lesson.unchecked() == []
 
 
-def surveyed(result):
+def preset(name):
+    return Screen(Explorer(preset=name), SETTINGS)
+
+
+def dragged(result):
+    """What dragging the cut, or a direction, can show."""
     return Oracle(result.function).finish(alternatives(result))
 
 
@@ -45,89 +49,102 @@ def numbers(text):
 
 
 def angle(result):
-    return np.degrees(np.arccos(np.linalg.norm(result.function.directions.T @ result.subspace)))
+    cosine = np.linalg.norm(result.function.directions.T @ result.subspace)
+    return np.degrees(np.arccos(min(cosine, 1)))
 
 
 @cache
-def against_n(method, *sizes):
-    """The mean of some points of "Accuracy against n", without the cost of the others."""
-    values = changed(preset_values("scaling"), {"seed": SEED, "method": method})
-    points = [values | {"n": n} for n in sizes]
-    runs = [estimate(function_of(v), progress=False, **run_options(v)) for v in points]
-    return np.mean([result.correlation for result in runs])
+def against_n():
+    """The explicit and the implicit curve of "Accuracy against n", as scores by n."""
+    traces = {trace["name"]: trace for trace in preset("scaling").scene().panels["scaling"].traces}
+    curves = traces["explicit"], traces["implicit"]
+    return [dict(zip(curve["x"], curve["y"], strict=True)) for curve in curves]
 
 
 def test_lesson_1_juntas_and_smoothing(lesson):
-    says, n = lesson.says, lesson.setting("menu", "n")
+    says, menu = lesson.says, lesson.screen("menu")
     for phrase in ("of # numbers", "x_{#}", "all # inputs", "among #,", "through # dimensions"):
-        says(phrase, n)
-    says("Both have $k = #$", lesson.result("menu", function="slab").used)
-    says("need $k = #$", lesson.result("menu").used)
-    says("and # of its labels", lesson.setting("drawing", "noise"))
-    says("at a noise of 0.3")
-    assert shown("drawing", noise=0.3, certify=False).result.correlation > 0.85 * (1 - 2 * 0.3)
-    says("Only # of typical points lie more than 3 from", chi2(2).sf(3**2))
+        says(phrase, menu.settings["n"])
+    says("need $k = #$", menu.move().used)
+    says("Both have $k = #$", menu.move(function="halfspace").used)
+    says("Both have $k = #$", menu.move(function="slab").used)
+    says("need $k = #$", menu.move(function="parity").used)
+
+    drawing = lesson.screen("drawing")
+    says("and # of its labels", drawing.settings["noise"])
+    says("raise *Noise* to 0.3")
+    drawing.paint(PRESETS["drawing"].settings["drawing"])
+    face = drawing.move(noise=0.3)
+    assert face.correlation > max(0.85 * (1 - 2 * 0.3), face.baseline + 0.05)
+    says("Only # of random points lie more than 3 from", chi2(2).sf(3**2))
 
     changed, points = numbers(lesson.printed("nudge"))
-    says("We take # typical points", points)
+    says("We take # random points", points)
     says("by # along every axis", np.std(lesson.names["nudged"] - lesson.names["points"]))
     assert changed < 10
 
-    says("from # to 0.01", lesson.setting("blur", "t"))
-    says("back to #", lesson.setting("probe", "t"))
-    f = functions.parity()
-    plane = Oracle(f).finish(sample_plane(f, f.n, lesson.setting("probe", "t")))
-    middle, edge, crossing = (
+    blur = lesson.screen("blur")
+    says("from # to 0.01", blur.settings["t"])
+    sharp, faded = (abs(blur.move(t=t).gradient_coordinates[:, 0]) for t in (0.01, 2))
+    assert np.median(sharp) < sharp.max() / 10 and np.median(faded) > faded.max() / 2
+
+    t, f = lesson.screen("probe").settings["t"], functions.parity()
+    says("back to #", t)
+    plane = Oracle(f).finish(sample_plane(f, f.n, t))
+    middle, boundary, crossing = (
         np.linalg.norm(Oracle(f).finish(probe(plane, np.array(point), True)).truth)
         for point in ([1.5, 1.5], [0, 1.5], [0, 0])
     )
-    assert edge > 5 * max(middle, crossing)
+    assert boundary > 5 * max(middle, crossing)
     says("Flip 30% of")
     says("With 30% flips, the mean label is $# - # = #$", 1 - 0.3, 0.3, 1 - 2 * 0.3)
 
 
 def test_lesson_2_gradient_pca(lesson):
-    says = lesson.says
-    parities = [lesson.result("count", halfspaces=k) for k in (1, 2, 3)]
+    says, count = lesson.says, lesson.screen("count")
+    parities = [count.move(halfspaces=k) for k in (1, 2, 3)]
     assert [result.kept for result in parities] == [1, 2, 3]
     says("from #, to #, to #.", *(r.eigenvalues[: r.kept].mean() for r in parities))
-    n = parities[0].options.n
+    n = count.settings["n"]
     says("with # entries", n)
     says("from # inputs", n)
     says("its # entries", n**2)
 
-    start = lesson.result("floor")
-    more, fewer = (lesson.result("floor", queries=queries) for queries in (200_000, 2000))
+    floor = lesson.screen("floor")
+    start, more, fewer = floor.move(), floor.move(queries=200_000), floor.move(queries=2000)
     says("has # of its labels flipped, and a budget of #", start.function.noise, start.queries)
-    says("raise the budget to #", more.queries)
+    says("raise *Budget* to #", more.queries)
     says("The floor falls, from # to #.", start.noise_floor, more.noise_floor)
     says("real eigenvalues stay at #", more.eigenvalues[:2].mean())
     says("go down to # queries", fewer.queries)
-    assert (start.kept, more.kept, fewer.kept, fewer.resolved) == (2, 2, 0, False)
+    assert (start.kept, more.kept, fewer.kept) == (2, 2, 0) and "too few queries" in floor.words()
 
-    square, narrow = lesson.result("angle"), lesson.result("angle", angle=20)
-    says("from #° to 20°", lesson.setting("angle", "angle"))
+    corner = lesson.screen("angle")
+    says("from #° to 20°", corner.settings["angle"])
+    square, narrow = corner.move(), corner.move(angle=20)
     says("The first grows from # to #,", square.eigenvalues[0], narrow.eigenvalues[0])
     says("sinks from # to the floor", square.eigenvalues[1])
     assert narrow.eigenvalues[1] < 2 * narrow.noise_floor
-    kept = [surveyed(result).within(1).correlation for result in (square, narrow)]
+    kept = [dragged(result).within(1).correlation for result in (square, narrow)]
     says("scores # at 90°, and # at 20°", *kept)
     assert 1 - kept[0] < hidden_by_cut(square, 1)
 
-    stepped = lesson.result("steps")
+    stepped = lesson.screen("steps").move()
     says("ends at # and not 1, because # of", stepped.correlation, stepped.function.noise)
     says("falls from # to", 2 / np.pi / np.sqrt(np.exp(4 * 0.15) - 1))
     says("The intersection at 90°")
 
 
 def test_lesson_3_noise_and_tolerant_testing(lesson):
-    says, flipped = lesson.says, lesson.result("flips", noise=0.25)
+    says, flips = lesson.says, lesson.screen("flips")
+    flipped = flips.move(noise=0.25)
     says("Flip # of a halfspace's", flipped.function.noise)
     says("= # - # = #$", 1 - 0.25, 0.25, flipped.function.optimum(1).value)
     assert angle(flipped) < 1
-    assert lesson.result("flips", noise=0.25, noise_model="adversarial").kept == 2
+    assert flips.move(noise_model="adversarial").kept == 2
 
-    near, far = (lesson.setting("verdict", name) for name in ("near", "far"))
+    test = lesson.screen("verdict")
+    near, far = test.settings["near"], test.settings["far"]
     says("*near* = # and *far* = #", near, far)
     says("within # of $f$, and reject if every junta is at least # away", near, far)
     says("a distance of # from one of #", near, near + 1e-6)
@@ -135,45 +152,55 @@ def test_lesson_3_noise_and_tolerant_testing(lesson):
     says("that is below #", 1 - 2 * near)
     says("turns at #, in the middle", (near + far) / 2)
     says("correlation crosses #", 1 - near - far)
-    verdicts = [lesson.scene("verdict", noise=noise).answer for noise in (0.14, 0.16)]
-    assert [(v.verdict, v.certified) for v in verdicts] == [("accept", True), ("reject", True)]
     says("noise of 0.2 if it has only 1,000 queries")
     says("With 1,000 queries it says *undecided*")
-    assert lesson.scene("verdict", noise=0.2, queries=1000).answer.verdict == "undecided"
+    for moves, verdict in [
+        ({"noise": 0.14}, "Accept, certified"),
+        ({"noise": 0.16}, "Reject, certified"),
+        ({"noise": 0.2, "queries": 1000}, "Undecided"),
+    ]:
+        test.move(**moves)
+        assert verdict in test.words()
 
-    step, ramp, gentle = (lesson.result("ramp", s=s).correlation for s in (1, 0.45, 0.2))
+    halfspace = lesson.screen("ramp")
+    step, ramp, gentle = (halfspace.move(s=s).correlation for s in (1, 0.45, 0.2))
     says("to 1, to 0.45, and to 0.2")
     says("with a correlation of #:", step)
     says("At 0.45 it is a ramp, and scores #", ramp)
     says("At 0.2 the ramp is so gentle that it scores #", gentle)
-    says("Only #. Every edge", lesson.result("wave", s=1).correlation)
+    says("Only #. Every boundary", lesson.screen("wave").move(s=1).correlation)
     says("a # interval", 2 * norm.cdf(1.96) - 1)
     says(r"0.8^2 = #$. Solving $1.96\sqrt{#/N}", 1 - 0.8**2, 1 - 0.8**2)
 
 
 def test_lesson_4_queries_without_n(lesson):
-    says = lesson.says
-    small, large = lesson.result("explicit"), lesson.result("explicit", n=1000)
-    exact = small.function.optimum(1).value
-    assert small.interval[0] - 0.02 < exact < small.interval[1] + 0.02
-    says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, exact)
+    says, screen = lesson.says, lesson.screen("explicit")
+    small, large = screen.move(), screen.move(n=1000)
+    best = small.function.optimum(1).value
+    assert small.correlation > best - 0.1
+    says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, best)
     says("With $n = #$, a budget of # queries", small.options.n, small.queries)
     says("raise $n$ to #?", large.options.n)
-    says("At $n = 1000$ the direction is visibly off, and the score is #", large.correlation)
-    assert (small.kept, large.kept) == (1, 0) and angle(large) > 10
+    says("$n = 1000$ the direction is tens of degrees off, and the score is #", large.correlation)
+    assert angle(large) > 20 and large.noise_floor > 4 * small.noise_floor
 
-    runs = [lesson.result("implicit", n=n) for n in (100, 10_000)]
-    says("$f$ had # inputs", lesson.setting("implicit", "n"))
+    screen = lesson.screen("implicit")
+    runs = screen.move(), screen.move(n=10_000)
+    says("$f$ had # inputs", runs[0].options.n)
     says("Raise $n$ from # to #,", *(result.options.n for result in runs))
     says("# million queries", runs[0].options.queries / 1e6)
     for result in runs:
         says("floor stays at #, and the score at # of", result.noise_floor, result.correlation)
-        says("of the exact #", result.function.optimum(1).value)
+        says("of the best possible #", result.function.optimum(1).value)
 
-    says("both methods # queries", lesson.setting("scaling", "queries"))
-    says("at 300 it still scores #", against_n("explicit", 300))
-    says("stays at # at every $n$", against_n("implicit", 10, 300, 10_000))
-    says("at 10,000 the explicit score has fallen to #", against_n("explicit", 10_000))
+    settings = lesson.screen("scaling").settings
+    assert settings == preset("scaling").settings
+    explicit, implicit = against_n()
+    says("both methods # queries", settings["queries"])
+    says("at 1,000 it still scores #", explicit[1000])
+    says("stays at # at every $n$", np.mean([*implicit.values()]))
+    says("at 10,000 the explicit method has fallen behind")
+    assert explicit[10_000] < implicit[10_000] and np.ptp([*implicit.values()]) < 0.1
 
     says(r"at $k = 2$, $s = 1$ and $\varepsilon = 0.1$")
     says("About $10^{#}$", eval(lesson.code["proof"], lesson.names).log_anchors)
@@ -181,20 +208,16 @@ def test_lesson_4_queries_without_n(lesson):
 
 
 def test_lesson_5_classes_and_list_decoding(lesson):
-    says = lesson.says
+    says, slab = lesson.says, lesson.screen("slab")
+    says("the correlation is $# - # = #$", 3 / 4, 1 / 4, slab.move(among="halfspace").correlation)
+    one, two = slab.move(among="intersection"), slab.move(k=2)
+    says("class still scores #, and at $k = 2$ it scores #", one.correlation, two.correlation)
+    says("costs #. What can an area of 0.3 buy, and one of 0.65", norm.pdf(norm.ppf(3 / 4)))
+    says("is lower, and scores #", slab.move(among="area").correlation)
+    says("An area of # does not", slab.settings["surface_area"])
+    says("0.65 pays for both, and scores #", slab.move(surface_area=0.65).correlation)
 
-    def slab(**moves):
-        return lesson.result("slab", **moves).correlation
-
-    says("the correlation is $# - # = #$", 3 / 4, 1 / 4, slab(among="halfspace"))
-    one, two = (slab(among="intersection", k=k) for k in (1, 2))
-    says("at $k = 1$ that class still scores #, and at $k = 2$ it scores #", one, two)
-    says("edges costs #. What can an area of 0.3 buy", norm.pdf(norm.ppf(3 / 4)))
-    says("An area of 0.3 does not")
-    says("is lower, and scores #", slab(among="area"))
-    says("0.65 pays for both edges, and scores #", slab(among="area", surface_area=0.65))
-
-    corner = lesson.result("corner", among="halfspace")
+    corner = lesson.screen("corner").move(among="halfspace")
     says("so it scores #. Is that good", corner.baseline)
     says("A score of # is worthless", corner.baseline)
     says("The best halfspace scores #", corner.correlation)
@@ -207,52 +230,62 @@ def test_lesson_5_classes_and_list_decoding(lesson):
     says("agrees with the explorer's #", corner.function.optimum(2, "halfspace").value)
     assert scores[1] == pytest.approx(corner.correlation, abs=0.04)
 
-    curve = surveyed(lesson.result("search")).curve
+    curve = dragged(lesson.screen("search").move()).curve
     assert curve[(curve.argmax() + len(ANGLES) // 2) % len(ANGLES)] > curve.max() - 0.05
-    says(
-        r"empty at $\rho = #$. What will it hold at 0.4? And at 0.1", lesson.setting("list", "rho")
-    )
-    assert lesson.scene("list").answer == []
+    listing = lesson.screen("list")
+    says(r"empty at $\rho = #$. What will it hold at 0.4? And at 0.1", listing.settings["rho"])
+    assert listing.words().startswith("No witness")
     for rho in (0.4, 0.1):
-        first, second = lesson.scene("list", rho=rho).answer
-        says("and each scores #", first.correlation)
-        says("and each scores #", second.correlation)
+        listing.move(rho=rho)
+        count, *scores = numbers(listing.scene().words[0])
+        assert count == 2
+        for score in scores:
+            says("and each scores #", score)
 
-    says("a baseline of #", 0.7 - 0.3)
+    says("against # for the best constant", 0.7 - 0.3)
     best = quad(lambda w: abs(4 * norm.cdf(w) - 3) * 2 * norm.pdf(w), 0, 8)[0]
     says("above, and it scores #", best)
 
 
 def test_lesson_6_how_the_picture_misleads(lesson):
-    says = lesson.says
+    says, decoy = lesson.says, lesson.screen("decoy")
     top_u, top_v, best_u, best_v = numbers(lesson.printed("cosines"))
     assert top_v > 0.9 > top_u and best_u > 0.9 > best_v
-    fine, blurred = lesson.result("decoy"), lesson.result("decoy", t=0.3)
+    fine, blurred = decoy.move(), decoy.move(t=0.3)
     high, low = fine.function.link(np.array([[1, 0.1], [1, -0.1]]))
     says(r"f = #\,\operatorname{sign}(u) + #\,", (high + low) / 2, (high - low) / 2)
     says(r"It scores #, and no function", fine.correlation)
     says(r"\rvert = #$", fine.ceiling)
     says("raise $t$ to 0.3")
-    says("At $t = 0.3$ the stripes blur away")
+    says("At $t = 0.3$ the stripes are smoothed away")
     u = blurred.function.directions[:, 0]
     assert min(abs(u @ blurred.eigenvectors[:, 0]), abs(u @ blurred.subspace[:, 0])) > 0.9
 
-    blank, sharp = lesson.result("blurred"), lesson.result("blurred", t=0.05)
+    stripes = lesson.screen("blurred")
+    stops = SETTINGS["t"].stops
+    lowered = stops[stops.index(stripes.settings["t"]) :: -1]
+    blank, second, third, faint, sharp = runs = [stripes.move(t=t) for t in lowered[:5]]
     says("At $t = #$, each cloud", blank.options.t)
-    says("At $t = #$ an eigenvalue leaps out", sharp.options.t)
-    says("jumps from # to #", round(blank.correlation, 1), sharp.correlation)
-    assert (blank.kept, blank.resolved, sharp.kept) == (0, True, 1)
+    says("Nothing changes at # or #", second.options.t, third.options.t)
+    says("At $t = #$ an eigenvalue just clears", faint.options.t)
+    says("$t = #$ the eigenvalue leaps out, and the score jumps to #", 0.05, sharp.correlation)
+    assert [run.kept for run in runs] == [0, 0, 0, 1, 1] and sharp.options.t == 0.05
+    assert blank.resolved and max(run.correlation for run in runs[:4]) < 0.15
 
-    starved, fed = lesson.result("starved"), lesson.result("starved", queries=200_000)
+    parity = lesson.screen("starved")
+    assert "too few queries" in parity.words()
+    starved, fed = parity.move(), parity.move(queries=200_000)
     says("among #, with # of its labels", starved.options.n, starved.function.noise)
     says("It was # for the stripes, and is # here", blank.noise_floor, starved.noise_floor)
-    says("the true eigenvalues, #,", fed.eigenvalues[:2].mean())
-    says("At # queries two eigenvalues stand clear", fed.queries)
-    says("close to the exact #", fed.correlation)
-    assert (starved.kept, starved.resolved, fed.kept) == (0, False, 2)
-    assert abs(starved.correlation) < 0.15 and starved.eigenvalues[0] > fed.eigenvalues[0]
+    says("true eigenvalues, #,", fed.eigenvalues[:2].mean())
+    says("200k")
+    says("stand clear, and the score is #", fed.correlation)
+    assert (starved.kept, fed.kept) == (0, 2) and abs(starved.correlation) < 0.15
+    polished = lesson.screen("starved", delete="polish=False,").move(queries=200_000)
+    says("short of the best possible #", polished.correlation)
 
-    balls = [lesson.result("ball", n=n) for n in (5, 50)]
+    ball = lesson.screen("ball")
+    balls = [ball.move(n=n) for n in (5, 50)]
     says("to 5, and then to 50")
     says("score # at $n = 5$, and # at $n = 50$", *(ball.correlation for ball in balls))
     assert [ball.kept for ball in balls] == [len(ball.eigenvalues) for ball in balls]
@@ -265,47 +298,43 @@ def test_lesson_6_how_the_picture_misleads(lesson):
 def test_lesson_7_what_a_no_proves(lesson):
     says = lesson.says
     (changed,), f = numbers(lesson.printed("nudge")), lesson.names["f"]
-    says("typical points by #", np.std(lesson.names["nudged"] - lesson.names["points"]))
+    says("random points by #", np.std(lesson.names["nudged"] - lesson.names["points"]))
     says("Now # of its labels", f.noise)
     says("#. Two neighbours", changed / 100)
     says("which is # here", 1 - 2 * f.noise)
-    says("with 95% confidence")
+    says("with 95%")
+    says("at least 95 runs out of 100")
 
-    noisy, single = lesson.result("bracket", noise=0.2), lesson.result("bracket", k=1)
+    parity = lesson.screen("bracket")
+    assert parity.settings["certify"] and parity.move(certify=False).upper is None
+    noisy, single = parity.move(certify=True, noise=0.2), parity.move(noise=0, k=1)
     says("Raise the noise to #", noisy.function.noise)
-    says("both sides fall to #", noisy.correlation)
-    says("both sides fall to #", noisy.upper)
+    says("both bounds fall to #", noisy.interval[0])
+    says("both bounds fall to #", noisy.upper)
     says("the score is #, and the noise bound stays", single.correlation)
-    says("the upper side falls to #", single.upper)
-    ball, richer = lesson.result("spread"), lesson.result("spread", queries=1_000_000)
+    says("the upper bound falls to #", single.upper)
+    spread = lesson.screen("spread")
+    ball, richer = spread.move(), spread.move(queries=1_000_000)
     says("score # on this ball", ball.function.optimum(2).value)
     says("Raise the budget to #", richer.options.queries)
     says("is #, and five times the budget only brings it to #", ball.upper, richer.upper)
     says("not within a distance of 0.1 of")
     assert ball.upper < 0.8
-    assert [result.bound.name for result in (noisy, single, ball)] == [
-        "noise",
-        "stand-in",
-        "spread",
-    ]
+    assert [run.bound.name for run in (noisy, single, ball)] == ["noise", "stand-in", "spread"]
+    says("it assumes $s = #$", float(re.search(r"(\d+)-smooth", noisy.bound.assumes)[1]))
 
-    near, far = (lesson.setting("bracket", name) for name in ("near", "far"))
+    near, far = SETTINGS["near"].default, SETTINGS["far"].default
     says(r"\ge #$ and *far* means $\rho_k \le #$", 1 - 2 * near, 1 - 2 * far)
-    says("A score of #, with a lower side above #", 1 - near - far, 1 - 2 * far)
-    says("An upper side below #", 1 - 2 * near)
+    says("A score of #, with a lower bound above #", 1 - near - far, 1 - 2 * far)
+    says("An upper bound below #", 1 - 2 * near)
     says("*near* = # and *far* = #", near, far)
     flips, stripes, _ = lesson.printed("zeros").split("\n\n")
-    assert "Reject, certified" in flips and "Undecided" in stripes
-    zeros = [functions.coin_flips(), functions.stripes()]
-    coins, blank = (lesson.names["tolerant_test"](f, k=1, t=0.3, polish=False) for f in zeros)
-    says("the noise bound is #", coins.estimate.upper)
-    says("runs from # to #", blank.estimate.lower, blank.estimate.upper)
+    assert "Reject, certified" in flips and "noise bound" in flips and "Undecided" in stripes
+    says("at a distance of # or more", numbers(re.search(r"between \S+", flips)[0])[0])
+    says("anywhere from # to #", *numbers(re.search(r"between \S+ and \S+", stripes)[0]))
     says("Delete `polish=False`")
-    assert lesson.names["tolerant_test"](functions.stripes(), k=1, t=0.3).verdict == "accept"
-
-    printed = lesson.printed("fine")
-    assert printed.startswith("Reject, certified")
-    says("it assumes $s = #$", _ASSUMED_S)
+    assert "Accept, certified" in lesson.printed("zeros", delete="polish=False,")
+    assert lesson.printed("fine").startswith("Reject, certified")
 
 
 def test_the_50_minute_plan():
@@ -314,29 +343,27 @@ def test_the_50_minute_plan():
     assert ["0", *ends] == [*starts, "50"]
     assert {name.strip() for name in presets[:-1]} <= {preset.title for preset in PRESETS.values()}
     plan = Prose("\n".join(steps))
-    says, face = plan.says, shown("drawing").result
+    says, face = plan.says, preset("drawing").move()
     says("among # inputs, with # of its labels", face.options.n, face.function.noise)
     assert face.correlation > 0.75
-    says("Move t to 0.01, then to 2")
-    says("At 0.01 most gradients are near zero")
-    lengths = abs(shown("halfspace", noise=0, t=0.01).result.gradient_coordinates[:, 0])
-    assert np.median(lengths) < lengths.max() / 10
 
-    parity, decoy = shown("parity").result, shown("decoy").result
-    says("The score is #, which is 1 − 2p at # flips", parity.correlation, parity.function.noise)
+    parity, decoy = preset("parity").move(), preset("decoy").move()
+    says("is #, which is 1 − 2p at # flips", parity.correlation, parity.function.noise)
     says("the witness there scores #", decoy.correlation)
-    assert parity.kept == 2 and abs(ANGLES[surveyed(decoy).curve.argmax()] - 90) < 30
-    values = preset_values("verdict")
-    says("At #, midway", (values["near"] + values["far"]) / 2)
-    blurred = shown("blurred").result
-    says("runs from # to #", max(blurred.interval[0], 0), blurred.upper)
+    assert parity.kept == 2 and abs(ANGLES[dragged(decoy).curve.argmax()] - 90) < 30
+    test = preset("verdict").settings
+    says("At #, midway", (test["near"] + test["far"]) / 2)
+    stripes = preset("blurred")
+    blank, sharp = stripes.move(), stripes.move(t=0.02)
+    says("run from # to #", max(blank.interval[0], 0), blank.upper)
     says("lower t to 0.02")
-    assert shown("blurred", t=0.02).result.correlation > 0.7
+    assert (blank.kept, sharp.kept) == (0, 1) and sharp.correlation > 0.7
 
-    says("Both methods get # queries", preset_values("scaling")["queries"])
-    says("It stays at #", level := against_n("implicit", 10, 300, 10_000))
-    says("far behind at 10,000")
-    assert against_n("explicit", 300) > level > against_n("explicit", 10_000) + 0.1
+    explicit, implicit = against_n()
+    says("Both methods get # queries", preset("scaling").settings["queries"])
+    says("It stays at #", np.mean([*implicit.values()]))
+    says("ahead at n = 1,000, and behind at 10,000")
+    assert explicit[1000] > implicit[1000] and explicit[10_000] < implicit[10_000]
     assert plan.unchecked() == []
 
 
@@ -347,3 +374,5 @@ def test_each_number_in_the_teachers_table_of_answers_is_right():
     assert len(quoted) >= 12
     for exercise, answer in quoted:
         assert check(exercise, np.squeeze(numbers(answer))), exercise
+    (most,) = numbers(dict(quoted)["6.2"])
+    assert not check("6.2", 1.25 * most)

@@ -8,7 +8,7 @@ import nbformat
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
-from reading import solution
+from lesson import solution
 from scipy.special import ndtr
 
 from explorer.cli import NOTEBOOKS
@@ -55,14 +55,14 @@ WRONG = [
     ("5.2", lambda w: w**2 - 1, "within [−1, 1]"),
     ("6.1", 0.55, "what u gets"),
     ("6.1", 0.45**2, "Its sign"),
-    ("6.2", 0.05, "less smoothing"),
+    ("6.2", 0.03, "less smoothing"),
     ("6.2", 0, "between"),
     ("6.3", (0.28, 0.36), "missed"),
     ("6.3", (0.32, 1), "low end"),
     ("7.1", 0.36, "only one"),
     ("7.1", 0.2, "share of flips"),
     ("7.2", (0.35, 0.13), "least first"),
-    ("7.2", (0, 0.35), "upper side"),
+    ("7.2", (0, 0.35), "upper bound rules"),
     ("7.3", 2000, "not s·t"),
     ("7.3", 80, "already used"),
 ]
@@ -77,6 +77,7 @@ ALSO_RIGHT = [
     ("3.1", Decimal("0.18")),
     ("6.3", (Fraction(7, 25), 1)),
     ("5.2", lambda w: abs(w) > 0.6745),
+    ("6.2", 0.001),
     ("3.2", 14_400),
     ("3.3", 0.9),
     ("4.1", lambda gram: list(np.linalg.eigvals(gram / len(gram)).astype(complex))),

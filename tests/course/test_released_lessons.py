@@ -5,7 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from reading import solution
+from lesson import solution
 
 from explorer import Explorer
 from explorer.course import copies

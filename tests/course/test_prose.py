@@ -1,7 +1,7 @@
 """The check on the lessons' numbers notices a changed one, and a new one."""
 
 import pytest
-from quoting import Prose
+from prose import Prose
 
 
 @pytest.mark.parametrize(
