@@ -1,6 +1,9 @@
 import inspect
+import re
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -68,6 +71,12 @@ def test_help_is_a_manual(call):
 def test_a_result_documents_its_fields():
     assert all(name in explorer.Result.__doc__ for name in explorer.Result.__annotations__)
     assert {"Explorer", "__version__"} <= set(dir(explorer))
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path.read_text("utf-8") for path in Path(explorer.__file__).parent.rglob("*.py"))
+    names = Counter(name for text in sources for name in re.findall(r"^class (\w+)", text, re.M))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_mathematics_loads_without_widgets_or_plotly():

@@ -10,7 +10,17 @@ from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.subjects import FunctionSubject, Subject
-from explorer.app.tools import Gesture, Paint, Pin, ProbeTool, Search, Steps, SweepTool, Tool, Why
+from explorer.app.tools import (
+    Gesture,
+    Paint,
+    Pin,
+    ProbeTool,
+    SearchTool,
+    Steps,
+    SweepTool,
+    Tool,
+    Why,
+)
 from explorer.core.calls import RAISED_BY_F
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
@@ -35,7 +45,7 @@ class Controller:
         self._axes = SteadyAxes()
         self._tools: list[Tool] = [Why()]
         if isinstance(subject, FunctionSubject):
-            self._tools = [self.steps, self.pin, SweepTool(subject), Search()]
+            self._tools = [self.steps, self.pin, SweepTool(subject), SearchTool()]
             self._tools += [ProbeTool(self._axes), Paint(may_change_function)]
         self.playback = Playback(own=subject.given.f is not None)
         self.runs = 0

@@ -17,7 +17,7 @@ _ARROW_KEYS = {"ArrowLeft": -1, "ArrowRight": 1}
 _TURN = int(ANGLES[1] - ANGLES[0])  # degrees, for one press of an arrow
 
 
-class Search(Tool):
+class SearchTool(Tool):
     """The subspace panel shows whichever of the two was moved last, until Back or a new run."""
 
     def __init__(self) -> None:
