@@ -49,7 +49,7 @@ class Intersections(Juntas):
         return _intersections(search, k)
 
     def describe(self, k: int, member: int | None) -> str:
-        return f"an intersection of {k} halfspaces"
+        return f"an intersection of {k} halfspaces" if k > 1 else "a halfspace"
 
 
 def _intersections(search: SubspaceSearch, count: int) -> Algorithm[list[Fit]]:
