@@ -122,8 +122,10 @@ def test_a_rare_class_that_is_missed_is_no_success():
     assert "not stable" in str(found)
 
 
-@pytest.mark.parametrize("groups", [None, np.arange(200) // 4])
-def test_held_out_rows_are_never_fitted(groups, monkeypatch):
+@pytest.mark.parametrize(
+    "options", [{}, {"groups": np.arange(200) // 4}, {"runs": (ROWS[:200], ROWS[:200, 0] > 0)}]
+)
+def test_held_out_rows_are_never_fitted(options, monkeypatch):
     """Every cell is distinct, so a fitted point that borrows from a held-out row gives it away."""
     fitted, real = [], Record.fitted
 
@@ -133,7 +135,7 @@ def test_held_out_rows_are_never_fitted(groups, monkeypatch):
 
     monkeypatch.setattr(Record, "fitted", spy)
     X = ROWS[:200]
-    found = explorer.explain(lambda r: r[:, 0] > r[:, 1], X, k=1, queries=1500, groups=groups)
+    found = explorer.explain(lambda r: r[:, 0] > 0, X, k=1, queries=1500, **options)
     assert len(fitted) >= 2 and len(found.held_out.position) >= 48
     for space, sample in fitted:
         held = space.points(tables.read(X[found.held_out.position]))
