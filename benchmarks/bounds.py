@@ -32,7 +32,7 @@ def flipped_juntas():
         yield row(f"The {len(JUNTAS)} catalogue juntas, {flips:.0%} flips", "known", measured)
 
 
-def known_optima():
+def known_values():
     def adversarial(n, rng):
         return functions.halfspace(n, rng=rng).with_noise(0.2, "adversarial")
 
@@ -77,9 +77,9 @@ def stopping():
     f, held, costs = functions.halfspace(10).with_noise(0.1), 0, []
     for seed in range(100):
         run = certified(f, seed, k=1, tolerance=0.1)
-        held += run.interval[0] <= 0.8 <= run.upper
+        held += run.lower <= 0.8 <= run.upper
         costs.append(run.queries)
-    what = "The two sides hold the optimum at tolerance = 0.1: halfspace, 10% flips, n = 10"
+    what = "The two bounds hold the best possible at tolerance = 0.1: halfspace, 10% flips, n = 10"
     yield row(
         what, "95% at least", f"{held} of 100, after a median of {median(costs):,.0f} queries"
     )
@@ -103,5 +103,5 @@ def implicit_errors():
 
 
 def rows():
-    for section in (flipped_juntas, known_optima, verdicts, stopping, implicit_errors):
+    for section in (flipped_juntas, known_values, verdicts, stopping, implicit_errors):
         yield from section()

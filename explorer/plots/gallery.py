@@ -15,14 +15,14 @@ _TICKS = np.linspace(-EXTENT, EXTENT, 80)
 
 
 @panel("gallery", columns=3)
-def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel:
+def gallery_panel(witnesses: list[Result], rho: float, epsilon: float) -> Panel:
     least = rho - epsilon
-    if not structures:
+    if not witnesses:
         blank = {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
         return Panel(f"No witness was found at {least:.2f}", "", [], blank)
     traces: list[Spec] = []
     layout: Spec = {}
-    for index, result in zip(style.subplot_indices(len(structures)), structures, strict=True):
+    for index, result in zip(style.subplot_indices(len(witnesses)), witnesses, strict=True):
         picture, note = _picture(result)
         score = f"{result.correlation:.{digits(result)}f}"
         label = f"{score}, borderline" if result.borderline else f"correlation {score}"
@@ -32,12 +32,12 @@ def gallery_panel(structures: list[Result], rho: float, epsilon: float) -> Panel
         if picture[0]["type"] == "scatter":
             layout[f"yaxis{index}"] |= {"range": [-1.2, 1.2], "scaleratio": EXTENT / 1.2}
         traces += style.on(index, picture)
-    style.side_by_side(layout, len(structures), gap=0.04)
+    style.side_by_side(layout, len(witnesses), gap=0.04)
     if picture[0]["type"] == "heatmap":
         traces += style.sign_key("witness −1", "witness +1")
-    plural, sure = "es" if len(structures) > 1 else "", not any(r.borderline for r in structures)
-    title = f"{len(structures)} witness{plural} {'at' if sure else 'that may reach'} {least:.2f}"
-    title += (" or more" if sure else "") + of_ceiling(structures[0])
+    plural, sure = "es" if len(witnesses) > 1 else "", not any(r.borderline for r in witnesses)
+    title = f"{len(witnesses)} witness{plural} {'at' if sure else 'that may reach'} {least:.2f}"
+    title += (" or more" if sure else "") + of_ceiling(witnesses[0])
     return Panel(title, note, traces, layout)
 
 

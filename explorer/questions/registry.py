@@ -90,7 +90,7 @@ QUESTIONS = {
             "epsilon": Parameter("Slack ε", "How far below ρ still counts.", 0.05, 0, 0.5),
         },
         answer=reaching,
-        part="structures",
+        part="witnesses",
         headline=lambda listed, result: sentences.listing(listed),
         panels=("gallery", "function", "spectrum"),
         model_panels=("gallery", "loadings", "spectrum"),

@@ -22,7 +22,7 @@ _STEPS = 4.0 ** np.arange(-5, 1)  # the times that are tried, as shares of the l
 def measured_time(
     n: int, longest: float, budget: int, rng: np.random.Generator
 ) -> Algorithm[float | None]:
-    """The time, up to `longest`, that suits f. None if f's structure does not show."""
+    """The time, up to `longest`, that suits f. None if f shows nothing but noise."""
     times = longest * _STEPS
     mixings = [mixing(t) for t in (0, DETAIL_TIME, *times, np.inf)]
     count = min(int(_SHARE * budget) // len(mixings), _MOST_POINTS)

@@ -16,7 +16,7 @@ DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 _RANK = 3  # vectors behind a centre's offsets. With fewer, more neighbours nearly coincide
 _MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
 _SIGNIFICANT = 3.5  # standard errors; chosen so that noise alone hardly ever passes
-_FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine structure is
+_FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine detail is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
 
@@ -74,7 +74,7 @@ class Noise:
 
     @property
     def too_fine(self) -> bool:
-        """Whether f is seen to have structure so near to `DETAIL` that it would pass for noise.
+        """Whether f is seen to have detail so near to `DETAIL` that it would pass for noise.
 
         This only ever withdraws a bound, and so needs no share of the risk.
         """
