@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 QUICK = {"README.md"}  # the other pages are among the slow tests
 # Examples that are still fragments.
-UNFINISHED = {"app.md"}
+UNFINISHED = set()
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "polish": Setting(
         "Polish",
-        "Refine PCA's answer with queries near the boundary.",
+        "Sharpen PCA's answer with normals and queries near the boundary.",
         True,
         **_when("method", "explicit"),
     ),

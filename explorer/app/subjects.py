@@ -117,9 +117,9 @@ def _intro(f: Function, n: int) -> str:
             f"{box}, but apart from noise it depends on only {hidden}, which makes it a junta: "
             "we try to find what is hidden, just by querying f."
         )
-    fact = "may depend" if known.plane is None else "is built not to depend"
+    fact = "may be" if known.plane is None else "is built not to be"
     return (
-        f"{box}, and {fact} on only a few directions, as a junta does: we look for the few that "
+        f"{box}, and {fact} a junta, a function of only a few directions: we look for the few that "
         "explain it best, just by querying f."
     )
 

@@ -16,7 +16,6 @@ from explorer.questions.verdict import Verdict
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"
 _BOUNDS = "rgba(0,158,115,0.22)"  # TRUTH's colour, since the truth lies between them
-_LOWEST = -0.08
 
 
 def _optimum(result: Result) -> Optimum | None:
@@ -33,8 +32,8 @@ def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
     return [style.line(ends, [optimum.value] * 2, TRUTH, name, "dash")]
 
 
-def _score_axis(lowest: float) -> Spec:
-    return style.axis("correlation", range=[min(lowest, 0) - 0.04, 1.04], dtick=0.25)
+def _score_axis() -> Spec:
+    return style.axis("correlation", range=[-0.12, 1.04], dtick=0.25)
 
 
 def _band(x: Any, low: Any, high: Any, colour: str, fill: str, name: str = "") -> Spec:
@@ -84,7 +83,7 @@ def correlation_panel(
         )
     layout: Spec = {
         "xaxis": style.axis("queries", range=ends, nticks=5, showgrid=False, tickformat="~s"),
-        "yaxis": _score_axis(_LOWEST),
+        "yaxis": _score_axis(),
     }
     first, last = (f"{score:z.{digits(result)}f}" for score in scores[[0, -1]])
     caption = f"Its correlation with f {'is' if first == last else f'went from {first} to'} {last}."
@@ -114,7 +113,7 @@ def count_panel(count: DirectionCount) -> Panel:
         traces.append(style.line(ends, [first.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
     layout = {
         "xaxis": style.axis("directions allowed, k (0 is the best constant)", range=ends, dtick=1),
-        "yaxis": _score_axis(_LOWEST),
+        "yaxis": _score_axis(),
     }
     reached = f"first reaches the target at k = {count.enough}"
     caption = f"The correlation {reached if enough else 'stays under the target'}."

@@ -76,9 +76,9 @@ def interactions_panel(found: Explanation) -> Panel | None:
     low, high = float(means.min()), float(means.max())
     x, y = coordinates[:_MARKED, pair].T
     traces = [
-        heatmap(means, across) | {"y": up, "zmin": low, "zmax": high},
-        *style.colour_key(f"{what} {number(low, 2)}", f"{what} {number(high, 2)}"),
-        style.markers(x, y, INK, "a row", size=2.5) | {"hoverinfo": "skip"},
+        heatmap(means, across, opacity=0.6) | {"y": up, "zmin": low, "zmax": high},
+        *style.colour_key(f"{what}: {number(low, 2)}", f"{what}: {number(high, 2)}"),
+        style.markers(x, y, INK, "a row", size=3) | {"hoverinfo": "skip"},
     ]
     layout = {
         name: style.axis(direction_title(found, j), showgrid=False, **_ticked(coordinates[:, j]))

@@ -50,4 +50,4 @@ def _caption(result: Result, normals: Array, hidden: Array | None) -> str:
         return said
     ours = max(degrees_from(normal[:, None], hidden) for normal in normals)
     theirs = degrees_from(result.eigenvectors[:, : hidden.shape[1]], hidden)
-    return f"{said} They are {ours:.2g}° from the hidden directions, and PCA is {theirs:.2g}°."
+    return f"{said} Angle to the hidden directions: {ours:.2g}°, against PCA's {theirs:.2g}°."

@@ -19,7 +19,7 @@ MUTED = "#8A8A8A"
 SHADE = "rgba(138,138,138,0.25)"
 _NEUTRAL = "#777777"  # takes INK's place in a figure, which cannot know the page's theme
 EXTENT = 3  # how far the pictures of a plane extend
-_CAPTION_WIDTH = 62  # characters; plotly does not wrap a subtitle
+_CAPTION_WIDTH = 62, 90  # characters, of a narrow and a wide panel; plotly wraps no subtitle
 
 
 def signed_scale(opacity: float) -> list[list[Any]]:
@@ -137,11 +137,13 @@ class Panel:
 
     def figure(self) -> go.Figure:
         """It is transparent, and so suits a light page and a dark one."""
-        caption = "<br>".join(map(literal, wrap(self.caption, _CAPTION_WIDTH)))
-        title = {"text": literal(self.title), "subtitle": {"text": caption}}
+        lines = [literal(line) for line in wrap(self.caption, _CAPTION_WIDTH[self.columns > 1])]
+        title: Spec = {"text": literal(self.title), "subtitle": {"text": "<br>".join(lines)}}
+        title |= {"y": 1, "yanchor": "top", "pad": {"t": 25}}
         legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
         clear = "rgba(0,0,0,0)"
         look = {"title": title, "legend": legend, "paper_bgcolor": clear, "plot_bgcolor": clear}
+        look["margin"] = {"t": 80 + 18 * len(lines)}
         grid = {"gridcolor": SHADE, "zerolinecolor": SHADE, "automargin": True}
         template = {"layout": {"font": {"color": _NEUTRAL}, "xaxis": grid, "yaxis": grid}}
         return go.Figure(

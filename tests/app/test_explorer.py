@@ -54,8 +54,8 @@ def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is
     ("given", "fact"),
     [
         ({"function": "majority"}, "depends on only 3 hidden directions"),
-        ({"function": "ball"}, "is built not to depend"),
-        ({"f": lambda points: points[:, 0] > 0}, "may depend"),
+        ({"function": "ball"}, "is built not to be a junta"),
+        ({"f": lambda points: points[:, 0] > 0}, "may be a junta"),
     ],
 )
 def test_the_opening_sentence_says_only_what_is_known_to_be_hidden(given, fact):
