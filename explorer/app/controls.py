@@ -18,6 +18,7 @@ BUTTONS = {
     "link": ("Copy link", "An address that opens this run"),
     "download": ("Download", "The panels, as one page that opens offline"),
 }
+_HINT = "Point at a dotted word for its meaning, or at a panel for its tools."
 _SHARING = ("python", "link", "download")
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
 
@@ -192,8 +193,8 @@ class Controls(widgets.VBox):
     ) -> None:
         """Show the controls that apply. Those that are not `in_view` wait behind More."""
         self._presets.value = preset or ""
-        self._look.value = PRESETS[preset].look if preset else ""
-        reveal(self._look, preset is not None)
+        self._look.value = PRESETS[preset].look if preset else _HINT
+        reveal(self._look, preset is not None or "preset" in self._names)
         for name, setting in self._settings.items():
             if applies := setting.applies(values):
                 if name not in self._rows:

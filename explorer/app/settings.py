@@ -181,7 +181,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "s": Setting(
         "Smoothness s",
-        "Limits how sharply the witness may change. Smaller is gentler.",
+        "Limits how sharply the witness may change. The right end sets no limit.",
         None,
         0,
         100,

@@ -150,7 +150,7 @@ class ModelSubject:
     settings = {
         "k": Setting(
             "Directions k",
-            "Auto takes the fewest that do nearly as well as any. Moving it costs no queries.",
+            "How many formulas. Moving it costs no queries.",
             2,
             1,
             MAX_K,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.core.loadings import percent
 from explorer.core.metadata import Optimum, metadata
 from explorer.plots import style
 from explorer.plots.registry import panel
@@ -33,7 +34,7 @@ def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
 
 
 def _score_axis() -> Spec:
-    return style.axis("correlation", range=[-0.12, 1.04], dtick=0.25)
+    return style.axis("correlation", range=[-0.12, 1.1], dtick=0.25)
 
 
 def _band(x: Any, low: Any, high: Any, colour: str, fill: str, name: str = "") -> Spec:
@@ -42,7 +43,7 @@ def _band(x: Any, low: Any, high: Any, colour: str, fill: str, name: str = "") -
 
 
 def _bounds(x: Any, lower: Any, upper: Any) -> Spec:
-    return _band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "lower to upper bound")
+    return _band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best possible")
 
 
 def _scores(x: Any, scores: Any, size: int) -> Spec:
@@ -87,6 +88,10 @@ def correlation_panel(
     }
     first, last = (f"{score:z.{digits(result)}f}" for score in scores[[0, -1]])
     caption = f"Its correlation with f {'is' if first == last else f'went from {first} to'} {last}."
+    if verdict is not None and result.ceiling == 1:
+        caption += " A distance d is a correlation of 1 − 2d."
+    elif np.isclose(2 * result.sign_agreement, 1 + result.correlation):  # both give labels
+        caption += f" That is {percent(result.sign_agreement)} agreement."
     return Panel("Score it on fresh points", caption, traces, layout)
 
 
@@ -105,9 +110,7 @@ def count_panel(count: DirectionCount) -> Panel:
         _scores(ks, scores, size=7) | {"error_y": bars | {"thickness": 1, "width": 3}},
         style.line(ends, [count.level] * 2, MUTED, "target", "dash"),
         style.markers(enough, scores[enough], INK, "enough", **ring) | {"cliponaxis": False},
-        style.markers(
-            ruled_out, [count.level] * len(ruled_out), INK, "ruled out", symbol="x", size=9
-        ),
+        style.markers(ruled_out, [-0.06] * len(ruled_out), INK, "ruled out", symbol="x", size=9),
     ]
     if first.ceiling < 1:
         traces.append(style.line(ends, [first.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))

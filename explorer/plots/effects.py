@@ -85,7 +85,7 @@ def interactions_panel(found: Explanation) -> Panel | None:
         for name, j in zip(("xaxis", "yaxis"), pair, strict=True)
     }
     title = f"Directions {pair[0] + 1} and {pair[1] + 1} interact"
-    caption = "The explanation's mean answer. Away from the rows, it is untested."
+    caption = "The explanation's mean answer. Far from the dots, it is a guess."
     return Panel(title, caption, traces, layout)
 
 

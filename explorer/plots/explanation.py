@@ -51,8 +51,10 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
         "xaxis": style.axis(direction_title(found, 0), range=span(places[:, 0]), nticks=5),
         "yaxis": style.axis(up, range=span(places[:, 1]), showticklabels=found.used > 1),
     }
-    title = f"{len(places):,} {found.scored_on}"
-    return Panel(title, "Coloured by the model's answer.", traces, layout)
+    some = f"{len(places):,} of " * (len(places) < found.score.rows)
+    jittered = ", and jittered" * (not np.array_equal(places, found.points))
+    title = f"{some}{found.score.rows:,} {found.scored_on}"
+    return Panel(title, f"Coloured by the model's answer{jittered}.", traces, layout)
 
 
 def direction_title(found: Explanation, direction: int, width: int = 40) -> str:
@@ -77,10 +79,15 @@ def fidelity_panel(found: Explanation) -> Panel:
     ks, scores = np.transpose(list(found.curve.items()))
     edges, (low, high) = [0.4, max(ks.max(), found.k) + 0.6], found.interval
     bottom = max(min(found.constant, found.linear, low, *scores), -0.2) - 0.03
+    show = found.target.show
     bar = {"array": [high - found.fidelity], "arrayminus": [found.fidelity - max(low, -1)]}
     traces = [
-        style.line(edges, [found.constant] * 2, MUTED, "best constant", "dot", 1.5),
-        style.line(edges, [found.linear] * 2, MUTED, "linear model", "dash", 1.5),
+        style.line(
+            edges, [found.constant] * 2, MUTED, f"best constant {show(found.constant)}", "dot", 1.5
+        ),
+        style.line(
+            edges, [found.linear] * 2, NEGATIVE, f"linear model {show(found.linear)}", "dash", 1.5
+        ),
         style.line(ks, scores, INK, width=1),
         style.markers(ks, scores, INK, symbol="circle-open")
         | {"hovertemplate": "k = %{x}: %{y:.3f}<extra></extra>"},
@@ -94,9 +101,9 @@ def fidelity_panel(found: Explanation) -> Panel:
         "yaxis": style.axis(found.measure, range=[bottom, 1.01]),
     }
     best = ks[scores.argmax()]
-    reached, most = map(found.target.show, (found.fidelity, scores.max()))
+    reached, most = map(show, (found.fidelity, scores.max()))
     more = f" The best tried is {most}, at k = {best:.0f}." if scores.max() > high else ""
-    caption = f"It is {reached} at k = {found.k}.{more}"
+    caption = f"The {found.measure} is {reached} at k = {found.k}.{more}"
     return Panel("Fidelity against k", caption, traces, layout)
 
 
@@ -137,7 +144,10 @@ def agreement_panel(found: Explanation) -> Panel:
     hidden = (counts > 0).sum() - len(shown)
     more = f" {hidden} more do better." if hidden else ""
     return Panel(
-        "Agreement by class", f"Among the rows that the model puts in each.{more}", [bars], layout
+        "Agreement by class",
+        f"Of the rows with each answer, the share that the explanation matches.{more}",
+        [bars],
+        layout,
     )
 
 

@@ -17,7 +17,6 @@ _SIDE_BY_SIDE = 3  # directions that get bars; more get a column of colours each
 _LABEL = 28  # characters of a name on an axis
 _LEVELS = 3  # of a category
 _HINT = 50  # characters in a line of a tooltip
-_STRONG = 0.6  # of the largest weight; a stronger one shows its sign
 _CHANNELS = 4  # at most, in an image
 
 
@@ -33,6 +32,8 @@ class _Row(NamedTuple):
 def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = ()) -> Panel:
     """`titles` name the directions, if their numbers would not."""
     rows, count = _rows(loadings, bars), loadings.weights.shape[1]
+    if count > _SIDE_BY_SIDE:  # colours show only weights, so a row with none would be blank
+        rows = [row for row in rows if row.weights.any()] or rows
     labels = {
         "range": [len(rows) - 0.4, -0.6],
         "tickvals": np.arange(len(rows)),
@@ -43,7 +44,7 @@ def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = (
     hints = ["<br>".join(map(style.literal, wrap(row.name, _HINT))) for row in rows]
     traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
     shown = len({row.feature for row in rows})
-    columns = "Each column is one direction's weights." if draw is _colours else ""
+    columns = "Colour is the weight per standard deviation." if draw is _colours else ""
     note = " ".join(filter(None, [columns, loadings.hidden(shown), loadings.caveat()]))
     return Panel("The directions, by feature", note, traces, layout)
 
@@ -120,7 +121,7 @@ def _bars(
 def _colours(
     loadings: Loadings, rows: list[_Row], hints: list[str], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
-    picture, signs = _signed(np.array([row.weights for row in rows]), "weight")
+    picture, signs = _signed(np.array([row.weights for row in rows]), "weight", strong=0.1)
     picture["text"] = [[hint] * len(titles) for hint in hints]
     picture["hovertemplate"] = "%{text}<br>weight %{z:.2f}<extra></extra>"
     ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
@@ -158,8 +159,11 @@ def image_panel(pixels: Loadings, titles: Sequence[str] = ()) -> Panel:
     return Panel("The directions, as images", note, traces, layout)
 
 
-def _signed(values: Array, what: str) -> list[Spec]:
-    """A picture of signed values. On a fine one, only some of the strong ones show their sign."""
+def _signed(values: Array, what: str, strong: float = 0.6) -> list[Spec]:
+    """A picture of signed values. On a fine one, only some cells show their sign.
+
+    A cell shows it if it is past the share `strong` of the largest.
+    """
     picture = {
         "type": "heatmap",
         "z": values,
@@ -169,5 +173,5 @@ def _signed(values: Array, what: str) -> list[Spec]:
         "hovertemplate": what + " %{z:.2f}<extra></extra>",
     }
     step = max(values.shape) // 17 + 1
-    up, across = np.nonzero(abs(values[::step, ::step]) > _STRONG * abs(values).max(initial=0))
+    up, across = np.nonzero(abs(values[::step, ::step]) > strong * abs(values).max(initial=0))
     return [picture, style.signs(step * across, step * up, values[step * up, step * across])]

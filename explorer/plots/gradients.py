@@ -8,6 +8,7 @@ from explorer.plots.arrows import steepest
 from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
+from explorer.plots.subspace import degrees_from
 from explorer.questions.result import Result
 from explorer.questions.sentences import directions
 
@@ -106,7 +107,7 @@ def spectrum_panel(
             ranks,
             values,
             INK,
-            "eigenvalue",
+            "eigenvalue, with 95% bar",
             size=7,
             symbol=np.where((ranks <= kept) | (not cut), "circle", "circle-open").tolist(),
         )
@@ -132,8 +133,18 @@ def spectrum_panel(
     count = {0: "No eigenvalue clears", 1: "1 eigenvalue clears"}.get(result.kept)
     said = {
         f"{count or f'{result.kept} eigenvalues clear'} the noise floor.": True,
+        _off_the_truth(result): True,
         "More queries are needed to tell.": not result.resolved,
         f"{MIXED} is a mix of u and v.": MIXED in names,
     }
     title = f"PCA: keep {directions(kept)}" if cut else "PCA of the gradients"
-    return Panel(title, " ".join(line for line in said if said[line]), traces, layout)
+    return Panel(title, " ".join(line for line in said if line and said[line]), traces, layout)
+
+
+def _off_the_truth(result: Result) -> str:
+    """Beside the witness's own angle, this shows how much of the work is left to polish."""
+    hidden = metadata(result.function).directions
+    if hidden is None or result.eigenvectors is None or not result.kept:
+        return ""
+    degrees = degrees_from(result.eigenvectors[:, : result.kept], hidden)
+    return f"PCA alone is {degrees:.2g}° from what is hidden."

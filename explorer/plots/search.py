@@ -33,31 +33,28 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
         return np.interp(degrees, ANGLES, scores, period=180)
 
     def upright(degrees: float, colour: str, dash: str, label: str, level: float) -> list[Spec]:
-        words = {
-            "mode": "text",
-            "text": [label],
-            "textfont": {"color": colour},
-            "hoverinfo": "skip",
-        }
-        rule = style.line([degrees] * 2, [0, 0.92 * top], colour, dash=dash, width=1.5)
-        return [rule, style.markers([degrees], [level * top], colour) | words]
+        words = {"mode": "text", "text": [label], "textposition": "middle right"}
+        words_at = style.markers([degrees], [level * top], colour) | {"textfont": {"color": colour}}
+        rule = style.line([degrees] * 2, [0, top], colour, dash=dash, width=1.5)
+        return [rule, words_at | words | {"hoverinfo": "skip"}]
 
     traces = [
-        *upright(0, MUTED, "dot", "eigenvector 1", 0.97),
-        *upright(90, MUTED, "dot", "eigenvector 2", 0.97),
+        *upright(0, MUTED, "dot", " PCA axis 1", 0.97),
+        *upright(90, MUTED, "dot", " PCA axis 2", 0.97),
     ]
-    hidden = metadata(alternatives.result.function).directions
+    hidden, useless = metadata(alternatives.result.function).directions, []
     if hidden is not None and hidden.shape[1] <= 2:
         for name, shadow in zip("uv", hidden.T @ alternatives.eigenvectors[:, :2], strict=False):
             if np.linalg.norm(shadow) > _IN_PLANE:
-                traces += upright(float(_degrees(shadow)), TRUTH, "dash", name, -0.07)
+                traces += upright(float(_degrees(shadow)), TRUTH, "dash", f" hidden {name}", -0.08)
+                useless.append(height(_degrees(shadow)) < 0.25 * scores.max())
     nodes = np.unique(_degrees(np.transpose([*net_normals(2, _NET_EPSILON)])).round(6))
     peaks = _peaks(alternatives)
     ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
     traces += [
         style.line(ends, [alternatives.result.baseline] * 2, MUTED, "best constant", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
-        style.markers(nodes, height(nodes), INK, f"ε-net, ε = {_NET_EPSILON}", size=5),
+        style.markers(nodes, height(nodes), INK, f"angles of an ε-net, ε = {_NET_EPSILON}", size=5),
         style.markers(
             peaks,
             height(peaks),
@@ -82,6 +79,8 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
         f"{directions(run.used)}{' and polished' * run.options.polish}, has "
         f"{run.correlation:z.2f}. The curve is exploratory. {alternatives.cost}"
     )
+    if useless == [True, True]:
+        caption += " Alone, u or v says little: f needs both."
     return Panel("One direction, at every angle", caption, traces, layout)
 
 

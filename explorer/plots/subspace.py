@@ -63,10 +63,10 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
         }
         scene |= {"aspectmode": "cube", "camera": {"eye": {"x": 1.85, "y": 1.1, "z": 0.8}}}
         layout = {"scene": scene, "uirevision": "solid"}
-    cut = f"The others are {'held above 0' if _depth(result) else 'at 0 for the boundary'}."
+    cut = "only where the others are positive" if _depth(result) else "with the others at 0"
     notes = {
         _found(result): True,
-        f"{shown} are drawn. {cut}": result.used > shown,
+        f"The first {shown} are drawn, {cut}.": result.used > shown,
         "Your rows are drawn at half height.": shown == 1 and len(clouds) > 1,
         "The witness is an average over members of the class.": result.averaged,
     }
@@ -99,7 +99,8 @@ def _found(result: Result) -> str:
         return f"{uses}. Each mark is a query."
     degrees = degrees_from(result.subspace[:, : result.used], hidden)
     ones = "ones" if hidden.shape[1] > 1 else "one"
-    return f"{uses}, {degrees:.2g}° from the hidden {ones}."
+    polished = "polished to " * result.options.polish
+    return f"{uses}, {polished}{degrees:.2g}° from the hidden {ones}."
 
 
 def _cloud(
@@ -132,7 +133,7 @@ def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, A
     return mesh, np.c_[mesh, rest] @ turn.T
 
 
-def link_picture(result: Result, turn: Array, opacity: float = 0.25) -> list[Spec]:
+def link_picture(result: Result, turn: Array, opacity: float = 0.16) -> list[Spec]:
     """The witness on the first two drawn axes, as a tint and a boundary."""
     count = 48
     points = _mesh(result, turn, 2, count)[1]

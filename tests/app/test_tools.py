@@ -155,7 +155,7 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
         assert f"keep {int(place)} direction" in spectrum["title"]
         scores.append(float(re.search(r"give (\S+)\. ", note)[1]))
     assert scores == pytest.approx([0.55, 0.44], abs=0.04)
-    assert float(re.search(r"at most (\S+) on", note)[1]) == pytest.approx(second**0.5, abs=0.05)
+    assert float(re.search(r"at most (\S+) of", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 
 @live

@@ -44,5 +44,5 @@ def full_app(browser, lab):
 def app(full_app):
     """The app of explorer.ipynb at its opening settings, on a page that a module's tests share."""
     full_app.resize(**driving.LAPTOP).choose("Preset", "Two hidden directions")
-    full_app.root.locator(".junta-look").wait_for()
+    full_app.root.locator(".junta-look", has_text="Count the").wait_for()
     return full_app.after(full_app.press, "Restart").more(False)

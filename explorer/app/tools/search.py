@@ -53,10 +53,10 @@ class SearchTool(Tool):
             where = f"within PCA's top {self._kept}" if self._kept else f"along {self._angle:.0f}°"
             caption = f"Exploratory: correlation {other.correlation:z.2f} {where}. {tried.cost}"
             back = Button("back", "Back", "Show the run's own witness again")
-            drawn = replace(subspace_panel(other), title="Your choice")
+            drawn = replace(subspace_panel(other), title="Fit, without polish")
             subspace = extended(drawn, back, caption=caption)
         if scene.values["search"] or "search" not in panels:  # a lesson's own panel stays
-            hint = "Score one direction at every angle of the top PCA plane"
+            hint = "Try a witness of one direction, at every angle of PCA's top plane"
             subspace = extended(subspace, Button("search", "Search", hint, scene.values["search"]))
         panels["subspace"] = subspace
 
@@ -68,7 +68,7 @@ class SearchTool(Tool):
         if result.options.polish and self._kept >= result.used:
             caption += f" Polish sharpens them, so the run has {result.correlation:z.2f}."
         hidden = hidden_by_cut(result, self._kept)
-        return f"{caption} The rest could add at most {hidden:.2f} on the smoothed f."
+        return f"{caption} The dropped ones hold at most {hidden:.2f} of a correlation with Pₜf."
 
     def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
         result, step = scene.result, _ARROW_KEYS.get(gesture.name, 0)

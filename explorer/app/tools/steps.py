@@ -33,7 +33,7 @@ _NORMALS = Step(
     "normals",
     "f(x + δ) ≈ sign⟨w, δ⟩ for small δ, at a boundary point x with normal w",
     "Halve the gap between a + and a − point until it is tiny, and fit a halfspace there. Every "
-    "normal of a junta lies in its few directions. This step is our addition to the paper.",
+    "normal of a junta lies in its few directions. Polish starts here, to sharpen PCA's answer.",
 )
 _FIT = Step(
     "Fit",

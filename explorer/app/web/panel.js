@@ -58,7 +58,7 @@ export class PanelView {
     this.rewrite("title", title, () => setText(this.title, (this.box.ariaLabel = title)));
     this.rewrite("caption", caption, () => setText(this.caption, caption));
     this.rewrite("tools", [tools, listens], () => this.showTools(tools, listens));
-    this.rewrite("legend", [ink, keyed.map(({ name }) => name)], () => writeKey(this.legend, keyed));
+    this.rewrite("legend", keyed.map(({ name, marker, line }) => [name, marker?.color, line?.color]), () => writeKey(this.legend, keyed));
   }
 
   // Writing text costs a layout, so each part is written only when its content is new.

@@ -35,7 +35,8 @@ def text(found: Explanation) -> str:
 def highlights(found: Explanation) -> list[str]:
     """The formulas, the baselines, and whatever may make the score misleading."""
     shown = [line for line in _directions(found) if line[0].startswith("direction ")]
-    shown += [_scores(found)[0], *(note for note in found.notes.items() if note[0] != "read as")]
+    shown += [*(line for line in _scores(found) if line[0] in ("baselines", "by class"))]
+    shown += [*(note for note in found.notes.items() if note[0] != "read as")]
     shown += [("guessed", guess) for guess in found.guesses]
     return [f"{title.capitalize()}: {line.removesuffix('.')}." for title, line in shown]
 
