@@ -20,7 +20,7 @@ from explorer.plots.registry import PANELS, panel
 from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
 
-QUICK = {"n": 10, "queries": 10_000}
+QUICK = {"n": 4, "queries": 2000}
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def few_sizes(monkeypatch):
 
 
 def test_without_a_browser_the_result_is_that_of_estimate():
-    expected = explorer.estimate(functions.parity().with_noise(0.1), certify=True)
-    assert Explorer().result.history == expected.history
+    expected = explorer.estimate(functions.parity().with_noise(0.1), queries=8000, certify=True)
+    assert Explorer(queries=8000).result.history == expected.history
 
 
 def test_a_slider_starts_a_new_run():
@@ -115,7 +115,7 @@ async def test_each_preset_fills_its_panels(preset, few_sizes):
     ],
 )
 def test_copied_python_and_links_reproduce_the_run(settings):
-    app, scope = Explorer(**QUICK | settings), {}
+    app, scope = Explorer(**{"n": 10, "queries": 10_000} | settings), {}
     exec(app.to_python(), scope)
     pick = {
         "estimate": lambda result: result,
@@ -153,9 +153,9 @@ async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
 )
 @live
 async def test_a_bad_link_gets_a_message_and_the_defaults(link, message):
-    app = Explorer(link=link, **QUICK)
+    app, usual = (Explorer(link=text, panels=[], polish=False, **QUICK) for text in (link, ""))
     assert message in (await snapshot(app))["error"]
-    assert app.settings == Explorer(**QUICK).settings
+    assert app.settings == usual.settings
 
 
 @given(st.sampled_from(["n", "k", "t", "s", "polish", "among", "seed"]), st.text(max_size=12))
@@ -224,9 +224,9 @@ def test_unknown_names_are_refused(arguments):
 
 
 def test_a_users_n_is_not_held_to_the_apps_limit():
-    app = Explorer(lambda points: points[:, 0] > 0, n=3000, method="implicit")
+    app = Explorer(lambda points: points[:, 0] > 0, n=1500, method="implicit")
     app.update(method="explicit", queries=1000)
-    assert app.result.subspace.shape == (3000, 2)
+    assert app.result.subspace.shape == (1500, 2)
 
 
 def test_a_late_crash_is_not_passed_off_as_a_result():
@@ -255,10 +255,10 @@ async def test_a_pinned_run_stays_beside_the_next():
     app = Explorer(**QUICK)
     before = app.result
     controls(app)["Pin"].click()
-    app.update(queries=20_000)
+    app.update(queries=4000)
     shown = await snapshot(app)
     assert f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][2]
-    assert "2× the cost" in shown["words"][2]
+    assert f"{app.result.queries / before.queries:.2g}× the cost" in shown["words"][2]
     for name in ("spectrum", "correlation"):
         assert "pinned" in [trace["name"] for trace in shown["panels"][name]["traces"]]
 
@@ -305,7 +305,7 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         return f
 
     async def watch():
-        seen, _ = (Explorer(counting(name), n=5) for name in calls)
+        seen, _ = (Explorer(counting(name), n=5, queries=30_000) for name in calls)
         Browser(seen).see()
         await until(lambda: calls["seen"])
         controls(seen)["Pause"].click()
@@ -314,6 +314,7 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         assert calls == {"seen": paused, "unseen": 0}
         controls(seen)["Play"].click()
         await until(lambda: seen.result.stage == "score")
-        assert seen.result.history == explorer.estimate(counting("seen"), n=5, certify=True).history
+        unbroken = explorer.estimate(counting("seen"), n=5, queries=30_000, certify=True)
+        assert seen.result.history == unbroken.history
 
     asyncio.run(watch())

@@ -128,7 +128,7 @@ async def test_pointing_at_a_gradient_lights_it_in_both_panels():
 
 @live
 async def test_the_search_shows_a_paritys_two_diagonals():
-    app = Explorer(function="parity", noise=0, k=1, n=6, polish=False, search=True)
+    app = Explorer(function="parity", noise=0, k=1, n=4, queries=60_000, polish=False, search=True)
     result, search = app.result, (await panels(app))["search"]
     angles, scores = trace(search, "best single direction")
     assert scores == pytest.approx([0.5, 0.5], abs=0.04)
