@@ -13,12 +13,18 @@ from explorer.tester.bounds.confidence import BoundedMean
 
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
-_RANK = 3  # vectors behind a centre's offsets. With fewer, more neighbours nearly coincide
+# The fewest and the most vectors behind a centre's offsets, and the numbers that they may hold.
+# With fewer, more neighbours nearly coincide, which loosens the bound.
+_RANKS, _RANK_FLOATS = (3, 12), 30_000
 _MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
 _SIGNIFICANT = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine detail is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
 USUAL_DEVIATION = 0.5  # of f about φ, as with 7% flips: what a plan expects before it has looked
+
+
+def _rank(n: int) -> int:
+    return int(np.clip(_RANK_FLOATS // n, *_RANKS))
 
 
 def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> Algorithm[Array]:
@@ -27,7 +33,8 @@ def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> A
     Drawing n numbers costs more than most queries, so a centre's offsets are random mixtures of
     a few vectors. Each is still exactly Gaussian, and Jensen's inequality covers their dependence.
     """
-    (count, n), rank = centres.shape, min(len(scales), _RANK)
+    count, n = centres.shape
+    rank = min(len(scales), _rank(n))
     weights = rng.standard_normal((count, len(scales), 1 + rank))
     weights *= scales[:, None] / np.linalg.norm(weights[..., 1:], axis=2, keepdims=True)
     weights[..., 0] = np.sqrt(1 - scales**2)
@@ -50,7 +57,7 @@ class Noise:
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours
         scales = np.append(np.full(size, DETAIL), _FURTHER)
-        for rows in blocks(queries // (size + 1), (1 + _RANK) * (self._n + size), least=1):
+        for rows in blocks(queries // (size + 1), (1 + _rank(self._n)) * (self._n + size), least=1):
             centres = self._rng.standard_normal((rows.stop - rows.start, self._n))
             seen = yield from neighbourhoods(centres, scales, self._rng)
             values, further = seen[:, :-1], seen[:, -1]
