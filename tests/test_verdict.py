@@ -18,8 +18,10 @@ def test_flips_get_their_verdicts(flips, expected, method):
     # The implicit method's witness is only nearly a function of k directions.
     certified = (expected, method) != ("accept", "implicit")
     assert (verdict.verdict, verdict.certified) == (expected, certified)
-    word = f"{expected.capitalize()}, {'certified' if certified else 'not certified'}"
-    assert verdict.sentence == f"{word}. The class is any function of at most k = 1 direction."
+    word = "certified: f is" if certified else "not certified: f seems"
+    claim = {"accept": "not far from", "reject": "not near"}[expected]
+    members = "any function of at most k = 1 direction"
+    assert verdict.sentence == f"{expected.title()}, {word} {claim} the class, which is {members}."
     assert ("no proof" in verdict.reason) != certified
 
 
@@ -38,7 +40,7 @@ def years(u, ends):
 def test_a_member_in_a_sliver_of_wide_bounds_is_found():
     among = explorer.Family(years, [(0, 3000)] * 2)
     verdict = tolerant_test(lambda x: years(x, (1997, 2004)), n=3, k=1, among=among, queries=8000)
-    assert verdict.sentence == "Accept, certified. The class is your own (k = 1)."
+    assert verdict.sentence.endswith("f is not far from the class, which is your own (k = 1).")
     assert np.ptp(verdict.estimate.parameters) == pytest.approx(7, abs=0.3)
 
 
@@ -72,7 +74,7 @@ def test_a_rejection_that_trusts_the_search_says_so():
     options = {"k": 1, "among": "halfspace", "method": "implicit", "queries": 2_000_000}
     verdict = tolerant_test(functions.slab(20), **options)
     assert (verdict.verdict, verdict.certified) == ("reject", False)
-    assert verdict.sentence == "Reject, not certified. The class is a halfspace (k = 1)."
+    assert verdict.sentence.startswith("Reject, not certified: f seems not near the class, which")
     assert "no proof" in verdict.reason
     assert "This rejects the class (a halfspace), and not the number of directions" in str(verdict)
 

@@ -66,7 +66,13 @@ QUESTIONS = {
         "Near or far?",
         "tolerant_test",
         parameters={
-            "near": Parameter("Near", "A function this close must not be rejected.", 0.1, 0, 0.48),
+            "near": Parameter(
+                "Near",
+                "An f that differs from the class on this share of points must not be rejected.",
+                0.1,
+                0,
+                0.48,
+            ),
             "far": Parameter(
                 "Far",
                 "One this far must not be accepted. In between, either is right.",
@@ -101,7 +107,7 @@ QUESTIONS = {
         EACH_K,
         parameters={
             "target": Parameter(
-                "Target", "The share of the best possible that is enough.", 0.9, 0, 1
+                "Target", "The share of what noise allows that is enough.", 0.9, 0, 1
             )
         },
         answer=DirectionCount,

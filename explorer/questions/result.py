@@ -191,7 +191,8 @@ class Result(Summarised):
     def figure(self, panel: str) -> Figure:
         """One panel as a plotly figure.
 
-        `panel` is "function", "gradients", "spectrum", "subspace", "subspace3d" or "correlation".
+        `panel` is "function", "gradients", "spectrum", "subspace", "subspace3d", "correlation"
+        or, if the run found any, "normals".
         """
         plane = Lazy(lambda: Oracle(self.function).finish(plane_of(self)))
         return figure(panel, result=self, plane=plane)

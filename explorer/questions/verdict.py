@@ -36,15 +36,16 @@ class Verdict(Summarised):
 
     @property
     def sentence(self) -> str:
-        """The word, whether it is certified, and the class that it is about."""
+        """The word, whether it is certified, and what it says of f and the class."""
         options = self.estimate.options
         members = options.witnesses.describe(options.k, None)
         if f"k = {options.k}" not in members:
             members += f" (k = {options.k})"
         if self.verdict == "undecided":
-            return f"Undecided. The class is {members}."
-        word = f"{self.verdict.capitalize()}, {'certified' if self.certified else 'not certified'}"
-        return f"{word}. The class is {members}."
+            return f"Undecided: f may be near the class or far from it. The class is {members}."
+        claim = "not far from" if self.verdict == "accept" else "not near"
+        word = "certified: f is" if self.certified else "not certified: f seems"
+        return f"{self.verdict.capitalize()}, {word} {claim} the class, which is {members}."
 
     def summary(self) -> str:
         return (

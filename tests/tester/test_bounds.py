@@ -96,6 +96,12 @@ def test_without_certify_there_is_no_upper_bound():
     assert result.upper is result.bound is result.converged is None
 
 
+def test_a_witness_that_scores_below_zero_leaves_the_lower_bound_at_zero():
+    results = [certified(functions.coin_flips(5), queries=500, rng=seed) for seed in range(6)]
+    assert min(result.correlation for result in results) < 0
+    assert min(result.lower for result in results) == 0
+
+
 def test_a_faint_function_is_bounded_by_its_ceiling():
     result = certified(lambda X: 0.01 * np.sign(X[:, 0]), n=5, k=1, queries=50_000)
     assert 0.01 <= result.upper < 0.015 and "of a ceiling of 0.010" in result.sentence

@@ -174,5 +174,5 @@ def test_generous_bounds_do_not_hide_a_member(reach):
     verdict = explorer.tolerant_test(
         lambda x: between(x, (-0.5, 0.9)), n=4, k=1, among=among, queries=10_000
     )
-    assert verdict.sentence == "Accept, certified. The class is your own (k = 1)."
+    assert (verdict.verdict, verdict.certified) == ("accept", True)
     assert np.ptp(verdict.estimate.parameters) == pytest.approx(1.4, abs=0.05)

@@ -79,7 +79,7 @@ class Certificate:
                 value=upper,
                 name=name,
                 assumes=_TOO_FINE if too_fine else assumes,
-                lower=min(lower, score.means[index]),
+                lower=min(lower, max(score.means[index], 0)),
                 distance=(min(nearest, farthest), farthest),
                 constant=constant,
                 proved=score.independent and not score.fits[index].averaged,
