@@ -11,8 +11,6 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 QUICK = {"README.md"}  # the other pages are among the slow tests
-# Examples that are still fragments.
-UNFINISHED = set()
 
 
 @pytest.mark.parametrize(
@@ -20,7 +18,7 @@ UNFINISHED = set()
     [
         pytest.param(page, id=page.name, marks=() if page.name in QUICK else pytest.mark.slow)
         for page in PAGES
-        if "```python" in page.read_text(encoding="utf-8") and page.name not in UNFINISHED
+        if "```python" in page.read_text(encoding="utf-8")
     ],
 )
 def test_the_examples_print_what_the_page_shows(page, tmp_path):
