@@ -73,10 +73,10 @@ def gradients(result):
     smoothed.quiver(*points.reshape(45, 45, 2)[some].T, across[some].T, up[some].T, scale=12)
     for axes in (raw, smoothed):
         plane(axes, "u", "v")
-    ranks = np.arange(1, len(result.eigenvalues) + 1)
+    places = np.arange(1, len(result.eigenvalues) + 1)
     pca.axhspan(0, result.noise_floor, color=MUTED, alpha=0.3, label="noise floor")
-    pca.plot(ranks, result.eigenvalues, "o", color=INK, label="eigenvalue")
-    pca.set(xlabel="rank, out of 100", xticks=ranks, ylim=0)
+    pca.plot(places, result.eigenvalues, "o", color=INK, label="eigenvalue")
+    pca.set(xlabel="eigenvalue number, out of 100", xticks=places, ylim=0)
     pca.legend()
     save("gradients")
 
