@@ -40,7 +40,10 @@ def figure(panel: str, **parts: Any) -> "Figure":
 
     drawable = [name for name, entry in PANELS.items() if entry.ready(parts)]
     if panel not in drawable:
-        raise ValueError(f"Unknown panel {panel!r}. Choose from {drawable}.")
+        given = [name for name, part in parts.items() if part is not None]
+        cause = f"The panel {panel!r} needs other parts than this result's {given}"
+        cause = cause if panel in PANELS else f"Unknown panel {panel!r}"
+        raise ValueError(f"{cause}. Choose from {drawable}.")
     if (drawn := PANELS[panel].draw(parts)) is None:
         others = [name for name in drawable if name != panel]
         raise ValueError(f"The panel {panel!r} has nothing to show for this result. Try {others}.")

@@ -133,9 +133,9 @@ class Input:
     @property
     def image_shape(self) -> tuple[int, ...] | None:
         """The grid on which a direction can be drawn, if there is one."""
-        row = self.table.shape[1:]
+        row_shape = self.table.shape[1:]
         given = checked_image_shape(self.options.image_shape, tables.width(self.table))
-        return given or (row if len(row) in (2, 3) else None)
+        return given or (row_shape if len(row_shape) in (2, 3) else None)
 
     def description(self, whole: Space) -> str:
         """How X was read, for the summary. `whole` is the space of all its columns."""

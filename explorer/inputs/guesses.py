@@ -145,7 +145,8 @@ def codes_guess(name: str, effects: Array, shares: Array, least: float) -> str:
             isotonic_regression(effect, weights=shares, increasing=up) for up in (True, False)
         )
         left += min(shares @ (effect - trend.x) ** 2 for trend in trends)
-    guess = f"{name!r} holds codes, as its effect has no trend; {_instead(name, 'number')}."
+    reason = "its effect goes up and down with its value"
+    guess = f"{name!r} is read as a category, since {reason}; {_instead(name, 'number')}."
     return guess if left > max(_DISORDER * whole, least) else ""
 
 

@@ -54,14 +54,19 @@ def _mixed(values: Array) -> Array:
     return bits
 
 
-def repeating_share(points: Any, rng: np.random.Generator) -> float:
-    """The share of rows that lie very near another, beyond what chance would give."""
+def repeating_share(points: Any, groups: Array, rng: np.random.Generator) -> float:
+    """The share of rows that lie very near another, beyond what chance would give.
+
+    Chance is a table whose `groups` of terms, such as a category's levels, are shuffled apart.
+    """
     points = points[:_ROWS, :_TERMS]
     points = (points.toarray() if sparse.issparse(points) else points).clip(-3, 3)
 
     def nearest(rows: Array) -> Array:
         return np.partition(cdist(rows[:_PROBES], rows, "cityblock"), 1, axis=1)[:, 1]
 
-    by_chance = nearest(rng.permuted(points, axis=0))
+    names, groups = np.unique(groups[:_TERMS], return_inverse=True)
+    orders = rng.random((len(points), len(names))).argsort(axis=0)
+    by_chance = nearest(np.take_along_axis(points, orders[:, groups], axis=0))
     near = _NEAR * np.quantile(by_chance, 0.1)
     return float(np.mean(nearest(points) <= near) - np.mean(by_chance <= near))

@@ -33,6 +33,7 @@ def test_groups_are_held_out_whole_so_the_score_is_for_new_ones():
     def model(rows):
         return np.sin(40 * rows.a) * np.sin(40 * rows.b) > 0
 
+    assert "pass groups=" in str(explain(model, visits, k=2))
     found = explain(model, visits, k=2, groups=person)
     assert set(np.bincount(person[found.held_out.position])) == {0, 10}
     assert found.interval[0] < np.mean(found.predict(X) == model(X)) < found.interval[1]
@@ -104,3 +105,10 @@ def test_columns_that_are_read_as_scores_are_said_to_be():
 def test_answers_that_are_neither_labels_nor_amounts_are_refused(model, cause):
     with pytest.raises(ValueError, match=cause):
         explain(model, X)
+
+
+def test_independent_rows_of_few_values_are_not_called_repeats():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"age": rng.integers(20, 60, 500), "city": rng.choice(list("ABCD"), 500)})
+    found = explorer.explain(lambda rows: rows["age"] / 20 + (rows["city"] == "A"), X, queries=500)
+    assert "repeats" not in found.notes

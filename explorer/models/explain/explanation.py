@@ -58,6 +58,7 @@ class Explanation(Summarised):
         constant, linear: The fidelity of the best constant, and of a linear model.
         curve: The fidelity at each k that was tried.
         held_out: The rows behind the score, by position in X, with both answers.
+        points, answers, predicted: Some of those rows for plots: two coordinates, and both answers.
         loadings: The directions on the named columns.
         eigenvalues, noise_floor: The gradient PCA of the widest fit. Directions at or under the
             floor added nothing. It is empty on a small budget.

@@ -19,6 +19,8 @@ _LINEAR_CELLS = 2**22  # rows × terms in a linear fit, which bounds its time
 _SPARE = 4  # directions: a network with more than it needs is seldom stuck
 _BATCH = 256
 AMPLE = 30_000  # answers; a network takes fewer steps on fewer, by the square root
+# A model's answers have no noise. A weaker prior overfits few, and a stronger one loses directions.
+_PRIOR: dict[str, Any] = {"prior_weight": 0.1, "decay": 0.03}
 _FIRST_UNCERTAINTY = 0.05  # of a direction that an earlier fit found; it soon adapts
 
 
@@ -71,12 +73,9 @@ class NetworkFitter:
         wide = yield from replace(self, late=False).wide(sample, k + _SPARE, 2 * steps // 3)
         return (yield from self.refit(sample, narrowed(wide, sample, k), steps // 3))
 
-    def wide(
-        self, sample: Sample, k: int, steps: int, start: Array | None = None
-    ) -> Algorithm[Junta]:
-        """A new network on at most k directions: the columns of `start`, and random ones."""
-        draws = self.rng.standard_normal((sample.points.shape[1], k))
-        frame = np.linalg.qr(draws if start is None else np.c_[start, draws]).Q[:, :k]
+    def wide(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
+        """A new network on at most k random directions."""
+        frame = np.linalg.qr(self.rng.standard_normal((sample.points.shape[1], k))).Q
         return self._trained(sample, steps, frame)
 
     def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
@@ -93,9 +92,7 @@ class NetworkFitter:
     def _trained(
         self, sample: Sample, steps: int, directions: Array, **start: Any
     ) -> Algorithm[Junta]:
-        # Exact answers need next to no prior.
-        priors: dict[str, Any] = {"prior_weight": 0.01, "decay": 0.003} if self.target.exact else {}
-        learner = Learner(directions, self.target.loss(self.late), self.rng, **priors, **start)
+        learner = Learner(directions, self.target.loss(self.late), self.rng, **_PRIOR, **start)
         size = len(sample.values)
         steps = int(steps * np.sqrt(size / AMPLE).clip(0.1, 1))
         yield from learner.fit(

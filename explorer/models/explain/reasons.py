@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.display import Summarised
+from explorer.inputs.base import KINDS
 from explorer.inputs.tables import Table
 from explorer.models.explain.fitters import dense
 from explorer.models.explain.formulas import number
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
 _LISTED = 5  # terms for each direction
+_NAME_WIDTH = 40  # characters of a formula
 
 
 class Contribution(NamedTuple):
@@ -42,7 +45,8 @@ class Reason(Summarised):
     predicted: Any
     answer: Any
     agrees: bool | None
-    pushes: list[str]  # what each direction does
+    names: list[str]  # of the directions
+    remarks: list[str]  # on what each direction does here
 
     @property
     def sentence(self) -> str:
@@ -59,12 +63,9 @@ class Reason(Summarised):
             parts = [_described(term) for term in terms[:_LISTED]]
             parts += [f"{len(terms) - _LISTED:,} more"] if terms[_LISTED:] else []
             here, typical = (number(value[place], 4) for value in (self.coordinates, self.typical))
-            causes = (
-                f", against a typical {typical}: {'; '.join(parts)}" if parts else ", as is typical"
-            )
-            push = "".join(f" {push}" for push in self.pushes[place : place + 1])
-            lines.append(f"Direction {place + 1} is {here}{causes}.{push}")
-        return lines
+            causes = f"against a typical {typical}: {'; '.join(parts)}. {self.remarks[place]}"
+            lines.append(f"{self.names[place]} is {here}, {causes if parts else 'as is typical.'}")
+        return [line.strip() for line in lines]
 
     def summary(self) -> str:
         return "\n  ".join([self.sentence, *self.lines()])
@@ -84,6 +85,19 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
             for i in order
         ]
 
+    def name(j: int, formula: str) -> str:
+        short = f" ({shorten(formula, _NAME_WIDTH, placeholder=' …')})"
+        return f"Direction {j + 1}{short if KINDS[found.kind].readable else ''}"
+
+    def remark(j: int) -> str:
+        """Our answer with direction j at its typical value, if that differs, or else its effect."""
+        moved = np.where(np.arange(found.k) == j, -found.offset, standard)
+        other = found.junta.target.predict(found.junta.link(moved[None]))
+        if found.target.agrees(other, predicted)[0]:
+            return "".join(effect.sentence for effect in found.effects[j : j + 1])
+        shown = _shown(found.target.decode(other).tolist()[0])
+        return f"At the typical value, the explanation would give {shown}."
+
     return Reason(
         coordinates=standard * found.scales + found.shifts,
         typical=found.typical,
@@ -91,7 +105,8 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
         predicted=found.target.decode(predicted).tolist()[0],
         answer=None if answer is None else found.target.decode(answer).tolist()[0],
         agrees=None if answer is None else bool(found.target.agrees(answer, predicted)[0]),
-        pushes=[effect.sentence for effect in found.effects],
+        names=[name(j, formula) for j, formula in enumerate(found.formulas)],
+        remarks=[remark(j) for j in range(found.used)],
     )
 
 

@@ -41,7 +41,8 @@ class Reporter:
         guesses: Sequence[str],
     ) -> None:
         self._name, self._source, self._record, self._oracle = name, source, record, oracle
-        self.space, self._target, self.groups = space, target, source.blender.groups
+        self.space, self._whole, self._target = space, whole, target
+        self.groups = source.blender.groups
         rows = source.table.take(source.free[:_ROWS])
         self.points = space.points(rows)
         listed = loadings.listed_columns(space.encoder, source.image_shape)
@@ -220,7 +221,10 @@ class Reporter:
     def _repeats(self) -> dict[str, str]:
         if self._source.groups is not None or self._source.positions is None:
             return {}
-        share = repeats.repeating_share(self.points, np.random.default_rng(0))
+        whole = self._whole
+        points = whole.points(self._source.table.take(self._source.free[:_ROWS]))
+        groups = self.groups[whole.columns] if whole.basis is None else np.arange(points.shape[1])
+        share = repeats.repeating_share(points, groups, np.random.default_rng(0))
         note = (
             f"at least {share:.0%} of the rows repeat or nearly repeat another. The score is for "
             "rows like these. If some belong together, such as one person's visits, pass groups=."

@@ -64,7 +64,7 @@ class Search:
         sample, network = self.training, NetworkFitter(self.target, self._rng)
         self.linear = yield from (linear := LinearFitter(self.target)).fit(sample)
         self.candidates.append(self.judged(self.linear, linear))
-        junta = yield from network.wide(sample, MAX_K, _WIDE_STEPS, self.linear.directions)
+        junta = yield from network.wide(sample, MAX_K, _WIDE_STEPS)
         self.widest, networks = junta, [self.judged(junta, network)]
         for k in (k for k in _LADDER if k < junta.k):
             junta = yield from network.refit(sample, narrowed(junta, sample, k), _RUNG_STEPS)

@@ -23,6 +23,7 @@ from explorer.models.explain.fidelity import Fidelity
 MAX_CLASSES = 200
 _HEAVY = 20  # kurtosis; past it, a handful of rows would decide a plain R²
 _RARE = 3  # the mean error over the classes may be this many times the overall one
+_COMMON = 0.1  # the share of the rows from which a class is not rare
 _PENALTY = 0.01  # of logistic regression. Answers have no noise, so it need only keep a fit finite
 _CLOSE = 0.1  # of the amounts' spread: two amounts this near agree
 
@@ -359,7 +360,8 @@ def _logistic(
 class _RobustCrossEntropy(losses.CrossEntropy):
     """It gives up on hopeless rows, as a count of agreements does.
 
-    A row whose class gets less probability than `hopeless` has a smaller gradient.
+    A row whose class gets less probability than `hopeless` has a smaller gradient. A rare class
+    always gets little, so the limit is lower for it.
     """
 
     def __init__(self, count: int, hopeless: float) -> None:
@@ -369,7 +371,9 @@ class _RobustCrossEntropy(losses.CrossEntropy):
     def gradient(self, scores: Array, targets: Array) -> Array:
         gradient = super().gradient(scores, targets)
         right = gradient[np.arange(len(targets)), targets] + 1
-        return gradient * (right / (right + self._hopeless))[:, None]
+        shares = np.bincount(targets)[targets].astype(np.float32) / len(targets)
+        hopeless = self._hopeless * np.minimum(shares / _COMMON, 1) ** 2
+        return gradient * (right / (right + hopeless))[:, None]
 
 
 class _SoftCrossEntropy:
