@@ -74,10 +74,7 @@ class UserClass(Juntas):
     listed: bool  # whether the user gave a list
     n: int
     fixed_axes = fixed_k = True
-
-    @property
-    def search_is_evidence(self) -> bool:
-        return not any(isinstance(link, Family) for link in self.links)
+    search_is_evidence = False  # it climbs from a few starts, and can miss a rare class
 
     def describe(self, k: int, member: int | None) -> str:
         if member is None:

@@ -17,16 +17,12 @@ class Juntas:
     fixed_axes = False  # whether flipping an axis of a member may leave the class
     fixed_k = False  # whether its members all read the same number of directions
     halfspaces = False  # whether they all are halfspaces, which have a net of their own
+    search_is_evidence = True  # whether a failed search may back an uncertified rejection
 
     @property
     def smoothness(self) -> float | None:
         """An s for which every member is s-smooth, if the class sets one."""
         return None
-
-    @property
-    def search_is_evidence(self) -> bool:
-        """Whether its search is so reliable that a failure may back an uncertified rejection."""
-        return True
 
     def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
         """The locally best members on at most k directions, in any order."""
