@@ -31,7 +31,10 @@ _NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
 # The noise bound's queries take longer to draw than the implicit method's own. So with that
 # method it gets at most this many, or this share of the budget if that is more.
 _IMPLICIT_NOISE_CAP = (52_000, 0.006)
-_RESCORING_SHARE = 0.25  # of the rest, once the witness explains all the signal
+# Of the rest, once the witness explains all the signal. The first share is for a signal of 0.8 of
+# the ceiling or less, and the second for no noise, where the noise bound has nothing to show.
+_RESCORING_SHARE, _LITTLE_NOISE = (0.25, 0.9), (0.8, 1)
+_FEWEST_RESCORED = 1000  # if there is a signal: with fewer, even a perfect witness proves little
 _FITTING_SHARE = 0.7  # of the rest otherwise, to fit a stand-in
 _DISTANCE_SHARE = 0.8  # of what that leaves, to measure its distance from f
 # With a signal under the first share of the ceiling, the noise bound gets all that is then left.
@@ -115,7 +118,10 @@ class CertifyingRound:
         """Only sampling error is left, so add points to the score and to the noise bound."""
         span, score = self.report.span, self.report.score
         assert span is not None
-        for rows in blocks(int(_RESCORING_SHARE * (yield from self._left())), 1):
+        noise, left = self.certificate.noise, (yield from self._left())
+        signal = min(noise.signal / (noise.ceiling.mean or 1), 1)
+        share = np.interp(signal, _LITTLE_NOISE, _RESCORING_SHARE)
+        for rows in blocks(int(max(share * left, signal * min(left, _FEWEST_RESCORED))), 1):
             coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
         yield self._bounded()
