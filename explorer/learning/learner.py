@@ -17,14 +17,14 @@ from explorer.core.oracle import Algorithm
 from explorer.learning.losses import Loss
 from explorer.learning.network import Network
 
-# All fitted.
+# Larger steps learn sooner, and shake a fit that is nearly done.
 _RATE = 0.025  # Adam's, for the link and the log of the uncertainty
 _STRIDE = 0.2  # of a direction, as a share of its uncertainty
-_FIRST_UNCERTAINTY = 0.7
-WIDTH, WIDE = 32, 48  # units in a layer; the second is for more than three directions
+_FIRST_UNCERTAINTY = 0.7  # at most: more would blur the inputs until no link shows
+WIDTH, WIDE = 32, 48  # units in a layer, for few and many directions: more are finer, and slower
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
-_STEPS_PER_PAUSE = 25  # steps between pauses
+_STEPS_PER_PAUSE = 25  # fewer respond sooner to the app, and take longer
 
 
 class Belief(NamedTuple):
@@ -87,18 +87,12 @@ class Learner:
         """A prior for later, that stands for the points seen so far."""
         return Belief(self.directions.copy(), self.uncertainty**2)
 
-    def fit(
-        self, points: Array, targets: Array, steps: int, batch: int = 128, pace: float = 1.0
-    ) -> Algorithm[None]:
-        """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32.
-
-        `pace` scales the link's rate.
-        """
+    def fit(self, points: Array, targets: Array, steps: int, batch: int = 128) -> Algorithm[None]:
+        """Take `steps` steps of Adam, at a rate that falls to zero. `points` are float32."""
         n, k = self.directions.shape
         gradient, rates = np.zeros_like(self._weights), np.full_like(self._weights, _RATE)
         of_directions, of_uncertainty, *of_layers = self._parts(gradient)
         strides, link = self._parts(rates)[0], slice((n + 1) * k, None)
-        rates[link] *= pace
         share = batch / len(targets)  # of the priors, that one batch bears
         stiffness = self._prior_weight * share * n / self.prior.variance
         for step in range(steps):

@@ -6,13 +6,10 @@ import numpy as np
 
 from explorer.core.checks import Array
 
-_TRACKING = 0.02  # how fast a loss follows its noise level, per step; fitted
-_LOWEST, _FIRST, _HIGHEST = (
-    0.3,
-    0.8,
-    0.98,
-)  # heights; the last caps a stray label's gradient; fitted
-_FIRST_SIDE = 0.95
+_TRACKING = 0.02  # how fast a loss follows its noise level in a step: more is quick, but jumpy
+_FIRST_HEIGHT = 0.8
+_HEIGHTS = (0.3, 0.98)  # a lower one stops learning, and a higher one lets a stray label dominate
+_FIRST_SIDE = 0.95  # the most that the link starts from: nearer to 1, its gradient vanishes
 
 
 class Loss(Protocol):
@@ -35,16 +32,16 @@ class SignLoss:
         self.scale = float(abs(values).max()) or 1.0
         share = float(values.mean()) / self.scale
         # A rare class must start unsaturated, or the link would settle on a constant.
-        self.height = min(max(_FIRST, (2 + abs(share)) / 3), _HIGHEST)
+        self.height = min(max(_FIRST_HEIGHT, (2 + abs(share)) / 3), _HEIGHTS[1])
         self.bias = float(np.arctanh(np.clip(share / self.height, -_FIRST_SIDE, _FIRST_SIDE)))
 
     def gradient(self, scores: Array, targets: Array) -> Array:
         side = np.tanh(scores[:, 0])
         mean = self.height * side
-        surprise = (mean - (targets / self.scale).astype(np.float32)) / (1 - mean * mean)
-        step = _TRACKING * (1 - self.height**2) * float(surprise @ side) / len(side)
-        self.height = min(max(self.height - step, _LOWEST), _HIGHEST)
-        return (surprise * (self.height - mean * side))[:, None]
+        residual = (mean - (targets / self.scale).astype(np.float32)) / (1 - mean * mean)
+        step = _TRACKING * (1 - self.height**2) * float(residual @ side) / len(side)
+        self.height = min(max(self.height - step, _HEIGHTS[0]), _HEIGHTS[1])
+        return (residual * (self.height - mean * side))[:, None]
 
 
 class CrossEntropy:

@@ -8,8 +8,8 @@ import numpy as np
 from explorer.core.checks import Array
 
 _ROWS = 1000  # evaluated at once, so that the layers stay in the cache
-_STEEPNESS = 1.5  # steps start about as wide as the inputs' spread; fitted
-_WAVE_WEIGHT = 0.3  # of a wave at the start, beside a step's 1; fitted
+_STEEPNESS = 1.5  # of the first steps: more start with finer detail, and overfit sooner
+_WAVE_WEIGHT = 0.3  # of a wave at the start, beside a step's 1: more overfits plain links
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,32 +2,32 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, blocks
 from explorer.learning.grid import REACH, Grid, along_each_axis, cell_of, centres
-from explorer.learning.learner import WIDE, Learner
+from explorer.learning.learner import WIDE, WIDTH, Learner
 from explorer.learning.losses import SignLoss
 from explorer.learning.network import Network
 
 GRID_DIMENSIONS = 3  # more coordinates than this go to a small network
 
-# All fitted.
+KNOWN = 0.99  # the learner's belief in coordinates that it is given: more stops it turning them
+
+# More of each of these is more accurate, and takes longer.
 _MOST_CELLS = {1: 512, 2: 160, 3: 48}
-_WIDEST = 0.8
+_CELL_SCALE, _CELL_RATE = 0.9, 0.7  # cells grow as the points^(1/(rate·(d + 1)))
 _SHRINKAGES = np.array([1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e9], dtype=np.float32)
 _CHECKED = 6000  # left-out points that judge a fit
-_KNOWN = 0.99  # the learner's belief in coordinates that it is given
-_STEPS = 2000  # of a network, in batches of `_BATCH`
-_HELD_PARTS = 5  # a network is judged on one point in this many
-_CELL_SCALE, _CELL_RATE = 0.9, 0.7  # cells grow as the points^(1/(rate·(d + 1)))
-_NARROWEST = 0.7  # kernel, in cells
-_SOFT_SIGN, _TIE_BREAK = 0.15, 0.1  # see `merit`
-_NEAR, _FAR_WEIGHT = 0.6, 0.02  # see `nearness`
-_BATCH = 256
+_STEPS, _BATCH = 2000, 256  # of a network
+
+_WIDEST, _NARROWEST = 0.8, 0.7  # kernels, in deviations and in cells: a wider range takes longer
+_HELD_PARTS = 5  # a network is judged on one point in this many: more fit better, and judge worse
+_SOFT_SIGN, _TIE_BREAK = 0.15, 0.1  # of `merit`: more is steadier, but less like the correlation
+_NEAR, _FAR_WEIGHT = 0.6, 0.02  # of `nearness`: more is steadier, but heeds the boundary less
 
 
 class Mean(Protocol):
@@ -44,6 +44,12 @@ class NetworkMean:
 
     network: Network
     height: float
+
+    @classmethod
+    def of(cls, learner: Learner, frame: Array) -> Self:
+        """What a `sign_learner` has fitted, in the coordinates along `frame`."""
+        assert isinstance(loss := learner.loss, SignLoss)
+        return cls(learner.network.after(frame.T @ learner.directions), loss.scale * loss.height)
 
     def __call__(self, points: Array) -> Array:
         return self.height * np.tanh(self.network(points)[:, 0], dtype=float)
@@ -77,6 +83,20 @@ def nearness(means: Array) -> Array:
     return np.exp(-((means / (_NEAR * abs(means).max() + 1e-12)) ** 2)) + _FAR_WEIGHT
 
 
+def sign_learner(
+    directions: Array,
+    values: Array,
+    cosines: Array | float,
+    rng: np.random.Generator,
+    frequencies: Array | None = None,
+) -> Learner:
+    """A learner for values like these, which starts at their mean."""
+    loss, width = SignLoss(values), WIDTH if directions.shape[1] <= GRID_DIMENSIONS else WIDE
+    learner = Learner(directions, loss, rng, cosines=cosines, width=width, frequencies=frequencies)
+    learner.network.layers[-1][-1] = loss.bias
+    return learner
+
+
 def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm[Regression]:
     """Fit by kernels or, in more dimensions, by the learner."""
     yield
@@ -85,11 +105,10 @@ def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm
     held, fitted = np.split(
         rng.permutation(len(values)), [min(len(values) // _HELD_PARTS + 1, _CHECKED)]
     )
-    loss = SignLoss(values)
-    learner = Learner(np.eye(points.shape[1]), loss, rng, cosines=_KNOWN, width=WIDE)
-    learner.network.layers[-1][-1] = loss.bias
+    axes = np.eye(points.shape[1])
+    learner = sign_learner(axes, values, KNOWN, rng)
     yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, _BATCH)
-    mean = NetworkMean(learner.network.after(learner.directions), loss.scale * loss.height)
+    mean = NetworkMean.of(learner, axes)
     return Regression(mean, merit(mean(points[held]), values[held]))
 
 

@@ -1,4 +1,4 @@
-"""The explicit method: gradients as vectors, then PCA, search, polish and score."""
+"""The explicit method: gradient PCA, then local gradients, search, polish and score."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,42 +11,49 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, blocks, spent
 from explorer.learning.cells import Cells
 from explorer.learning.frames import carried, extended, orthonormal
+from explorer.learning.frequencies import frequencies
+from explorer.learning.regression import KNOWN
 from explorer.tester.classes.juntas import sign_of
 from explorer.tester.goals import Goal
 from explorer.tester.local.finder import DirectionFinder
 from explorer.tester.options import Options
-from explorer.tester.polish.active import Active
-from explorer.tester.polish.memory import Memory
+from explorer.tester.polish.active import ActiveLearner
+from explorer.tester.polish.memory import MOST_ROWS, Memory
 from explorer.tester.polish.planes import Planes
-from explorer.tester.polish.waves import frequencies
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.scoring import Report, RunningScore, Stage
 from explorer.tester.search import Fit, MeanFit, SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
-_SEARCH_IN_SPAN, _MOST_IN_SPAN, _MOST_SEARCHED, _SPARE = 0.3, 5000, 0.9, 2
-_COS, _WAVES, _WAVY, _RADIUS, _OVER = 0.99, (40, 14, 7), 500, 0.7, 1.4
 LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
 
-# Shares of the budget, all fitted.
+# Shares of the budget. Polish gets what these leave, so each trades its own stage against that.
 _GRADIENTS = (0.04, 0.3)  # the larger one from `_AMPLE` queries for each input and direction
 _AMPLE = 250
 _GRADIENTS_UNPOLISHED = 0.7
 _PREVIEW = 0.005  # for each fit before the search
 _SEARCH = 0.15
 _SEARCH_BEFORE_POLISH = 0.05
+_SEARCH_IN_SPAN, _MOST_IN_SPAN = 0.3, 5000  # of what local gradients leave, and its most points
+_MOST_SEARCHED = 0.9  # of the same, for the cells between many planes
 _SCORE = 0.1
 
-# Counts, all fitted.
+# Counts. More anchors steady the spectrum, and more offsets for each lower its noise floor.
 _ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
 _ANCHOR_FLOATS, _ANCHORS_THAT_FIT = 500_000, 64  # a cap on memory, which spares this many
-_OFFSETS = 20  # times √n, for each anchor: more lower the noise floor, fewer steady the spectrum
+_OFFSETS = 20  # times √n, for each anchor
 _FEWEST_PAIRS = 16  # that an anchor keeps, where that takes fewer than the usual anchors
+# More of each of these is more accurate, and takes longer.
 _EARLY = (12, 6, 3)  # a checkpoint after one in each of these many anchors
 _PREVIEWED = (4, 10_000)
 _MOST_FITTED = 50_000
+_POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _HELD_OUT = (500, 1500)  # see `ExplicitSchedule.held_out`
 _HELD_OUT_FLOATS = 2**21
+
+_RADIUS = 0.7  # of P_t's, for gradients on a soft boundary: less sees more detail, and more noise
+_HIGHEST_FREQUENCY = (40, 14, 7)  # sought in 1, 2 and 3 directions: more thins out the search
+_FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
 
 
 @dataclass(frozen=True)
@@ -144,9 +151,12 @@ class Explicit:
         self.finder = DirectionFinder(options.n, options.k, budget, self.rng)
         errors = yield from self._find_directions(self.finder)
         left = yield from self._left()
-        wanted = 0 if errors is not None else min(_SEARCH_IN_SPAN * left, _MOST_IN_SPAN)
-        wanted = self.finder.cells_cost if self.flat else wanted
-        count = max(int(min(max(wanted, plan.fitted), _MOST_SEARCHED * left)), _PREVIEWED[0])
+        count = plan.fitted
+        if self.flat:
+            count = max(count, self.finder.cells_cost)
+        elif errors is None or self.kept > options.k:
+            count = max(count, min(int(_SEARCH_IN_SPAN * left), _MOST_IN_SPAN))
+        count = max(min(count, int(_MOST_SEARCHED * left)), _PREVIEWED[0])
         search = yield from self._search(count, self.goal.effort)
         fits = yield from self.goal.choose(search, options)
         yield from self._score(fits, "search")
@@ -169,9 +179,7 @@ class Explicit:
         yield from finder.find_sharp()
         final = finder.complete and not self._spectrum_leaves(finder.axes[0])
         if final:
-            if flat := (yield from finder.is_flat()):
-                yield from finder.centre(finder.planes, (yield from self._left()) // 2)
-            self.flat = flat
+            self.flat = yield from finder.is_flat()
         else:
             radius = _RADIUS * mixing(self.options.t)[1]
             yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
@@ -188,7 +196,7 @@ class Explicit:
 
     def _start_polish(
         self, finder: DirectionFinder, search: SubspaceSearch, errors: Array | None
-    ) -> Algorithm[Active | Planes]:
+    ) -> Algorithm[ActiveLearner | Planes]:
         k, width = self.options.k, self.span.shape[1]
         best = (yield from search.means(k))[0]
         if isinstance(best.link, Cells):
@@ -196,20 +204,20 @@ class Explicit:
         frame = extended(best.frame, np.eye(width), k) if self.kept > k else np.eye(width)
         if errors is None:
             frame, span = frame[:, : max(self.kept, 1)], self.span
-            cosines = np.full(frame.shape[1], _COS)
-            memory = Memory(width, self.options.queries)
+            cosines = np.full(frame.shape[1], KNOWN)
+            memory = Memory(width, min(_POLISHED_IN_SPAN * (width**2 + 1), MOST_ROWS))
             memory.add(search.coordinates, search.values)
         else:
-            if self.refit and width <= k + _SPARE:
-                frame = np.eye(width)
-            cosines = np.sqrt(np.clip(1 - _OVER * errors @ frame**2, 0, 0.999))
+            cosines = np.sqrt(np.clip(1 - errors @ frame**2, 0, 0.999))
             memory, frame, span = self.memory, self.span @ frame, None
             best = replace(best, frame=self.span @ best.frame)
-        waves, d = None, frame.shape[1]
-        if d <= 3 and len(search.values) > _WAVY:
-            highest = _WAVES[d - 1] if errors is None else 3 / mixing(self.options.t)[1]
+        waves, count = None, frame.shape[1]
+        if count <= len(_HIGHEST_FREQUENCY) and len(search.values) > _FEWEST_FOR_FREQUENCIES:
+            # Directions that come from P_t f are too rough for detail that P_t wipes out.
+            smoothed = 3 / mixing(self.options.t)[1]
+            highest = _HIGHEST_FREQUENCY[count - 1] if errors is None else smoothed
             waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
-        active = Active(memory, frame, cosines, waves, span, k, self.rng)
+        active = ActiveLearner(memory, frame, cosines, waves, span, self.rng)
         yield from active.begin(best)
         return active
 

@@ -11,16 +11,17 @@ from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal, sine
 from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
 
-# All fitted.
+# More of each of these searches better, and takes longer.
 _SCREENED = 4000  # points that rank the starting frames
-_SAME = 0.3  # frames with a smaller sine between them have found the same optimum
-_AGREE = 0.85  # functions with a larger cosine between them are one structure
-_WORTH = 0.005  # the merit that a direction below the noise floor has to add
-_HELD_OUT_NOISE = 0.03  # in the difference of a network's merit and a grid's
 _SPARE_AXES, _MOST_SUBSETS = 3, 10  # starts from sets of eigenvectors
 _RANDOM_STARTS = 4  # for each unit of effort
 _CLIMBS, _SETTLED = 8, 0.01  # the most Gauss-Newton steps, and the size that ends them
-_FLAT = 1e-3  # an axis with less of the curvature takes no step
+
+_SAME = 0.3  # the sine under which two frames are one: more merges distinct optima
+_AGREE = 0.85  # the cosine over which two functions are one witness: more lists near copies
+_WORTH = 0.005  # the merit that a direction below the noise floor must add: less admits noise
+_HELD_OUT_NOISE = 0.03  # a network is judged on few points, so it may trail a grid by this much
+_FLAT = 1e-3  # an axis with less of the curvature takes no step, which would be mostly noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,7 @@ class SubspaceSearch:
     effort: int
     rng: np.random.Generator
     polished: MeanFit | None = None
-    planes: tuple[Array, Array] | None = (
-        None  # normals and thresholds, if they are all the boundary
-    )
+    planes: tuple[Array, Array] | None = None  # normals and thresholds, if they are the boundary
     _found: dict[int, list[MeanFit]] = field(default_factory=dict)
 
     def means(self, k: int) -> Algorithm[list[MeanFit]]:

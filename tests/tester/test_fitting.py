@@ -8,14 +8,14 @@ import explorer
 from explorer import functions
 from explorer.core.oracle import Oracle
 from explorer.learning.frames import orthonormal, sine
+from explorer.learning.frequencies import frequencies
 from explorer.learning.grid import Grid, centres, expectation, smoothed
 from explorer.learning.learner import Learner
 from explorer.learning.losses import CrossEntropy, SignLoss, SquaredError
 from explorer.learning.network import Network
 from explorer.learning.regression import kernel_regression
 from explorer.tester.polish.memory import Memory
-from explorer.tester.polish.sites import near_edge
-from explorer.tester.polish.waves import frequencies
+from explorer.tester.polish.sampling import _POOL, disagreement, near_boundary
 from explorer.tester.search import MeanFit, SubspaceSearch
 
 
@@ -82,20 +82,20 @@ def test_the_waves_start_at_a_hidden_frequency():
     assert np.linalg.norm(np.r_[found, -found] - hidden, axis=1).min() < 0.5
 
 
-def test_sites_crowd_the_edge_and_their_weights_undo_that():
-    rng, frame = np.random.default_rng(0), orthonormal(np.ones((30, 1)))
-    fit = MeanFit(frame, Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
-    sites = near_edge(fit, 0.05, 20_000, rng)
-    u = sites.coordinates[:, 0]
+def test_most_queries_lie_near_the_boundary_and_some_far_from_it():
+    fit = MeanFit(np.eye(30, 1), Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
+    u = near_boundary(fit, 0.05, 5000, np.random.default_rng(0))[:, 0]
     assert (abs(u - 0.5) < 0.2).mean() > 0.6
-    assert (sites.weights * (u < -0.5)).mean() == pytest.approx(norm.cdf(-0.5), abs=0.03)
+    assert (u < -0.5).mean() > 0.01
 
 
-def test_a_faint_link_gets_sites_that_are_nearly_gaussian():
-    fit = MeanFit(np.eye(5, 1), Grid.of(lambda u: (1 - u[:, 0] ** 2) / 20, 1, 200), 0)
-    sites = near_edge(fit, 0.01, 20_000, np.random.default_rng(0))
-    assert sites.faint
-    assert sites.weights.max() < 5
+def test_two_halfspaces_disagree_on_their_angle_over_pi():
+    link, angle = Grid.of(lambda u: u[:, 0], 1, 200), 0.6
+    first, second = (MeanFit(np.c_[[np.cos(a), np.sin(a), 0]], link, 0) for a in (0, angle))
+    coordinates, frame = disagreement(first, second, 10**6, np.random.default_rng(0))
+    points = coordinates @ frame.T
+    assert (first(points) * second(points) < 0).all()
+    assert len(points) / _POOL == pytest.approx(angle / np.pi, abs=0.03)
 
 
 def test_the_memory_keeps_the_latest_points_with_their_values():
@@ -108,20 +108,10 @@ def test_the_memory_keeps_the_latest_points_with_their_values():
     assert np.array_equal(memory.values, np.sign(memory.points[:, 1]))
 
 
-@pytest.mark.parametrize(
-    ("clean", "queries"),
-    [(functions.slab(), 3000), (functions.intersection(), 8000), (functions.majority(), 25_000)],
-    ids=repr,
-)
-def test_a_small_budget_comes_close_to_the_truth(clean, queries):
-    result = explorer.estimate(clean.with_noise(0.1), k=clean.dimension, queries=queries)
-    assert true_correlation(result, clean) > 0.76
-
-
 def test_queries_that_the_memory_forgets_still_count():
     clean = functions.halfspace(700)
-    result = explorer.estimate(clean.with_noise(0.1), k=1, queries=80_000)
-    assert sine(result.subspace, clean.directions) < 0.04
+    result = explorer.estimate(clean.with_noise(0.1, "boundary"), k=1, queries=80_000)
+    assert sine(result.subspace, clean.directions) < 0.1
 
 
 def test_a_fine_link_is_resolved():

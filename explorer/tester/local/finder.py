@@ -11,7 +11,13 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, spent
-from explorer.tester.local.gradients import Gradient, SmoothedGradient, batch_size, principal_axes
+from explorer.tester.local.gradients import (
+    STALLED,
+    Gradient,
+    SmoothedGradient,
+    batch_size,
+    principal_axes,
+)
 from explorer.tester.local.tangent import TangentPlane, normal_cost, normals_and_thresholds
 from explorer.tester.local.votes import RADIUS, Segment, Voter, pairs_in_a_cell, pairs_off
 from explorer.tester.samples import at_most
@@ -19,25 +25,26 @@ from explorer.tester.spectrum import Spectrum, spectrum_size
 
 # An error is about the tangent of the angle to the truth. A smaller one costs more queries.
 _ROUGH = 0.12  # of a normal, before the next is sought
+FINEST = 6e-4  # past this, the score can no longer tell
 _LINK_COST = 30  # over the budget, the error at which queries are better spent on the link
-_START = 0.7  # of a direction on a soft boundary, before the learner takes over
+_USABLE = 0.7  # the most for a direction that a learner can start from
 _NEW = 0.4  # the most for a direction to count as new: more admits mere errors
-_STALLED = 3  # times its expected error, at which a normal is given up
-_MARGIN = 4  # errors around a known plane, within which a change of label is no news
-_FURTHEST = 0.4  # a wider margin would hide new boundaries too
+_MARGIN, _WIDEST = 4, 0.4  # errors around a known plane: more hide it better, and new ones too
+_SLIGHT = 0.02  # a boundary this near to planes is flat: less is fooled by their own errors
 
-# Shares of the budget. Each is lost where its step finds nothing.
+# Shares of the budget. More makes a step surer, and is lost where that step finds nothing.
 _NOISE = 0.05  # to measure the flip rate
 _CHECK, _FEWEST_VOTES = 0.025, 50  # to look for a pair of points with different labels
-_EAGER = 4  # times as much, while fewer than k directions are known
+_CHECKS_BELOW_K = 4  # times as much, while fewer than k directions are known
+_FLAT_VOTES = 2500  # at most, to look for a curve in the boundary
 _ONE_MORE, _FURTHER = 0.9, 0.3  # spent, at most, after direction k + 1, and after any later one
 _REFINING = 0.75  # of what is left: the rest fits the link
 _SOFT = 0.45  # of what is left, for gradients on a soft boundary: the rest is the learner's
 
-_MISSES = 2  # boundary points without a normal, before the boundary is taken to be soft
-_MISS_COST = 3000  # queries × signal² in the budget that allow one more: chance misses happen too
+_MISSES = 3  # points without a normal that show a soft boundary: fewer can happen by chance
 _SOFT_BATCHES = 3  # for a gradient on a soft boundary: more make it clearer, but leave fewer
-_SOFT_POINTS = 3  # such gradients for each direction, at most
+_SOFT_POINTS = 8  # such gradients for each direction, at most
+_SOFT_COST = 30  # batches for each direction in the budget, past which more of them are taken
 _CELL = 15  # points × signal² for each cell: with fewer, some cells get the wrong label
 
 
@@ -50,7 +57,6 @@ class DirectionFinder:
         self.voter = Voter(n, rng)
         self.gradients: list[Gradient] = []
         self.complete = False  # whether no label was seen to depend on any other direction
-        self._soft_points: list[Array] = []
         self._undecided: list[TangentPlane] = []  # too rough to tell whether they are new
         self._earlier: list[tuple[Array, float]] = []  # directions from PCA, and their errors
 
@@ -88,21 +94,22 @@ class DirectionFinder:
         yield from self.voter.measure(int(_NOISE * self._budget))
         if self.voter.smooth:
             yield from at_most((yield from self._left()), self._add_differences())
-        left = yield from self._left()
-        affordable = np.exp(-_REFINING * left / self._k / self._cost(np.exp(-1)))
-        if affordable < _START:
-            yield from at_most(left, self._add_normals(max(affordable, _ROUGH)))
+        yield from self._add_normals(_ROUGH, self._k)
         if not (self.complete and self.planes):
             return
         queries = int(_REFINING * ((yield from self._left()) - self.cells_cost))
-        error = min(_LINK_COST / self._budget, _ROUGH)
+        error = np.clip(_LINK_COST / self._budget, FINEST, _ROUGH)
         yield from self.refine(queries, error, self.planes + self._undecided)
-        # Normals that are nearly parallel could not be told apart while they were rough.
+        # A second look replaces the normals that stalled, and finds those that are so nearly
+        # parallel to others that rough ones hid them.
+        error = max(plane.expected_error for plane in self.planes)
+        stalled = [plane for plane in self.planes if plane.stalled and plane.error > _SLIGHT]
+        self.gradients = [each for each in self.gradients if each not in stalled]
         for plane in self._undecided:
             self._add_if_new(plane)
-        error = max(plane.expected_error for plane in self.planes)
-        if 2 * self._cost(error) < (yield from self._left()):
-            yield from at_most((yield from self._left()), self._add_normals(error))
+        if stalled or 2 * self._cost(error) < (yield from self._left()):
+            yield from self._add_normals(error, 1)
+            self.complete = bool(self.gradients)
 
     def find_soft(self, spectrum: Spectrum, radius: float) -> Algorithm[None]:
         """Add gradients of a smoothed f to the spectrum's vectors, until k directions are clear."""
@@ -111,26 +118,21 @@ class DirectionFinder:
 
     def refine(self, queries: int, error: float, gradients: Sequence[Gradient]) -> Algorithm[None]:
         """Spend up to `queries` on the roughest of `gradients`, until all reach this `error`."""
-        for _ in range(queries // self.batch if gradients else 0):
-            roughest = max(gradients, key=lambda gradient: gradient.expected_error)
-            if roughest.expected_error <= error:
+        for _ in range(queries // self.batch):
+            rough = [each for each in gradients if each.expected_error > error and not each.stalled]
+            if not rough:
                 break
-            yield from roughest.refine()
-
-    def centre(self, planes: list[TangentPlane], queries: int) -> Algorithm[None]:
-        """Place the thresholds of as many planes as `queries` allow."""
-        for plane in planes[: queries // planes[0].centring_cost]:
-            yield from plane.centre(self.axes[0])
+            yield from max(rough, key=lambda each: each.expected_error).refine()
 
     def is_flat(self) -> Algorithm[bool]:
         """Whether the planes seem to be the whole boundary, so that no cell holds both labels."""
         if not self.complete or len(self.planes) < len(self.gradients):
             return False
-        margin = min(_MARGIN * max(plane.error for plane in self.planes), _FURTHEST)
+        margin = min(_MARGIN * max(plane.error for plane in self.planes) + _SLIGHT, _WIDEST)
         pairs = self.voter.differing(pairs_in_a_cell(*self.cuts, margin, self._rng))
-        return (
-            yield from at_most(min(2 * self._check(), (yield from self._left())), pairs)
-        ) is None
+        spare = (yield from self._left()) - self.cells_cost
+        queries = max(min(spare / 2, _FLAT_VOTES * self.voter.size), self._check())
+        return (yield from at_most(min(queries, (yield from self._left())), pairs)) is None
 
     def _add_differences(self) -> Algorithm[None]:
         """Each is taken where f is steepest outside the known directions, among a few points."""
@@ -138,16 +140,22 @@ class DirectionFinder:
             count = int(np.clip(self._check() / 4, 1, 2**19 // self._n))
             points, others = pairs_off(self.axes[0], self._rng)(count)
             rises = (yield points + RADIUS * (others - points)) - (yield points.copy())
-            gradient = Gradient(points[abs(rises).argmax()].copy(), RADIUS, self._rng)
+            gradient = Gradient(points[abs(rises).argmax()].copy(), RADIUS / 10, self._rng)
             yield from gradient.refine()
             if not self._add_if_new(gradient):
                 return
 
-    def _add_normals(self, error: float) -> Algorithm[None]:
+    def _add_normals(self, error: float, count: int) -> Algorithm[None]:
+        """Find new normals to this `error`, or to the least that leaves room for `count`."""
+        left = yield from self._left()
+        error = max(error, np.exp(-_REFINING * left / count / self._cost(np.exp(-1))))
+        if error < _USABLE:
+            yield from at_most(left, self._collect_normals(error))
+
+    def _collect_normals(self, error: float) -> Algorithm[None]:
         self.complete, misses = False, 0
-        allowed = _MISSES + self._budget * self.voter.signal**2 // _MISS_COST
         while len(self.gradients) < self._n:
-            queries = self._check() * (_EAGER if len(self.gradients) < self._k else 1)
+            queries = self._check() * (_CHECKS_BELOW_K if len(self.gradients) < self._k else 1)
             segment = yield from at_most(queries, self._crossing(*self.axes))
             if segment is None:
                 break
@@ -156,16 +164,11 @@ class DirectionFinder:
             point = yield from self.voter.bisect(segment, RADIUS)
             plane = TangentPlane(point, self.voter.signal, self._rng)
             if (yield from self.voter.is_sharp(point, segment)):
-                for _ in range(2 * self._cost(error) // self.batch + 2):
-                    yield from plane.refine()
-                    stalled = plane.error > _STALLED * plane.expected_error
-                    spent_out = (yield from self._left()) < self.batch
-                    if plane.expected_error <= error or stalled or spent_out:
-                        break
-            if plane.error > _STALLED * min(error, plane.expected_error):
-                self._soft_points.append(point)
+                queries = min(2 * (self._cost(error) + self.batch), (yield from self._left()))
+                yield from self.refine(queries, error, [plane])
+            if plane.error > STALLED * min(error, plane.expected_error):
                 misses += 1
-                if misses >= allowed + len(self.gradients):
+                if misses >= _MISSES + len(self.gradients):
                     return
             elif not self._add_if_new(plane):
                 self._undecided = [plane] if len(self.gradients) < self._k else []
@@ -173,14 +176,15 @@ class DirectionFinder:
         self.complete = bool(self.gradients)
 
     def _add_smoothed(self, radius: float) -> Algorithm[None]:
+        """The learner needs a start within the link's detail, and a better one if that is cheap."""
+        cheapness = min(np.sqrt(_SOFT_COST * self.batch * self._k / self._budget), 1)
         for _ in range(_SOFT_POINTS * self._k):
             axes, errors = self.axes
-            if (clear := (errors <= _START).sum()) >= self._k:
+            if (clear := (errors <= min(2 * radius, _USABLE) * cheapness).sum()) >= self._k:
                 return
-            if not self._soft_points:
-                segment = yield from self._crossing(axes[:, :clear], errors[:clear])
-                self._soft_points.append((yield from self.voter.bisect(segment, radius / 4)))
-            gradient = SmoothedGradient(self._soft_points.pop(), radius, self._rng)
+            segment = yield from self._crossing(axes[:, :clear], errors[:clear])
+            point = yield from self.voter.bisect(segment, radius / 4)
+            gradient = SmoothedGradient(point, radius, self._rng)
             for _ in range(_SOFT_BATCHES):
                 yield from gradient.refine()
             self.gradients.append(gradient)
@@ -195,7 +199,7 @@ class DirectionFinder:
 
     def _crossing(self, axes: Array, errors: Array) -> Algorithm[Segment]:
         """A segment across the boundary, and orthogonal to `axes`."""
-        moves = (axes * np.minimum(_MARGIN * errors, _FURTHEST)).T
+        moves = (axes * np.minimum(_MARGIN * errors, _WIDEST)).T
         return self.voter.differing(pairs_off(axes, self._rng), moves)
 
     def _check(self) -> int:

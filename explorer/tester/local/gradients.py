@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, blocks
 
+STALLED = 3  # times its expected error, at which an estimate is given up: less gives up good ones
 _SPARE = 4  # coordinates: more measure the error better, but each costs as much as an input
 _FEWEST = 32  # coordinates, so that averages over them are steady
 
@@ -78,6 +79,11 @@ class Gradient:
     def expected_error(self) -> float:
         """The error that theory predicts, where it predicts one."""
         return self.error
+
+    @property
+    def stalled(self) -> bool:
+        """Whether it lags far behind theory, as it does at a corner of the boundary."""
+        return np.inf > self.error > STALLED * self.expected_error
 
     def refine(self) -> Algorithm[None]:
         """Spend one batch of queries."""

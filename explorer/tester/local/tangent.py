@@ -19,15 +19,12 @@ from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.tester.local.gradients import Gradient, Offsets, batch_size, unit
 from explorer.tester.local.votes import RADIUS, labels
-from explorer.tester.samples import lifted
 
 _REVISITED = 7  # batches: more learn a little more from the same queries, but take longer
-_CAUTION = 0.95  # the share of its expected progress that a batch is credited with
-_MOST_PROGRESS = 0.7  # the share of the variance that one batch may remove
+_CAUTION = 0.95  # of its expected progress, that a batch is credited with: more is overconfident
+_MOST_PROGRESS = 0.7  # the share of the variance that one batch may remove, lest it collapse
 _STEEPEST = 0.01  # the least last coordinate: a smaller one would put its query far away
-_TRUST = 20  # labels × signal⁴ that the given signal counts for: fewer correct it sooner
 _FEEDBACK = 1.2  # see `_widen`: more recovers sooner from a wrong belief, but shakes a right one
-_CENTRING = 16  # queries × signal² in each of two steps that place the threshold
 
 
 def normal_cost(n: int, signal: float, error: float) -> int:
@@ -42,7 +39,6 @@ class _Batch:
     labels: Array
     shift: Array  # its factor's mean times its precision
     precision: float = 0.0
-    tally: Array | float = 0.0  # its part of `TangentPlane._tally`
 
 
 class TangentPlane(Gradient):
@@ -51,9 +47,7 @@ class TangentPlane(Gradient):
     def __init__(self, point: Array, signal: float, rng: np.random.Generator) -> None:
         super().__init__(point, 3 * RADIUS, rng)
         self.threshold = 0.0
-        # Σ label·prediction and Σ prediction², whose ratio goes on estimating the signal.
-        self._tally = _TRUST / signal**4 * np.array([signal, 1])
-        self.centring_cost = 2 * int(_CENTRING / signal**2)
+        self._signal = signal
         self._precision: float = 1.0  # of the belief, whose mean is `_vector` over this
         self._batches: deque[_Batch] = deque(maxlen=_REVISITED)
         self._path = np.zeros_like(self._vector)
@@ -65,10 +59,6 @@ class TangentPlane(Gradient):
     @property
     def error(self) -> float:
         return max(super().error, self.expected_error)
-
-    @property
-    def _signal(self) -> float:
-        return min(abs(self._tally[0]) / self._tally[1], 0.99)
 
     def refine(self) -> Algorithm[None]:
         n, normal = len(self.point), unit(self._vector)
@@ -87,14 +77,6 @@ class TangentPlane(Gradient):
         distance = self._radius * self._vector[-1] / (np.linalg.norm(self._vector[:n]) + 1e-300)
         self.threshold = self.point @ self.direction - distance
 
-    def centre(self, span: Array) -> Algorithm[None]:
-        """Move the threshold to suit typical points, which are far from `point` outside `span`."""
-        for _ in range(2):
-            on_plane = self.point + (self.threshold - self.point @ self.direction) * self.direction
-            inside = np.tile(on_plane @ span, (self.centring_cost // 2, 1))
-            excess = labels((yield from lifted(inside, span, self._rng))).mean()
-            self.threshold -= self.expected_error * excess / self._signal
-
     def _widen(self, step: Array) -> None:
         """Steps that keep their heading show that the belief is too narrow, and the reverse."""
         factor = float(np.exp(-_FEEDBACK * self._signal * step @ self._path))
@@ -108,20 +90,14 @@ class TangentPlane(Gradient):
         shift, precision = self._vector - batch.shift, self._precision - batch.precision
         mean, normal = shift / np.sqrt(precision), batch.normal  # in standard deviations
         margins = batch.labels * batch.offsets.times(mean - (mean @ normal) * normal)
-        agreements = erf(margins / np.sqrt(2))
-        likelihoods = (1 + self._signal * agreements) / 2
+        likelihoods = (1 + self._signal * erf(margins / np.sqrt(2))) / 2
         slopes = self._signal * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi) / likelihoods
         step = batch.offsets.mean(slopes * batch.labels)
-        progress = float(
-            np.clip(_CAUTION * np.mean(slopes * (slopes + margins)), 0, _MOST_PROGRESS)
-        )
-        self._precision = precision / (1 - progress)
-        self._vector = (
-            (mean + step - (step @ normal) * normal) * np.sqrt(precision) / (1 - progress)
-        )
+        progress = np.clip(_CAUTION * np.mean(slopes * (slopes + margins)), 0, _MOST_PROGRESS)
+        mean += step - (step @ normal) * normal
+        self._precision = precision / (1 - float(progress))
+        self._vector = mean * np.sqrt(precision) / (1 - progress)
         batch.shift, batch.precision = self._vector - shift, self._precision - precision
-        tally = np.array([agreements.sum(), agreements @ agreements])
-        self._tally, batch.tally = self._tally + tally - batch.tally, tally
 
 
 def normals_and_thresholds(planes: list[TangentPlane]) -> tuple[Array, Array]:

@@ -18,7 +18,7 @@ RADIUS = 1e-3  # a boundary is flat within this distance, and float32 can still 
 _CENTRES = 12  # of the neighbourhoods that measure the noise
 _MEASURED = (40, 300)  # queries × signal² for that, by budget: more steady every later step
 _VOTE = 0.6  # queries × signal² in one vote: fewer waste less, but take more calls of f
-_DIFFERENT, _SHARP = 8, 4.5  # the log odds that end each test: more are slower, and err less
+_SURE, _SOFT = 8, 4.5  # the log odds that end each test: more are slower, and err less
 _TRUSTED = 0.9  # the most signal that a vote counts on, so that no one label settles a test
 _MOST_VOTES = 80  # in one bisection
 _GRADUAL = 0.02  # the most that smooth values vary in a neighbourhood, as a share of their size
@@ -112,7 +112,7 @@ class Voter:
                 moved = ends + self._rng.standard_normal((len(evidence), len(moves))) @ moves
                 odds = (yield from self.log_odds(moved.reshape(-1, self._n))).reshape(2, -1)
                 evidence += np.logaddexp(*odds) - np.logaddexp(odds.sum(axis=0), 0)
-                if evidence[best := evidence.argmax()] > _DIFFERENT + np.log(tried):
+                if evidence[best := evidence.argmax()] > _SURE + np.log(tried):
                     return Segment(*moved[np.argsort(-odds[:, best]), best])
                 ends, evidence = ends[:, evidence > 0], evidence[evidence > 0]
 
@@ -137,7 +137,7 @@ class Voter:
         sides = np.array([1, -1])
         beside = point + np.outer(3 * RADIUS * sides, segment.positive - segment.negative)
         evidence = 0.0
-        while abs(evidence) < _SHARP:
+        while -_SOFT < evidence < _SURE:
             odds = yield from self.log_odds(beside)
             evidence += np.log1p(_TRUSTED * sides * np.tanh(odds / 2)).sum()
         return evidence > 0
@@ -147,5 +147,5 @@ class Voter:
         values = np.empty(len(centres) * size)
         for rows in blocks(len(values), self._n):
             near = centres[np.arange(rows.start, rows.stop) // size]
-            values[rows] = yield near + RADIUS / 10 * self._rng.standard_normal(near.shape)
+            values[rows] = yield near + self._rng.uniform(-RADIUS / 6, RADIUS / 6, near.shape)
         return values.reshape(-1, size)

@@ -7,21 +7,23 @@ from explorer.core.oracle import Algorithm, T
 from explorer.tester.samples import relayed
 
 _MOST_FLOATS = 2**23  # 32 MB
-_MOST_ROWS = 2**17
-_WINDOW = 8  # queries for each unknown that a learner needs to keep, once it forgets; fitted
+MOST_ROWS = 2**17  # more would seldom be drawn for a batch
+_WINDOW = 8  # points for each unknown, in a memory that forgets: with fewer the learner drifts
+_REFILLS = 20  # of the memory: past these, queries are better spent on the score
 
 
 class Memory:
     """The latest `capacity` points of R^n, with their values."""
 
     def __init__(self, n: int, budget: int) -> None:
-        self.capacity = min(_MOST_FLOATS // n, _MOST_ROWS, budget)
+        self.capacity = min(_MOST_FLOATS // n, MOST_ROWS, budget)
         self.overflows = self.capacity < budget
         self._n = n
         if not self.serves(1):
             self.capacity = 1
         self._points = np.empty((self.capacity, n), np.float32)
         self._values = np.empty(self.capacity)
+        self.most_useful = _REFILLS * self.capacity if self.overflows else budget
         self.added = 0
 
     @property
@@ -35,9 +37,6 @@ class Memory:
     def serves(self, width: int) -> bool:
         """Whether it is large enough for a learner on `width` directions."""
         return not self.overflows or self.capacity >= _WINDOW * self._n * width
-
-    def clear(self) -> None:
-        self.added = 0
 
     def add(self, points: Array, values: Array) -> None:
         count = min(len(points), self.capacity)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from explorer.core.oracle import Algorithm
 from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal
-from explorer.tester.local.finder import DirectionFinder
+from explorer.tester.local.finder import FINEST, DirectionFinder
 from explorer.tester.local.tangent import normals_and_thresholds
 from explorer.tester.search import MeanFit
-
-_LEAST_ERROR = 1e-4  # past this, queries are better spent on the score
 
 
 class Planes:
@@ -30,8 +28,4 @@ class Planes:
         return [queries]
 
     def improve(self, queries: int) -> Algorithm[None]:
-        finder, planes = self._finder, self._planes
-        centring = len(planes) * planes[0].centring_cost
-        if queries >= centring + finder.batch:
-            yield from finder.refine(queries - centring, _LEAST_ERROR, planes)
-            yield from finder.centre(planes, centring)
+        return self._finder.refine(queries, FINEST, self._planes)

@@ -4,12 +4,13 @@ import numpy as np
 
 from explorer.core.checks import Array
 
-# All fitted.
+# More of each of these finds fainter or finer patterns, and takes longer.
 _WAVES, _SOUGHT = 16, 6  # in all; of those, the ones that the values choose
 _POINTS = 1000
 _MOST_TRIED = 2048
 _DENSITY = 8  # frequencies tried in each unit of highest^d
-_FALSE_PEAKS = 0.1
+
+_FALSE_PEAKS = 0.1  # expected from noise alone: more admits fainter peaks, and false ones
 _APART = 2.0  # a Gaussian's spectrum is about 1 wide, so closer frequencies are one peak
 
 
