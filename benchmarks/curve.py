@@ -1,4 +1,4 @@
-"""Correlation against queries, beside peers that choose their queries and peers that do not."""
+"""Correlation against queries, beside peers that also choose their queries."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from shapes import FLIPS, STANDARD, TRUTH
 import explorer
 
 N, SEEDS = 100, 5
-BUDGETS = (500, 1000, 1500, 2000, 3000, 4500, 6000, 8000, 12_000, 16_000, 25_000)
+BUDGETS = (500, 750, 1000, 1250, 1500, 2000, 2500, 3000, 4000, 5000, 6000, 8000, 12_000)
 FUNCTIONS = ("Halfspace", "Parity of 2", "Parity of 3")
 
 
@@ -29,10 +29,8 @@ def limit(k, queries):
 
 METHODS = {
     "Ours": ours,
-    "Logistic, adaptive": partial(peers.growing, peers.logistic, adaptive=True),
-    "Logistic": partial(peers.growing, peers.logistic, adaptive=False),
-    "MLP, adaptive": partial(peers.growing, peers.perceptron, adaptive=True),
-    "MLP": partial(peers.growing, peers.perceptron, adaptive=False),
+    "Adaptive logistic": partial(peers.adaptive, peers.logistic),
+    "Adaptive MLP": partial(peers.adaptive, peers.perceptron),
 }
 
 

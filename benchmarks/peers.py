@@ -45,6 +45,12 @@ def differences(f, k, queries, rng, step):
     return _top(np.array([f(anchor + steps) - f(anchor - steps) for anchor in anchors]), k)
 
 
+def forward_differences(f, k, queries, seed, step=1e-6):
+    """For smooth values: a gradient from each n + 1 queries, then PCA."""
+    anchors = np.random.default_rng(seed).standard_normal((queries // (f.n + 1), f.n))
+    return _top(np.array([f(x + step * np.eye(f.n)) - f(x[None]) for x in anchors]), k)
+
+
 def network(f, k, queries, rng):
     """A network of 100 units with early stopping, then PCA of its probability's gradients."""
     points, labels = _labelled(f, queries, rng)
@@ -67,17 +73,17 @@ def perceptron(seed):
     )
 
 
-def growing(build, f, budgets, seed, adaptive):
+def adaptive(build, f, budgets, seed):
     """Refit as the labels grow, and yield the predictor at each budget.
 
-    If `adaptive`, each batch is the points of a Gaussian pool that the model is least sure of.
+    Each batch is the points of a Gaussian pool that the model is least sure of.
     """
     rng, model = np.random.default_rng(seed), build(seed)
     points, labels = np.empty((0, f.n), np.float32), np.empty(0)
     for budget in budgets:
         while len(labels) < budget:
             count = min(max(int(GROWTH * len(labels)), FIRST), budget) - len(labels)
-            choosing = adaptive and len(labels)
+            choosing = len(labels) > 0
             batch = rng.standard_normal((count * (POOL if choosing else 1), f.n), np.float32)
             if choosing:
                 batch = batch[abs(model.predict_proba(batch)[:, 0] - 0.5).argsort()[:count]]

@@ -16,10 +16,8 @@ METHODS = {
 }
 CURVES = {
     "Ours": ("o-", "#D55E00"),
-    "Logistic, adaptive": ("-", "#009E73"),
-    "Logistic": (":", "#009E73"),
-    "MLP, adaptive": ("-", "#0072B2"),
-    "MLP": (":", "#0072B2"),
+    "Adaptive logistic": ("-", "#009E73"),
+    "Adaptive MLP": ("-", "#0072B2"),
     "Limit": ("--", "#212121"),
 }
 ENOUGH = 0.77
@@ -34,7 +32,10 @@ def plain(rows):
     def cell(value):
         return f"{value:.3g}" if isinstance(value, float) else value
 
-    return table([key.capitalize() for key in rows[0]], [map(cell, row.values()) for row in rows])
+    return table(
+        [key if key == "n" else key.capitalize() for key in rows[0]],
+        [map(cell, row.values()) for row in rows],
+    )
 
 
 def compare(rows):

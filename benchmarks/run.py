@@ -13,6 +13,8 @@ import importlib
 NAMES = (
     "curve",
     "learner",
+    "noisy",
+    "smooth",
     "compare",
     "cost",
     "statistical",

@@ -1,7 +1,6 @@
 """The functions that the benchmarks share. Each takes n and a seed, and has 10% flips."""
 
 import numpy as np
-from generated import intersection, network, quadric
 
 from explorer import functions
 from explorer.functions.catalogue import listed
@@ -41,10 +40,26 @@ CURVED = {
 }
 
 
-def random_shape(n, *, k, rng):
-    """A level set of a random function. No constant was fitted on these draws."""
+def affine_product(k, rng):
+    weights, offsets = rng.normal(size=(k, 3)), rng.normal(size=3) / 2
+    return lambda u: (u @ weights - offsets).prod(axis=1)
+
+
+def smooth_field(k, rng):
+    frequencies, phases = 1.2 * rng.normal(size=(k, 12)), rng.uniform(0, 2 * np.pi, 12)
+    return lambda u: np.cos(u @ frequencies + phases).sum(axis=1)
+
+
+def bent_plane(k, rng):
+    """Its normals are nearly parallel."""
+    curvature = rng.uniform(0.05, 0.2)
+    return lambda u: u[:, 0] - curvature * u[:, 1] ** 2
+
+
+def level_set(shape, n, *, k, rng):
+    """Where a random function of this shape is above a random level."""
     draws = np.random.default_rng([k, rng])
-    height = (network, quadric, intersection)[rng % 3](k, draws)
+    height = shape(k, draws)
     level = np.quantile(height(draws.standard_normal((10_000, k))), draws.uniform(0.25, 0.75))
     return functions.from_link(lambda u: height(u) > level, k=k, n=n, rng=rng)
 
