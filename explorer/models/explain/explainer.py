@@ -123,9 +123,11 @@ class Explainer:
         reporter = self._reporter(space, target)
         reporter.learn(search, sensitivity, first.linear)
         formulas = self._formulas and source.readable
-        self._finish = lambda: Finisher(reporter, search, formulas, deepcopy(self._rng)).steps(
-            self._k
-        )
+
+        def finish() -> Algorithm[Explanation]:
+            return Finisher(reporter, search, formulas, deepcopy(self._rng)).steps(self._k)
+
+        self._finish = finish
         return (yield from self._finish())
 
     def _first_look(self) -> Explanation:
@@ -154,11 +156,8 @@ class Explainer:
         values, source = self.record.values(places, target), self._source
         known = ~np.isnan(values)
         if not known.any():  # all the answers are the user's own runs
-            rows, values, known = (
-                source.free,
-                np.zeros(len(source.free)),
-                np.ones(len(source.free), bool),
-            )
+            rows = source.free
+            values, known = np.zeros(len(rows)), np.ones(len(rows), bool)
         sensitivity = Sensitivity(
             source.blender, ask, target.distance, rows[known], values[known], self._rng
         )
@@ -173,10 +172,8 @@ class Explainer:
         source, rng = self._source, self._rng
         # With few columns, go further, or most blends would be the real row itself.
         reach = min(max(source.reach, 2 / source.blender.count), 1)
-        bases, donors = (
-            np.resize(rng.permutation(source.free), count),
-            rng.choice(source.free, count),
-        )
+        bases = np.resize(rng.permutation(source.free), count)
+        donors = rng.choice(source.free, count)
         return blends.blend(bases, donors, reach * (1 - rng.random(count)), rng)
 
     def _space(self, read: Array, target: Target) -> Space:

@@ -36,9 +36,7 @@ class ColumnStatistics:
         weights = np.zeros((self._size, directions.shape[1]))
         weights[self._rows] = by_term
         for row, terms in self._several.items():
-            strongest = np.take_along_axis(by_term[terms], abs(by_term[terms]).argmax(0)[None], 0)[
-                0
-            ]
+            strongest = by_term[terms[abs(by_term[terms]).argmax(axis=0)]].diagonal()
             sign = np.sign(strongest) if self._own[terms].any() else 1
             weights[row] = sign * (self._values[:, terms] @ directions[terms]).std(axis=0)
         return weights
@@ -53,9 +51,8 @@ class ColumnStatistics:
             centred = self._values[:, terms] - self._values[:, terms].mean(axis=0)
             slopes, _, rank, _ = np.linalg.lstsq(centred, standard)
             # Adjusted, or a category of many levels would seem to move with anything.
-            left = (
-                (1 - (centred @ slopes).var(axis=0)) * len(standard) / max(len(standard) - rank, 1)
-            )
+            freedom = max(len(standard) - rank, 1) / len(standard)
+            left = (1 - (centred @ slopes).var(axis=0)) / freedom
             sign = np.where(by_term[terms[0]] < 0, -1, 1) if self._own[terms[0]] else 1
             correlations[row] = sign * np.sqrt((1 - left).clip(0))
         return correlations
@@ -69,9 +66,8 @@ def matched(points: Any, directions: Array, replicate: Array) -> tuple[Array, Ar
     correlations = _divided(joint, np.outer(deviations, deviations))[:k, k:]
     ours, theirs = linear_sum_assignment(-abs(correlations))
     best = correlations[ours, theirs]
-    return replicate[:, theirs] * _divided(
-        np.sign(best) * deviations[:k], deviations[k + theirs]
-    ), abs(best)
+    scales = _divided(np.sign(best) * deviations[:k], deviations[k + theirs])
+    return replicate[:, theirs] * scales, abs(best)
 
 
 def assemble(

@@ -25,12 +25,8 @@ class AnswerReader:
     ) -> None:
         if heavy_tails not in (None, True, False):
             raise TypeError(f"heavy_tails must be True, False or None, but it is {heavy_tails!r}.")
-        self._model, self._output, self._positive, self._heavy = (
-            model,
-            output,
-            positive,
-            heavy_tails,
-        )
+        self._model, self._output = model, output
+        self._positive, self._heavy = positive, heavy_tails
         self.method = calling.method_of(model, output)
         self.column = self._probability if output == "probability" else None
         self.guesses: list[str] = []

@@ -171,5 +171,5 @@ class Record:
         ours = repeats.fingerprints(source.table, range(len(names)))
         held, free = ours[: source.plan.held], ours[source.plan.held :]
         # With groups, a run that is not among the fitted rows may belong to a held-out group.
-        doubtful = np.isin(theirs, held) | (source.groups is not None)
-        self._withheld[:size] = doubtful & ~np.isin(theirs, free)
+        unsafe = np.isin(theirs, held) | (source.groups is not None)
+        self._withheld[:size] = unsafe & ~np.isin(theirs, free)

@@ -83,12 +83,8 @@ def _directions(found: Explanation) -> list[Line]:
         )
     pairs = [f"{pair.first + 1} and {pair.second + 1}" for pair in found.interactions]
     if pairs:
-        lines.append(
-            (
-                "interactions",
-                f"between directions {'; '.join(pairs)}. What one does depends on the other.",
-            )
-        )
+        between = f"between directions {'; '.join(pairs)}. What one does depends on the other."
+        lines.append(("interactions", between))
     return lines
 
 
@@ -144,12 +140,8 @@ def _columns(found: Explanation) -> list[Line]:
             for row, j in pairs
         )
         more = f", and {len(proxies) - _CLASSES:,} more" if proxies[_CLASSES:] else ""
-        lines.append(
-            (
-                "proxies",
-                f"no answer was traced to these, but they move with a direction: {named}{more}.",
-            )
-        )
+        moving = f"no answer was traced to these, but they move with a direction: {named}{more}."
+        lines.append(("proxies", moving))
     return lines
 
 

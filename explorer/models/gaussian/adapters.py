@@ -85,10 +85,8 @@ class GaussianModel(HasMetadata):
         return replace(self, own=None)
 
     def loadings(self, directions: Array) -> Loadings:
-        correlations, weights = (
-            self.space.correlations @ directions,
-            self.space.weights @ directions,
-        )
+        correlations = self.space.correlations @ directions
+        weights = self.space.weights @ directions
         influence = shares((weights**2).sum(axis=1)) if self.influence is None else self.influence
         read = np.ones(len(weights), bool) if self.read is None else self.read
         return Loadings(self._headings, correlations, weights, self.image_shape, influence, read)

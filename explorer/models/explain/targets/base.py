@@ -1,0 +1,91 @@
+"""The protocol of a target. Inside, an answer is a float: the place of its class, or an amount."""
+
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from scipy import linalg
+
+from explorer.core.checks import Array
+from explorer.learning import linear, losses
+from explorer.learning.polynomial import Polynomial
+from explorer.models.explain.fidelity import Fidelity
+
+_PENALTY = 0.01  # of logistic regression. Answers have no noise, so it need only keep a fit finite
+
+
+class Target(Protocol):
+    exact: ClassVar[bool]  # whether an answer is a precise number, from which a fit learns more
+    polynomial: ClassVar[bool]  # whether a polynomial can be its link
+
+    @property
+    def measure(self) -> str:
+        """What the fidelity is called."""
+
+    @property
+    def sides(self) -> list[str]:
+        """What a direction can push towards: a name for each column of `response`."""
+
+    def encode(self, answers: Array) -> Array:
+        """The model's own answers, as floats."""
+
+    def decode(self, values: Array) -> Array:
+        """The inverse of `encode`."""
+
+    def predict(self, scores: Array) -> Array:
+        """A link's (m, outputs) scores, as encoded answers."""
+
+    def response(self, scores: Array) -> Array:
+        """The same, but smooth, with a column for each side."""
+
+    def distance(self, first: Array, second: Array) -> Array:
+        """Between encoded answers: 0 or 1 for classes, and in units of the spread for amounts."""
+
+    def error(self, truth: Array, predicted: Array) -> float:
+        """What a search minimises. It is about 1 − fidelity."""
+
+    def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity: ...
+
+    def scaled(self, values: Array) -> Array:
+        """Encoded answers, as the `loss` takes them."""
+
+    def loss(self, late: bool) -> losses.Loss:
+        """For a network. A `late` one is for the last stretch of a fit."""
+
+    def linear(
+        self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
+    ) -> tuple[Array, Polynomial, "Target"]:
+        """A linear model's directions, link and target. See `linear.logistic` for the rest."""
+
+    def show(self, fidelity: float) -> str: ...
+
+    def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
+        """That k directions follow the model `name` this well on those `rows`."""
+
+    def description(self) -> str:
+        """How the answers were read, for the summary."""
+
+    def agrees(self, first: Array, second: Array) -> Array:
+        """Whether two encoded answers count as the same."""
+
+    def heights(self, values: Array, side: int) -> tuple[Array, str]:
+        """What a plot draws of encoded answers to show one side, and the name of that axis."""
+
+    def bins(self, values: Array) -> tuple[Array, list[str]]:
+        """A colour's number for each encoded answer, and the name of each colour."""
+
+    def to_json(self) -> dict[str, Any]:
+        """What `from_json` makes this target from."""
+
+
+def logistic(
+    points: Any, chances: Array, start: tuple[Array, Array] | None, free: Array | None
+) -> tuple[Array, Polynomial]:
+    """Without a `start`, the full model. It has one direction fewer than there are classes."""
+    if start is None:
+        contrasts = linalg.helmert(chances.shape[1])
+        start = (
+            np.zeros((points.shape[1], len(contrasts))),
+            np.vstack([0 * contrasts[0], contrasts]),
+        )
+    free = np.ones(start[0].shape, bool) if free is None else free
+    return linear.logistic(points, chances, *start, free, _PENALTY)

@@ -1,0 +1,150 @@
+"""Answers that are classes, scored by agreement."""
+
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from explorer.core.checks import Array
+from explorer.core.loadings import percent
+from explorer.learning import losses
+from explorer.learning.polynomial import Polynomial
+from explorer.models import answers as model_answers
+from explorer.models.explain import fidelity
+from explorer.models.explain.fidelity import Fidelity
+from explorer.models.explain.targets.base import Target, logistic
+
+MAX_CLASSES = 200
+_RARE = 3  # the mean error over the classes may be this many times the overall one
+_COMMON = 0.1  # the share of the rows from which a class is not rare
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Classes. With `rest`, the first stands for every label but the second."""
+
+    classes: Array
+    rest: bool = False
+    exact: ClassVar[bool] = False
+    polynomial: ClassVar[bool] = False
+    measure = "agreement"
+
+    @classmethod
+    def of(cls, answers: Array, known: list[Any] | None, positive: Any) -> "Labels":
+        """The classes among `answers`, in their own dtype, or `positive` against the rest."""
+        seen = list(dict.fromkeys(answers.tolist()))
+        if positive is not None:
+            positive = model_answers.positive_class(known or seen, positive)
+            if len(known or seen) > 2:
+                return cls(np.fromiter([f"not {positive}", positive], object, 2), rest=True)
+        if len(seen) > MAX_CLASSES:
+            raise ValueError(
+                f"The model gave {len(seen):,} different labels, past the limit of {MAX_CLASSES}. "
+                "Name one against the rest with positive=, or pass output='value' for amounts."
+            )
+        seen.sort(key=None if model_answers.are_numbers(answers) else str)
+        return cls(model_answers.exact_array(seen, answers.dtype))
+
+    @property
+    def sides(self) -> list[str]:
+        return [str(label) for label in self.classes.tolist()]
+
+    def encode(self, answers: Array) -> Array:
+        places = {label: place for place, label in enumerate(self.classes.tolist())}
+        return np.fromiter(map(places.get, answers.tolist(), repeat(0 if self.rest else -1)), float)
+
+    def decode(self, values: Array) -> Array:
+        return self.classes[values.astype(int)]
+
+    def predict(self, scores: Array) -> Array:
+        return scores.argmax(axis=1).astype(float)
+
+    def response(self, scores: Array) -> Array:
+        return softmax(scores, axis=1)
+
+    def distance(self, first: Array, second: Array) -> Array:
+        return (first != second).astype(float)
+
+    def error(self, truth: Array, predicted: Array) -> float:
+        """The share of mistakes, or more if they fall mostly on a rare class."""
+        wrong, places = truth != predicted, truth.astype(int)
+        counts = np.bincount(places)
+        by_class = np.bincount(places, wrong)[counts > 0] / (counts[counts > 0] + _RARE**2)
+        return float(max(wrong.mean(), by_class.mean() / _RARE))
+
+    def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity:
+        right, places = truth == predicted, truth.astype(int)
+        hits, counts = (
+            np.bincount(p, minlength=len(self.classes)) for p in (places[right], places)
+        )
+        value, interval = fidelity.agreement(right, groups)
+        return Fidelity(value, interval, len(truth), tuple(hits.tolist()), tuple(counts.tolist()))
+
+    def scaled(self, values: Array) -> Array:
+        return values.astype(int)
+
+    def loss(self, late: bool) -> losses.Loss:
+        # At first the loss gives up on few rows, so that no class is lost.
+        return _RobustCrossEntropy(len(self.classes), 0.4 if late else 0.05)
+
+    def linear(
+        self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
+    ) -> tuple[Array, Polynomial, Target]:
+        chances = values[:, None] == np.arange(len(self.classes))
+        return *logistic(points, chances, start, free), self
+
+    def show(self, fidelity: float) -> str:
+        return percent(fidelity, 1)
+
+    def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
+        low, high = map(self.show, score.interval)
+        subject = "1 direction agrees" if k == 1 else f"{k} directions agree"
+        return f"{subject} with {name} on {self.show(score.value)} of {rows} ({low} to {high})"
+
+    def description(self) -> str:
+        return f"{self.sides[1]} against the rest" if self.rest else f"{len(self.classes)} classes"
+
+    def agrees(self, first: Array, second: Array) -> Array:
+        return first == second
+
+    def heights(self, values: Array, side: int) -> tuple[Array, str]:
+        return (values == side).astype(float), f"share of {self.sides[side]}"
+
+    def bins(self, values: Array) -> tuple[Array, list[str]]:
+        return values.astype(int), self.sides
+
+    def to_json(self) -> dict[str, Any]:
+        labels = [
+            one.item() if isinstance(one, np.generic) else one for one in self.classes.tolist()
+        ]
+        if odd := [label for label in labels if type(label) not in (str, int, float, bool)]:
+            raise TypeError(
+                f"The label {odd[0]!r} cannot be saved. Have the model give text or numbers."
+            )
+        dtype = self.classes.dtype  # NumPy cannot read back the `str` of its StringDType
+        return {
+            "classes": labels,
+            "dtype": "T" if dtype.kind == "T" else dtype.str,
+            "rest": self.rest,
+        }
+
+
+class _RobustCrossEntropy(losses.CrossEntropy):
+    """It gives up on hopeless rows, as a count of agreements does.
+
+    A row whose class gets less probability than `hopeless` has a smaller gradient. A rare class
+    always gets little, so the limit is lower for it.
+    """
+
+    def __init__(self, count: int, hopeless: float) -> None:
+        super().__init__(count)
+        self._hopeless = hopeless
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        gradient = super().gradient(scores, targets)
+        right = gradient[np.arange(len(targets)), targets] + 1
+        shares = np.bincount(targets)[targets].astype(np.float32) / len(targets)
+        hopeless = self._hopeless * np.minimum(shares / _COMMON, 1) ** 2
+        return gradient * (right / (right + hopeless))[:, None]
