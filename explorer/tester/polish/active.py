@@ -20,7 +20,7 @@ from explorer.tester.samples import lifted, relayed
 from explorer.tester.search import MeanFit
 
 # More of each of these fits better, and takes longer.
-_ROUNDS = (8, 16)  # when the span is known, and when the directions are learned too
+_ROUNDS, _MOST_ROUNDS = 4, 16  # for each direction of a known span, and for an unknown one
 _STEPS, _MOST_STEPS = 20, 420  # of descent in a round, times the square of the directions
 _FIRST_FIT = 3  # rounds' worth of steps, for the fit from scratch
 _BATCH = 256
@@ -63,7 +63,8 @@ class ActiveLearner:
     def rounds(self, queries: int) -> list[int]:
         """How to split up to `queries` into calls of `improve`. Later calls get more."""
         queries = min(queries, self._memory.most_useful)
-        count = min(_ROUNDS[self._span is None], queries // _FEWEST_QUERIES + 1)
+        rounds = _MOST_ROUNDS if self._span is None else _ROUNDS * len(self._learner.uncertainty)
+        count = min(rounds, _MOST_ROUNDS, queries // _FEWEST_QUERIES + 1)
         ends = np.geomspace(1, 4, count + 1) - 1
         sizes = np.diff((ends / ends[-1] * queries).round().astype(int))
         # The memory has to see several fits before it forgets a point.
