@@ -201,7 +201,7 @@ class ModelSubject:
             scene.found, scene.parts = found, found.parts()
             if found.interactions:
                 names.insert(3, "interactions")
-            scene.words = [found.sentence, *found.highlights()]
+            scene.words = [found.sentence, *found.highlights(), found.loadings.caveat()]
         return scene
 
     def to_python(self, values: Values, key: str) -> str:

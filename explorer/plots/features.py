@@ -14,7 +14,7 @@ from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel, Spec
 
 _SIDE_BY_SIDE = 3  # directions that get bars; more get a column of colours each
-_LABEL = 28  # characters of a name on an axis
+_LABEL = 24  # characters of a name on an axis; more would squeeze the plot in a narrow window
 _LEVELS = 3  # of a category
 _HINT = 50  # characters in a line of a tooltip
 _CHANNELS = 4  # at most, in an image

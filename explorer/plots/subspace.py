@@ -99,7 +99,7 @@ def _found(result: Result) -> str:
         return f"{uses}. Each mark is a query."
     degrees = degrees_from(result.subspace[:, : result.used], hidden)
     ones = "ones" if hidden.shape[1] > 1 else "one"
-    polished = "polished to " * result.options.polish
+    polished = "polished to " * (result.options.polish and result.stage != "gradients")
     return f"{uses}, {polished}{degrees:.2g}° from the hidden {ones}."
 
 

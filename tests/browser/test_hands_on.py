@@ -154,7 +154,9 @@ def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_lo
 @pytest.mark.slow
 def test_a_sweep_fills_in_and_a_click_or_an_arrow_loads_a_run(app):
     app.load("One hidden direction").after(app.type, "Budget", "10000")
-    app.after(app.choose, "Sweep", "Noise").settled()
+    app.choose("Sweep", "Noise")
+    app.panel("sweep").wait_for()
+    app.quiet()
     expect(app.panel("sweep").locator(".junta-legend")).to_be_in_viewport(ratio=1)
     expect(app.panel("sweep").locator(".point")).to_have_count(11 + 11 + 1)  # scores, exact, ring
     app.after(app.root.page.mouse.click, *app.pixel("sweep", 0.2, 0.6))

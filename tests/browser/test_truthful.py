@@ -116,7 +116,7 @@ def test_the_decoys_labels_outlive_a_change_of_t_and_the_presets_line_does_not(a
         app.after(app.nudge, "Smoothing t", key)
         labels = app.panel("spectrum").locator(".textpoint text").all_text_contents()
         assert sorted(label.lstrip("≈") for label in labels[:2]) in (["u", "v"], ["uv", "uv"])
-        expect(app.root.locator(".junta-look")).to_contain_text("dotted word")
+    expect(app.root.locator(".junta-look")).to_contain_text("dotted word")
 
 
 def test_redrawing_only_the_data_gives_the_picture_of_a_full_redraw(app):
