@@ -107,6 +107,7 @@ class DirectionFinder:
         self.gradients = [each for each in self.gradients if each not in stalled]
         for plane in self._undecided:
             self._add_if_new(plane)
+        self._undecided = []
         if stalled or 2 * self._cost(error) < (yield from self._left()):
             yield from self._add_normals(error, 1)
             self.complete = bool(self.gradients)
@@ -171,8 +172,11 @@ class DirectionFinder:
                 if misses >= _MISSES + len(self.gradients):
                     return
             elif not self._add_if_new(plane):
-                self._undecided = [plane] if len(self.gradients) < self._k else []
-                break
+                if len(self.gradients) >= self._k or self._undecided:
+                    break
+                # A known plane may be so rough that it was found again. Refine, and try once more.
+                self._undecided = [plane]
+                yield from self.refine((yield from self._left()) // 4, error / 3, self.planes)
         self.complete = bool(self.gradients)
 
     def _add_smoothed(self, radius: float) -> Algorithm[None]:

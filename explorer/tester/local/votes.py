@@ -84,7 +84,7 @@ class Voter:
     def measure(self, most: int) -> Algorithm[None]:
         """Two neighbours' labels have a mean product of signal². Ask until that is clear."""
         centres = self._rng.standard_normal((_CENTRES, self._n))
-        values, wanted = np.empty((_CENTRES, 0)), np.clip(most / 5, *_MEASURED)
+        values, wanted = np.empty((_CENTRES, 0)), np.clip(most / 2, *_MEASURED)
         while values.size * self.signal**2 < wanted and values.size <= max(most, _MEASURED[0]):
             more = yield from self._neighbours(centres, max(values.shape[1] // 3, 2))
             values = np.c_[values, more]
