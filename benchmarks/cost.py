@@ -14,12 +14,12 @@ import explorer
 estimate = partial(explorer.estimate, progress=False)
 
 
-def seconds(work, repeats=1):
+def seconds(work, repeats=1, clock=time.perf_counter):
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return float(np.median(times))
 
 
@@ -49,8 +49,8 @@ def rows():
     for n, repeats in ((100, 5), (1000, 1)):
         for name, build in STANDARD.items():
             f = noisy(build, n, 0)
-            ours = seconds(partial(estimate, f, k=f.dimension), repeats)
-            ratio = ours / seconds(partial(floor, f), repeats)
+            ours = seconds(partial(estimate, f, k=f.dimension), repeats, time.process_time)
+            ratio = ours / seconds(partial(floor, f), repeats, time.process_time)
             yield row(f"{name}, n = {n:,}, against the floor", f"{ours:.2f} s, {ratio:.1f}×")
 
     for n, queries in (

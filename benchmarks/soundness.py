@@ -13,7 +13,7 @@ RUNS = 1000
 
 class Outcome(NamedTuple):
     method: str
-    full: bool  # whether it had the default budget
+    queries: int
     kind: str
     at_near: bool
     verdict: str
@@ -28,7 +28,7 @@ def outcome(near: Case):
         print(near.name, options, verdict, sep="\n")
     return Outcome(
         options["method"],
-        options["queries"] == DEFAULT_QUERIES[options["method"]],
+        options["queries"],
         near.kind,
         near.distance == options["near"],
         verdict.verdict,
@@ -55,9 +55,11 @@ def row(name, outcomes):
 def rows():
     outcomes = [outcome(case(seed)) for seed in range(RUNS)]
     yield row("All", outcomes)
-    for method in DEFAULT_QUERIES:
-        for full, budget in ((True, "default budget"), (False, "smaller budgets")):
-            chosen = [o for o in outcomes if (o.method, o.full) == (method, full)]
-            yield row(f"{method.capitalize()}, {budget}", chosen)
+    for method, default in DEFAULT_QUERIES.items():
+        runs, name = [o for o in outcomes if o.method == method], method.capitalize()
+        yield row(name, runs)
+        yield row(f"{name}, default budget", [o for o in runs if o.queries == default])
+    runs = [o for o in outcomes if o.method == "explicit"]
+    yield row("Explicit, under 3,000 queries", [o for o in runs if o.queries < 3000])
     for kind in CLASSES:
         yield row(f"Class: {kind}", [o for o in outcomes if o.kind == kind])
