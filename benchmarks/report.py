@@ -1,6 +1,7 @@
 """Write a benchmark's rows into docs/benchmarks.md, between the markers that bear its name."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -117,9 +118,7 @@ def dimension(rows):
 
 
 def models(rows):
-    memory = [[row["call"], f"{row['extra']:.0f}"] for row in rows if "call" in row]
-    head = ["On 10⁶ × 50 floats, which take 381 MB", "Peak MB beyond the table"]
-    return f"{plain([row for row in rows if 'model' in row])}\n\n{table(head, memory)}"
+    return "\n\n".join(plain(list(alike)) for _, alike in groupby(rows, key=list))
 
 
 def publish(name, rows):
