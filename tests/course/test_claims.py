@@ -152,12 +152,12 @@ def test_lesson_3_noise_and_tolerant_testing(lesson):
     says("that is below #", 1 - 2 * near)
     says("turns at #, in the middle", (near + far) / 2)
     says("correlation crosses #", 1 - near - far)
-    says("noise of 0.2 if it has only 1,000 queries")
+    says("noise of 0.12 if it has only 1,000 queries")
     says("With 1,000 queries it says *undecided*")
     for moves, verdict in [
         ({"noise": 0.14}, "Accept, certified"),
         ({"noise": 0.16}, "Reject, certified"),
-        ({"noise": 0.2, "queries": 1000}, "Undecided"),
+        ({"noise": 0.12, "queries": 1000}, "Undecided"),
     ]:
         test.move(**moves)
         assert verdict in test.words()
