@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from generated import case
 
 import explorer
 from explorer import functions, tolerant_test
@@ -161,3 +162,9 @@ def test_bad_thresholds(near, far):
 def test_questions_that_need_the_bound_keep_it(call):
     with pytest.raises(ValueError, match="needs the upper bound"):
         call(functions.halfspace(5), certify=False)
+
+
+def test_a_failed_search_of_a_list_rejects_nothing():
+    near = case(5118)  # a member of its list, with a rare class, which the search misses
+    assert near.kind == "list" and near.distance < near.options["near"]
+    assert tolerant_test(near.f, **near.options).verdict != "reject"
