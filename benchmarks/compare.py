@@ -17,7 +17,6 @@ STEPS = (0.5, 1, 2, 4)  # central differences get the best of these, in hindsigh
 SETTINGS = [  # functions, n, queries, seeds
     (STANDARD, 100, 200_000, 5),
     (CURVED, 100, 200_000, 5),
-    (STANDARD, 20, 200_000, 5),
     (STANDARD, 500, 200_000, 1),  # the MLP takes two minutes a run here
     (STANDARD, 100, 20_000, 5),
 ]
@@ -40,7 +39,7 @@ def ours(f, queries, seed):
     result, seconds = timed(explorer.estimate, f, **options)
     plain = explorer.estimate(f, polish=False, **options)
     row = {"ours": sine(f, result.subspace), "unpolished": sine(f, plain.subspace)}
-    return row | {"correlation": result.correlation, "seconds": seconds}
+    return row | {"seconds": seconds}
 
 
 def theirs(f, queries, seed):

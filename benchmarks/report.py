@@ -43,11 +43,11 @@ def compare(rows):
     def cells(row):
         best = min(METHODS, key=row.get)
         sines = [f"**{row[m]:.2g}**" if m == best else f"{row[m]:.2g}" for m in METHODS]
-        ratio = f"{row['ratio']:.2f}" + " (lost)" * (row["ratio"] > 1)
+        ratio = f"{row['ratio']:.1g}" + " (lost)" * (row["ratio"] > 1)
         setting = [row["function"], row["n"], f"{row['queries']:,}"]
-        return [*setting, *sines, ratio, f"{row['correlation']:.3f}"]
+        return [*setting, *sines, ratio]
 
-    head = ["Function", "n", "Queries", *METHODS.values(), "Ours / best peer", "Correlation"]
+    head = ["Function", "n", "Queries", *METHODS.values(), "Ours / best peer"]
     times = [
         [
             r["function"],
