@@ -48,18 +48,24 @@ def relayed(algorithm: Algorithm[T], ask: Callable[[Array], Algorithm[Array]]) -
         answer = (yield from ask(request)) if isinstance(request, np.ndarray) else (yield request)
 
 
+class _OverBudget(Exception):
+    """Ends the algorithm inside `at_most`."""
+
+
 def at_most(queries: float, algorithm: Algorithm[T]) -> Algorithm[T | None]:
     """What `algorithm` returns, or None as soon as it asks for more than `queries` in all."""
-    answer = None
-    while True:
-        try:
-            request = algorithm.send(answer)
-        except StopIteration as stop:
-            return stop.value
-        queries -= len(request) if isinstance(request, np.ndarray) else 0
+
+    def ask(points: Array) -> Algorithm[Array]:
+        nonlocal queries
+        queries -= len(points)
         if queries < 0:
-            return None
-        answer = yield request
+            raise _OverBudget
+        return (yield points)
+
+    try:
+        return (yield from relayed(algorithm, ask))
+    except _OverBudget:
+        return None
 
 
 class HeldOut:
