@@ -201,7 +201,8 @@ class ModelSubject:
             scene.found, scene.parts = found, found.parts()
             if found.interactions:
                 names.insert(3, "interactions")
-            scene.words = [found.sentence, *found.highlights(), found.loadings.caveat()]
+            # The warning comes early, since a narrow window shows only the first lines.
+            scene.words = [found.sentence, found.loadings.caveat(), *found.highlights()]
         return scene
 
     def to_python(self, values: Values, key: str) -> str:
