@@ -101,13 +101,17 @@ def test_a_models_explorer_fits_too_with_long_names(lab, page):
 
 def test_a_click_or_a_key_enlarges_a_panel_and_keeps_the_slider_in_use(app):
     page, spectrum = app.root.page, app.panel("spectrum")
+    plot, grid = spectrum.locator(".main-svg").first, app.root.locator(".junta-grid")
+    usual = plot.bounding_box()
     app.control("Noise").locator(".noUi-handle").focus()
     for enlarge in (spectrum.locator(".junta-enlarger").click, lambda: page.keyboard.press("3")):
         enlarge()
         expect(app.panel("function")).to_be_hidden()
         app.settled()
-        whole, drawn = app.root.bounding_box(), spectrum.locator(".main-svg").first.bounding_box()
-        assert drawn["width"] > 0.95 * whole["width"] and drawn["height"] > 0.65 * whole["height"]
+        # The text above keeps the most lines that it has had, so the plot's height is not fixed.
+        assert spectrum.bounding_box()["height"] > grid.bounding_box()["height"] - 5
+        assert plot.bounding_box()["width"] > 0.95 * app.root.bounding_box()["width"]
+        assert plot.bounding_box()["height"] > 1.5 * usual["height"]
         before = app.data()["spectrum"]
         assert app.after(app.nudge, "Noise").data()["spectrum"] != before
         page.keyboard.press("Escape")
