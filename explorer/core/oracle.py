@@ -64,6 +64,7 @@ class BlackBox:
     """How to call a function from points into [-1, 1]. A model overrides each part."""
 
     batch_rows = BLOCK_FLOATS  # the most queries in one batch
+    task_rows = 8  # for each task of an executor, at least: fewer cost more to send than they save
     vectorized = True  # if not, each query gets a call of its own
     seeks_failing_row = False  # whether to spend queries on finding the one that made a call fail
 
@@ -158,12 +159,13 @@ class Oracle:
         return request.values
 
     def _ask_batch(self, request: "_Request", rows: Array) -> None:
-        count = min(TASKS, len(rows)) if self._box.vectorized else len(rows)
+        box = self._box
+        count = min(TASKS, -(-len(rows) // box.task_rows)) if box.vectorized else len(rows)
         failures = self._call(request, np.array_split(rows, count) if self._executor else [rows])
         for rows, error in failures[:1]:
-            sought = self._box.seeks_failing_row and calls.raised_by_f(error)
+            sought = box.seeks_failing_row and calls.raised_by_f(error)
             failing = self._failing_row(request, rows, error) if sought else None
-            explained = self._box.error(error, request.queries[rows], failing)
+            explained = box.error(error, request.queries[rows], failing)
             raise explained from (error.__cause__ if explained is error else error)
 
     def _call(self, request: "_Request", pieces: list[Array]) -> list[tuple[Array, Exception]]:

@@ -26,6 +26,7 @@ class RowSource(Protocol):
 class ModelBox(BlackBox):
     """`keep` takes the model's answers and their queries, and gives a float for each."""
 
+    task_rows = 1  # one run of a simulator may take minutes
     seeks_failing_row = True
 
     def __init__(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any, Unpack
@@ -20,20 +21,25 @@ from explorer.questions.verdict import Verdict, thresholds
 from explorer.tester.options import MAX_K, Options, dimension
 
 
-def _start(name: str, f: Function, options: SharedOptions) -> Run[list[Result]]:
+def _start(
+    name: str, f: Function, options: SharedOptions, **parameters: float
+) -> Run[list[Result]]:
+    question = QUESTIONS[name]
     refuse_unknown(options)
-    if QUESTIONS[name].certifies and options.setdefault("certify", True) is False:
-        raise ValueError(f"{QUESTIONS[name].call} needs the upper bound. Leave certify out.")
+    if question.certifies and options.setdefault("certify", True) is False:
+        raise ValueError(f"{question.call} needs the upper bound. Leave certify out.")
     keywords: dict[str, Any] = {**options}
     executor = keywords.pop("executor", None)
-    return start(f, Options.checked(f, **keywords), QUESTIONS[name].goal, executor)
+    goal = replace(question.goal, is_settled=partial(question.is_settled, **parameters))
+    return start(f, Options.checked(f, **keywords), goal, executor)
 
 
 def _ask(
     name: str, f: Function, options: SharedOptions, progress: bool, **parameters: float
 ) -> Any:
     answer = partial(QUESTIONS[name].answer, **parameters)
-    (results,) = deque(followed(_start(name, f, options), progress, answer), maxlen=1)
+    run = _start(name, f, options, **parameters)
+    (results,) = deque(followed(run, progress, answer), maxlen=1)
     return answer(results)
 
 

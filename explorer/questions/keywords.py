@@ -27,7 +27,7 @@ class SharedOptions(TypedDict, total=False):
     method: "explicit" finds the directions. "implicit" is the paper's, and finds only the link.
     polish: Whether the explicit method refines its fit with adaptive queries.
     certify: Spend part of the budget on `.upper`, a bound that no member of the class passes.
-    tolerance: Certify, and stop once the two bounds are this close.
+    tolerance: Certify, and stop once the two bounds are this close, and a test has its verdict.
     rng: The seed. The same seed gives the same result.
     executor: Spreads the calls to `f` over workers.
     """

@@ -55,6 +55,7 @@ class Question:
     headline: Callable[[Any, Result], str] = lambda answer, result: sentences.headline(result)
     details: Callable[[Any, Result], str] = lambda answer, result: sentences.details(result)
     certifies: bool = False  # whether its answer needs the upper bound
+    is_settled: Callable[..., bool] = lambda bound, **parameters: True  # see `Goal`
     k_keyword: str = "k"  # what `call` names k
     suited: Mapping[str, Any] = field(default_factory=dict)  # the settings that come with it
     swept: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # two settings to compare
@@ -85,6 +86,7 @@ QUESTIONS = {
         part="verdict",
         headline=_verdict,
         details=_evidence,
+        is_settled=lambda bound, near, far: bound.distance[0] > near or bound.distance[1] < far,
         certifies=True,
     ),
     "list": Question(

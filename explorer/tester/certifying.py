@@ -31,16 +31,18 @@ _NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
 # The noise bound's queries take longer to draw than the implicit method's own. So with that
 # method it gets at most this many, or this share of the budget if that is more.
 _IMPLICIT_NOISE_CAP = (52_000, 0.006)
-# Of the rest, once the witness explains all the signal. The first share is for a signal of 0.8 of
-# the ceiling or less, and the second for no noise, where the noise bound has nothing to show.
+# Of the rest, if only the margins can narrow. The first share is for a signal of 0.8 of the
+# ceiling or less, and the second for no noise, where the noise bound has nothing to show.
 _RESCORING_SHARE, _LITTLE_NOISE = (0.25, 0.9), (0.8, 1)
-_FEWEST_RESCORED = 1000  # if there is a signal: with fewer, even a perfect witness proves little
-_FITTING_SHARE = 0.7  # of the rest otherwise, to fit a stand-in
+_FEWEST_SCORED = 1000  # points: with fewer, even a perfect witness proves little
+_TOPPING_UP = 0.15  # of the rest otherwise, at most, to reach that many
+_FITTING_SHARE = 0.7  # of what that leaves, to fit a stand-in
 _DISTANCE_SHARE = 0.8  # of what that leaves, to measure its distance from f
 # With a signal under the first share of the ceiling, the noise bound gets all that is then left.
 # Over the second, the spread bound does.
 _MOSTLY_NOISE = (0.4, 0.8)
 
+_SPREAD_COST = 8000  # its bound is never much under √(this / its queries)
 _SLICES = 4  # checkpoints for each bound
 _FEWEST_FOR_SPREAD = 50  # queries in a slice
 _CLOSE = 0.04  # of the ceiling: a score this near to the signal leaves nothing to explain
@@ -73,15 +75,18 @@ class CertifyingRound:
         self._end = (yield from spent()) + self.budget
         method = self._method()
         yield from self._run_method(method)
-        if is_within_tolerance(self._bounded(), self.options):
+        if may_stop(self._bounded(), self.options, self.goal):
             return self._bounded()
-        if self.options.polish and self._gap() <= _CLOSE * self.report.score.means[-1]:
-            yield from self._narrow_margins()
-        else:
-            yield self._bounded()
-            yield from self._lower_by_stand_in(method)
-            yield from self._lower_by_noise()
-            yield from self._lower_by_spread()
+        if self.options.polish:
+            left = yield from self._left()
+            if not self._can_close_gap(left):
+                yield from self._narrow_margins()
+                return self._bounded()
+            yield from self._rescore(min(_TOPPING_UP * left, self._points_lacking()))
+        yield self._bounded()
+        yield from self._lower_by_stand_in(method)
+        yield from self._lower_by_noise()
+        yield from self._lower_by_spread()
         return self._bounded()
 
     def _method(self) -> Explicit | Implicit:
@@ -109,23 +114,34 @@ class CertifyingRound:
                 slices -= 1
         yield from self.certificate.noise.sample(slices * queries)
 
-    def _gap(self) -> float:
-        """How much of the signal the witness may have missed. In a count, that of k = 1."""
-        highs = [self.report.score.interval(index)[1] for index in range(len(self._ks()))]
-        return self.certificate.noise.signal - (highs[0] if self.goal.each_k else max(highs))
+    def _can_close_gap(self, queries: int) -> bool:
+        """Whether the witness misses some signal, and `queries` might show that any other would."""
+        score, signal = self.report.score, self.certificate.noise.signal
+        highs = [score.interval(index)[1] for index in range(len(self._ks()))]
+        gap = signal - (highs[0] if self.goal.each_k else max(highs))
+        in_reach = self._stand_in_dimension() > 0 or queries * signal**2 > _SPREAD_COST
+        return in_reach and gap > _CLOSE * score.means[-1]
 
     def _narrow_margins(self) -> Algorithm[None]:
-        """Only sampling error is left, so add points to the score and to the noise bound."""
-        span, score = self.report.span, self.report.score
-        assert span is not None
+        """Add points to the score and to the noise bound."""
         noise, left = self.certificate.noise, (yield from self._left())
         signal = min(noise.signal / (noise.ceiling.mean or 1), 1)
         share = np.interp(signal, _LITTLE_NOISE, _RESCORING_SHARE)
-        for rows in blocks(int(max(share * left, signal * min(left, _FEWEST_RESCORED))), 1):
-            coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
-            score.add(coordinates, values, groups=len(values))
+        yield from self._rescore(max(share * left, signal * min(left, self._points_lacking())))
         yield self._bounded()
         yield from self.certificate.noise.sample((yield from self._left()))
+
+    def _points_lacking(self) -> float:
+        """For a score that proves much. A point counts in proportion to |f|."""
+        ceiling = self.report.score.ceiling
+        return max(_FEWEST_SCORED / max(ceiling.mean, 1e-9) - ceiling.count, 0)
+
+    def _rescore(self, points: float) -> Algorithm[None]:
+        span, score = self.report.span, self.report.score
+        assert span is not None
+        for rows in blocks(int(points), 1):
+            coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
+            score.add(coordinates, values, groups=len(values))
 
     def _lower_by_noise(self) -> Algorithm[None]:
         """The more of f is noise, the more of what is left goes to that bound."""
@@ -165,14 +181,19 @@ class CertifyingRound:
             )
         yield self._bounded()
 
+    def _stand_in_dimension(self) -> int:
+        """All the clear directions, or 0 if a stand-in on them would bound nothing."""
+        options = self.options
+        dimension = clear_directions(self.report.spectrum, options.n)
+        if options.method == "explicit" and not options.polish:
+            dimension = min(MOST_DIRECTIONS, options.n)
+        outside_class = dimension > min(self._ks()) or options.restricted
+        return dimension if dimension <= MOST_DIRECTIONS and outside_class else 0
+
     def _fit_stand_in(self, method: Explicit | Implicit) -> Algorithm[tuple[Report, int] | None]:
         """An unrestricted fit on all the clear directions: its report, and its index there."""
         options, report = self.options, self.report
-        dimension = clear_directions(report.spectrum, options.n)
-        if options.method == "explicit" and not options.polish:
-            dimension = min(MOST_DIRECTIONS, options.n)
-        searchable = 0 < dimension <= MOST_DIRECTIONS
-        if not searchable or (dimension <= min(self._ks()) and not options.restricted):
+        if not (dimension := self._stand_in_dimension()):
             return None
         if self.goal.each_k and not options.restricted and dimension <= options.k:
             return report, dimension - 1
@@ -215,9 +236,10 @@ class CertifyingRound:
         return self.report._replace(stage=stage, bounds=self.certificate.bounds(self.report.score))
 
 
-def is_within_tolerance(report: Report, options: Options) -> bool:
-    """Whether, for each k, the two bounds of some witness are within the tolerance."""
+def may_stop(report: Report, options: Options, goal: Goal) -> bool:
+    """Whether each k has a witness whose bounds are within the tolerance, and settle the goal."""
     gaps: dict[int | None, float] = {}
     for fit, bound in zip(report.score.fits, report.bounds or (), strict=True):
-        gaps[fit.k] = min(gaps.get(fit.k, np.inf), bound.value - bound.lower)
+        gap = bound.value - bound.lower if goal.is_settled(bound) else np.inf
+        gaps[fit.k] = min(gaps.get(fit.k, np.inf), gap)
     return options.tolerance is not None and max(gaps.values()) <= options.tolerance

@@ -199,7 +199,7 @@ class Explicit:
     ) -> Algorithm[ActiveLearner | Planes]:
         k, width = self.options.k, self.span.shape[1]
         best = (yield from search.means(k))[0]
-        if isinstance(best.link, Cells):
+        if self.flat and isinstance(best.link, Cells):
             return Planes(finder, best.link)
         frame = extended(best.frame, np.eye(width), k) if self.kept > k else np.eye(width)
         if errors is None:
@@ -241,9 +241,9 @@ class Explicit:
     def _search(self, count: int, effort: int) -> Algorithm[SubspaceSearch]:
         coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
         search = SubspaceSearch(coordinates, values, self.kept, effort, self.rng)
-        if self.finder and self.flat:
+        if self.finder and self.finder.planes:
             normals, thresholds = self.finder.cuts
-            search.planes = self.span.T @ normals, thresholds
+            search.planes, search.flat = (self.span.T @ normals, thresholds), self.flat
         return search
 
     def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from explorer.core.oracle import Algorithm
+from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import Options
 from explorer.tester.search import Fit, SubspaceSearch, unlike
 
@@ -16,6 +17,7 @@ class Goal:
     effort: int  # see `SubspaceSearch`
     many: bool
     each_k: bool = False
+    is_settled: Callable[[Bound], bool] = lambda bound: True  # if not, no tolerance ends the run
 
 
 def _members(search: SubspaceSearch, options: Options, k: int) -> Algorithm[list[Fit]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.core.oracle import Algorithm, spent
 from explorer.tester.bounds.bound import Name
-from explorer.tester.certifying import CertifyingRound, is_within_tolerance
+from explorer.tester.certifying import CertifyingRound, may_stop
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import Goal
 from explorer.tester.implicit import Implicit
@@ -44,7 +44,7 @@ def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -
     least: dict[int, tuple[float, Name]] = {}
     for budget in earlier:
         report = yield from CertifyingRound(options, goal, budget, least, rng).steps()
-        if is_within_tolerance(report, options):
+        if may_stop(report, options, goal):
             break
         yield report
     else:

@@ -61,13 +61,14 @@ class SubspaceSearch:
     effort: int
     rng: np.random.Generator
     polished: MeanFit | None = None
-    planes: tuple[Array, Array] | None = None  # normals and thresholds, if they are the boundary
+    planes: tuple[Array, Array] | None = None  # normals and thresholds, that touch the boundary
+    flat: bool = False  # whether they seem to be all of it
     _found: dict[int, list[MeanFit]] = field(default_factory=dict)
 
     def means(self, k: int) -> Algorithm[list[MeanFit]]:
         """Locally best estimates of E[f | at most k directions], best first."""
         known = [self._between_planes(k)] if self.planes else []
-        if self.planes and GRID_DIMENSIONS <= len(self.planes[1]) <= k:
+        if self.planes and self.flat and GRID_DIMENSIONS <= len(self.planes[1]) <= k:
             return known
         least = max(min(k, self.kept, GRID_DIMENSIONS), 1)
         best = yield from self._optima(least)
@@ -79,7 +80,11 @@ class SubspaceSearch:
             score = merit(self.polished(self.coordinates), self.values)
             known.append(replace(self.polished, merit=score))
         # A network takes long to train, so previews do without.
-        if min(k, self.kept) > GRID_DIMENSIONS and self.effort > 1 and not known:
+        if (
+            min(k, self.kept) > GRID_DIMENSIONS
+            and self.effort > 1
+            and not (self.polished or self.flat)
+        ):
             fits = yield from self._optima(min(k, self.kept))
             if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
                 best = fits
@@ -99,8 +104,9 @@ class SubspaceSearch:
         chosen = tuple(range(len(thresholds)))
         while len(chosen) > k:
             chosen = max(combinations(chosen, len(chosen) - 1), key=lambda c: fitted(c).merit)
-        best = fitted(chosen)  # f was seen to be flat, so a rival has to win by a standard error
-        return replace(best, merit=best.merit + self.values.std() / np.sqrt(len(self.values)))
+        best = fitted(chosen)  # if f was seen to be flat, a rival has to win by a standard error
+        error = self.values.std() / np.sqrt(len(self.values))
+        return replace(best, merit=best.merit + error) if self.flat else best
 
     def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
         if dimension not in self._found:

@@ -70,12 +70,15 @@ def local_optima(
         frame = orthonormal(rng.standard_normal((points.shape[1], k)))
         pool.append(rough.scored(frame, family.drawn(rng)))
         yield
+    # One member of each family goes on whatever it scored, since a near constant may be best.
+    each_family = pool[: len(families)]
     pool = _best(pool, max(_POOL * min(effort, _MOST_EFFORT), effort))
     for index in list(range(len(pool))) * _ROUNDS:
         candidate = yield from rough.along_lines(pool[index], pool)
         pool[index] = yield from rough.climb(candidate, _STEPS // 5)
     fine, found = _Objective(points[:_CLIMBED], values[:_CLIMBED], rng), []
-    for candidate in _best([fine.scored(frame, member) for _, frame, member in pool], effort):
+    finalists = [fine.scored(frame, member) for _, frame, member in pool + each_family]
+    for candidate in _best(finalists, effort):
         candidate = yield from fine.along_lines(candidate, [])
         found.append((yield from fine.climb(candidate, _STEPS * min(effort, _MOST_EFFORT))))
     return found
