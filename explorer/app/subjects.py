@@ -140,8 +140,7 @@ def _loadings(results: list[Result]) -> dict[str, object]:
         for place, result in enumerate(results, start=1)
         for letter in ascii_lowercase[: result.used]
     ]
-    pixels = loadings if loadings.image_shape else None
-    return {"loadings": loadings, "pixels": pixels, "titles": titles if results[1:] else None}
+    return {"loadings": loadings, "titles": titles if results[1:] else None}
 
 
 class ModelSubject:

@@ -118,7 +118,7 @@ class Loadings:
         """Each direction as a picture: its `correlations` from `explain`, or else its `weights`."""
         if self.image_shape is None:
             raise ValueError("The features are not pixels. Pass image_shape=.")
-        return figure("image", pixels=self)
+        return figure("image", loadings=self)
 
     def levels(self, row: int) -> list[tuple[str, int]]:
         """A feature's levels that move the coordinates most, and their places in `terms`."""

@@ -12,6 +12,7 @@ from explorer.inputs.encoding import BlockEncoder
 from explorer.inputs.options import InputOptions
 
 _COMPONENTS = 256  # principal components, in which directions are fitted; more add only speckle
+_DEVIATION = 2  # of the leading ones: more lets a link start sharper, and makes it shakier
 
 
 class Images(Input):
@@ -68,7 +69,7 @@ class Images(Input):
         _, sizes, axes = np.linalg.svd(centred @ span, full_matrices=False)
         count = min(_COMPONENTS, int((sizes > 1e-4 * sizes[:1]).sum()))
         # They are not whitened, so fine detail costs a fit more than a broad stroke does.
-        basis = span @ axes[:count].T * np.sqrt(len(free)) / sizes[:8].mean()
+        basis = span @ axes[:count].T * _DEVIATION * np.sqrt(len(free)) / sizes[:8].mean()
         declared = self.options.images or self.options.image_shape
         guess = "The rows are images, which fade into each other; images=False reads them by cell."
         return Space(encoder, centre / scale, basis, [] if declared else [guess])

@@ -21,7 +21,7 @@ from explorer.learning.network import Network
 _RATE = 0.025  # Adam's, for the link and the log of the uncertainty
 _STRIDE = 0.2  # of a direction, as a share of its uncertainty
 _FIRST_UNCERTAINTY = 0.7  # at most: more would blur the inputs until no link shows
-WIDTH, WIDE = 32, 48  # units in a layer, for few and many directions: more are finer, and slower
+_WIDTH = 32  # units in a layer: more are finer, and slower
 
 _MOMENTUM, _MEMORY = 0.1, 0.01  # Adam's 1 − β₁ and 1 − β₂
 _STEPS_PER_PAUSE = 25  # fewer respond sooner to the app, and take longer
@@ -50,7 +50,6 @@ class Learner:
         rng: np.random.Generator,
         *,
         cosines: Array | float = 0.0,
-        width: int = WIDTH,
         frequencies: Array | None = None,
         prior_weight: float = 1.0,
         decay: float = 0.3,
@@ -67,7 +66,7 @@ class Learner:
         if uncertainty is None:
             uncertainty = np.minimum(np.sqrt(self.prior.variance), _FIRST_UNCERTAINTY)
             directions = directions * np.sqrt(1 - uncertainty**2)
-        first = link or Network.random(len(uncertainty), width, loss.outputs, rng, frequencies)
+        first = link or Network.random(len(uncertainty), _WIDTH, loss.outputs, rng, frequencies)
         parts = [directions, np.log(uncertainty), *first.layers]
         # One flat vector holds all parameters, so that a step of Adam is a few array operations.
         self._shapes = [part.shape for part in parts]

@@ -9,7 +9,6 @@ from explorer.core.checks import Array
 _TRACKING = 0.02  # how fast a loss follows its noise level in a step: more is quick, but jumpy
 _FIRST_HEIGHT = 0.8
 _HEIGHTS = (0.3, 0.98)  # a lower one stops learning, and a higher one lets a stray label dominate
-_FIRST_SIDE = 0.95  # the most that the link starts from: nearer to 1, its gradient vanishes
 
 
 class Loss(Protocol):
@@ -30,10 +29,7 @@ class SignLoss:
 
     def __init__(self, values: Array) -> None:
         self.scale = float(abs(values).max()) or 1.0
-        share = float(values.mean()) / self.scale
-        # A rare class must start unsaturated, or the link would settle on a constant.
-        self.height = min(max(_FIRST_HEIGHT, (2 + abs(share)) / 3), _HEIGHTS[1])
-        self.bias = float(np.arctanh(np.clip(share / self.height, -_FIRST_SIDE, _FIRST_SIDE)))
+        self.height = _FIRST_HEIGHT
 
     def gradient(self, scores: Array, targets: Array) -> Array:
         side = np.tanh(scores[:, 0])

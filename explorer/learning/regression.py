@@ -9,7 +9,7 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, blocks
 from explorer.learning.grid import REACH, Grid, along_each_axis, cell_of, centres
-from explorer.learning.learner import WIDE, WIDTH, Learner
+from explorer.learning.learner import Learner
 from explorer.learning.losses import SignLoss
 from explorer.learning.network import Network
 
@@ -26,8 +26,7 @@ _STEPS, _BATCH = 2000, 256  # of a network
 
 _WIDEST, _NARROWEST = 0.8, 0.7  # kernels, in deviations and in cells: a wider range takes longer
 _HELD_PARTS = 5  # a network is judged on one point in this many: more fit better, and judge worse
-_SOFT_SIGN, _TIE_BREAK = 0.15, 0.1  # of `merit`: more is steadier, but less like the correlation
-_NEAR, _FAR_WEIGHT = 0.6, 0.02  # of `nearness`: more is steadier, but heeds the boundary less
+_SOFT_SIGN = 0.15  # of `merit`: more is steadier, but less like the correlation
 
 
 class Mean(Protocol):
@@ -47,7 +46,7 @@ class NetworkMean:
 
     @classmethod
     def of(cls, learner: Learner, frame: Array) -> Self:
-        """What a `sign_learner` has fitted, in the coordinates along `frame`."""
+        """What a learner with a `SignLoss` has fitted, in the coordinates along `frame`."""
         assert isinstance(loss := learner.loss, SignLoss)
         return cls(learner.network.after(frame.T @ learner.directions), loss.scale * loss.height)
 
@@ -70,31 +69,9 @@ class Regression(NamedTuple):
 
 
 def merit(predictions: Array, values: Array) -> float:
-    """The correlation of a softened sign of the predictions, with squared error to break ties."""
+    """The correlation of the values with a softened sign of the predictions."""
     scale = np.sqrt((values**2).mean()) + 1e-12
-    explained = predictions * (2 * values - predictions) / scale
-    return float(
-        (values * np.tanh(predictions / (_SOFT_SIGN * scale)) + _TIE_BREAK * explained).mean()
-    )
-
-
-def nearness(means: Array) -> Array:
-    """Weights that favour points near the decision boundary, where correlation is won or lost."""
-    return np.exp(-((means / (_NEAR * abs(means).max() + 1e-12)) ** 2)) + _FAR_WEIGHT
-
-
-def sign_learner(
-    directions: Array,
-    values: Array,
-    cosines: Array | float,
-    rng: np.random.Generator,
-    frequencies: Array | None = None,
-) -> Learner:
-    """A learner for values like these, which starts at their mean."""
-    loss, width = SignLoss(values), WIDTH if directions.shape[1] <= GRID_DIMENSIONS else WIDE
-    learner = Learner(directions, loss, rng, cosines=cosines, width=width, frequencies=frequencies)
-    learner.network.layers[-1][-1] = loss.bias
-    return learner
+    return float((values * np.tanh(predictions / (_SOFT_SIGN * scale))).mean())
 
 
 def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm[Regression]:
@@ -106,7 +83,7 @@ def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm
         rng.permutation(len(values)), [min(len(values) // _HELD_PARTS + 1, _CHECKED)]
     )
     axes = np.eye(points.shape[1])
-    learner = sign_learner(axes, values, KNOWN, rng)
+    learner = Learner(axes, SignLoss(values), rng, cosines=KNOWN)
     yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, _BATCH)
     mean = NetworkMean.of(learner, axes)
     return Regression(mean, merit(mean(points[held]), values[held]))

@@ -133,12 +133,13 @@ def _colours(
 
 
 @panel("image", columns=2)
-def image_panel(pixels: Loadings, titles: Sequence[str] = ()) -> Panel:
-    shape, count = pixels.image_shape, pixels.weights.shape[1]
-    assert shape is not None
+def image_panel(loadings: Loadings, titles: Sequence[str] = ()) -> Panel | None:
+    shape, count = loadings.image_shape, loadings.weights.shape[1]
+    if shape is None:
+        return None
     # A network's weights are speckled. On real images, the pixels that move together are strokes.
     what, values = (
-        ("correlation", pixels.correlations) if pixels.terms else ("weight", pixels.weights)
+        ("correlation", loadings.correlations) if loadings.terms else ("weight", loadings.weights)
     )
     images = values.T.reshape(count, *shape)
     if len(shape) == 3:
@@ -155,7 +156,7 @@ def image_panel(pixels: Loadings, titles: Sequence[str] = ()) -> Panel:
         )
     style.side_by_side(layout, count, gap=0.12 / max(count, 3))
     traces += style.sign_key(f"negative {what}", f"positive {what}")
-    note = f"{'The mean of the channels.' if len(shape) == 3 else ''} {pixels.caveat()}".strip()
+    note = f"{'The mean of the channels.' if len(shape) == 3 else ''} {loadings.caveat()}".strip()
     return Panel("The directions, as images", note, traces, layout)
 
 

@@ -130,7 +130,7 @@ class Explicit:
     def _gradients(self) -> Algorithm[None]:
         options, plan = self.options, self.schedule
         anchors = self.rng.standard_normal((plan.anchors[-1], options.n))
-        self._estimates = estimates = np.empty((2, *anchors.shape))
+        estimates = np.empty((2, *anchors.shape))
         for done, count in pairwise((0, *plan.anchors)):
             for half in estimates:  # two independent estimates of the same gradients
                 gradients = sample_gradients(anchors[done:count], plan.offsets, options.t, self.rng)
@@ -177,19 +177,14 @@ class Explicit:
     def _find_directions(self, finder: DirectionFinder) -> Algorithm[Array | None]:
         """Set the span. If the learner should go on turning it, give each axis's squared sine."""
         yield from finder.find_sharp()
-        final = finder.complete and not self._spectrum_leaves(finder.axes[0])
-        if final:
-            self.flat = yield from finder.is_flat()
-        else:
+        self.flat = yield from finder.is_flat()
+        if not (final := self.flat or finder.reliable):
             radius = _RADIUS * mixing(self.options.t)[1]
             yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
             if final := not self.memory.serves(self.options.k):
                 yield from finder.refine((yield from self._left()) // 2, 0, finder.gradients)
         axes, errors = finder.axes
         self.kept = len(errors)
-        if final and self.kept:  # the search starts from sets of axes, and eigenvectors suit it
-            first, second = self._estimates @ axes
-            axes = axes @ gradient_pca(first, second, self.kept).vectors
         self.span = extended(axes, self.spectrum.vectors, self.options.k)
         unknown = np.ones(self.span.shape[1] - self.kept)
         return None if final else np.r_[errors**2 / (1 + errors**2), unknown]
@@ -220,12 +215,6 @@ class Explicit:
         active = ActiveLearner(memory, frame, cosines, waves, span, self.rng)
         yield from active.begin(best)
         return active
-
-    def _spectrum_leaves(self, span: Array) -> bool:
-        """Whether the gradients of P_t f clearly leave `span`."""
-        first, second = self._estimates - self._estimates @ span @ span.T
-        rest = gradient_pca(first, second, 1)
-        return rest.values[0] > 2 * rest.floor + 0.01 * self.spectrum.values[0]
 
     def _follow(self, fit: MeanFit) -> MeanFit:
         """Turn the span to hold a fit's frame in R^n, and give that fit in its coordinates."""

@@ -1,7 +1,7 @@
 """Search the k-dimensional subspaces of the kept directions, in place of section 5.3's net."""
 
 from dataclasses import dataclass, field, replace
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 
@@ -9,18 +9,16 @@ from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
 from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal, sine
-from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, nearness, regress
+from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, regress
 
 # More of each of these searches better, and takes longer.
 _SCREENED = 4000  # points that rank the starting frames
-_SPARE_AXES, _MOST_SUBSETS = 3, 10  # starts from sets of eigenvectors
 _RANDOM_STARTS = 4  # for each unit of effort
 _CLIMBS, _SETTLED = 8, 0.01  # the most Gauss-Newton steps, and the size that ends them
 
 _SAME = 0.3  # the sine under which two frames are one: more merges distinct optima
 _AGREE = 0.85  # the cosine over which two functions are one witness: more lists near copies
 _WORTH = 0.005  # the merit that a direction below the noise floor must add: less admits noise
-_HELD_OUT_NOISE = 0.03  # a network is judged on few points, so it may trail a grid by this much
 _FLAT = 1e-3  # an axis with less of the curvature takes no step, which would be mostly noise
 
 
@@ -86,7 +84,7 @@ class SubspaceSearch:
             and not (self.polished or self.flat)
         ):
             fits = yield from self._optima(min(k, self.kept))
-            if fits[0].merit > best[0].merit - _HELD_OUT_NOISE:
+            if fits[0].merit > best[0].merit:
                 best = fits
         return _distinct([*known, *best])
 
@@ -104,9 +102,7 @@ class SubspaceSearch:
         chosen = tuple(range(len(thresholds)))
         while len(chosen) > k:
             chosen = max(combinations(chosen, len(chosen) - 1), key=lambda c: fitted(c).merit)
-        best = fitted(chosen)  # if f was seen to be flat, a rival has to win by a standard error
-        error = self.values.std() / np.sqrt(len(self.values))
-        return replace(best, merit=best.merit + error) if self.flat else best
+        return fitted(chosen)
 
     def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
         if dimension not in self._found:
@@ -118,12 +114,11 @@ class SubspaceSearch:
         return self._found[dimension]
 
     def _starts(self, dimension: int) -> Algorithm[list[Array]]:
-        """The most promising among sets of eigenvectors and random frames."""
+        """The most promising among the first axes and random frames."""
         axes = np.eye(self.coordinates.shape[1])
         if self.kept <= dimension or dimension > GRID_DIMENSIONS:
             return [axes[:, :dimension]]
-        subsets = combinations(range(min(self.kept, dimension + _SPARE_AXES)), dimension)
-        frames = [axes[:, subset] for subset in islice(subsets, _MOST_SUBSETS)]
+        frames = [axes[:, :dimension]]
         for draw in self.rng.standard_normal((_RANDOM_STARTS * self.effort, self.kept, dimension)):
             frames.append(axes[:, : self.kept] @ orthonormal(draw))
         fits = []
@@ -139,11 +134,10 @@ class SubspaceSearch:
             return fit
         for _ in range(_CLIMBS if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
             means, slopes = fit.link.slopes(self.coordinates @ fit.frame)
-            weighted = slopes * nearness(means)[:, None]
-            gradient = self.coordinates.T @ (weighted * (self.values - means)[:, None])
+            gradient = self.coordinates.T @ (slopes * (self.values - means)[:, None])
             gradient[self.kept :] = 0
             gradient -= fit.frame @ (fit.frame.T @ gradient)
-            step = gradient @ np.linalg.pinv(weighted.T @ slopes, rcond=_FLAT)
+            step = gradient @ np.linalg.pinv(slopes.T @ slopes, rcond=_FLAT)
             moved = yield from self._fit(orthonormal(fit.frame + step))
             if moved.merit < fit.merit - _WORTH:
                 break

@@ -223,8 +223,7 @@ class Explanation(Summarised):
 
     def parts(self) -> dict[str, Any]:
         """All that a panel can draw from, by name."""
-        pixels = self.loadings if self.loadings.image_shape else None
-        return {"found": self, "loadings": self.loadings, "pixels": pixels}
+        return {"found": self, "loadings": self.loadings}
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, which `explorer.load` reads without the model or X."""

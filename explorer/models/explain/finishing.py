@@ -31,11 +31,6 @@ class Finisher:
         k = k or best.junta.k
         yield reporter.report(reporter.dense(best.junta), k)
         best = yield from self._improved(best, _POLISH_STEPS)
-        if best.junta.k < k and search.tolerated(best.error) > best.error:
-            # The search's fits are brief, and may not have shown what all k directions can do.
-            full = yield from self._improved(search.network(k), _POLISH_STEPS)
-            share = 0.3 if self._pruner else 0
-            best = full if search.tolerated(full.error, share) < best.error else best
         yield reporter.report(reporter.dense(best.junta), k)
         short = None
         if self._pruner is not None:

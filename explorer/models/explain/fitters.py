@@ -18,6 +18,8 @@ POLYNOMIAL_ROWS = 1000  # many more than a polynomial has parameters
 _LINEAR_CELLS = 2**22  # rows × terms in a linear fit, which bounds its time
 _SPARE = 4  # directions: a network with more than it needs is seldom stuck
 _BATCH = 256
+_ROWS = 2000  # for a PCA: more are steadier, and take longer
+_POWERS = 2  # iterations towards the points' principal components: more leave less to the seed
 AMPLE = 30_000  # answers; a network takes fewer steps on fewer, by the square root
 # A model's answers have no noise. A weaker prior overfits few, and a stronger one loses directions.
 _PRIOR: dict[str, Any] = {"prior_weight": 0.1, "decay": 0.03}
@@ -74,8 +76,11 @@ class NetworkFitter:
         return (yield from self.refit(sample, narrowed(wide, sample, k), steps // 3))
 
     def wide(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
-        """A new network on at most k random directions."""
-        frame = np.linalg.qr(self.rng.standard_normal((sample.points.shape[1], k))).Q
+        """A new network on at most k directions, which start where the points vary most."""
+        points = sample.at_most(_ROWS).points
+        frame = self.rng.standard_normal((points.shape[1], k))
+        for _ in range(_POWERS):
+            frame = np.linalg.qr(points.T @ (points @ frame)).Q
         return self._trained(sample, steps, frame)
 
     def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
@@ -128,7 +133,7 @@ class PolynomialFitter:
 
 def narrowed(junta: Junta, sample: Sample, k: int) -> Junta:
     """`junta` on the top k eigenvectors of its gradients."""
-    return junta.principal(sample.at_most(2000).points)[0].first(min(k, junta.k))
+    return junta.principal(sample.at_most(_ROWS).points)[0].first(min(k, junta.k))
 
 
 def dense(points: Any) -> Array:

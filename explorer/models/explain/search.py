@@ -26,8 +26,7 @@ from explorer.models.explain.junta import Junta, Sample
 from explorer.models.explain.targets import Target
 
 MAX_K = 16
-_LADDER = (MAX_K, 12, 10, 8, 6, 5, 4, 3, 2, 1)
-_WIDE_STEPS, _RUNG_STEPS = 2500, 500  # more steps fit better, and take longer
+_WIDE_STEPS, _REFIT_STEPS = 2500, 500  # more steps fit better, and take longer
 _VALIDATION = 0.15  # the share of the answers that is kept back, to choose among candidates
 _FEW = 400  # with fewer exact answers none is kept back, and no network is a candidate
 _MOST_DEGREE, _MOST_PARAMETERS = 7, 120  # of a polynomial; these bound its time
@@ -66,14 +65,13 @@ class Search:
         self.candidates.append(self.judged(self.linear, linear))
         junta = yield from network.wide(sample, MAX_K, _WIDE_STEPS)
         self.widest, networks = junta, [self.judged(junta, network)]
-        for k in (k for k in _LADDER if k < junta.k):
-            junta = yield from network.refit(sample, narrowed(junta, sample, k), _RUNG_STEPS)
+        for k in reversed(range(1, junta.k)):
+            junta = yield from network.refit(sample, narrowed(junta, sample, k), _REFIT_STEPS)
             networks.append(self.judged(junta, network))
         self.candidates += networks
-        self._networks = networks
-        for rung in reversed(networks if self.target.polynomial else []):
-            if (self._few or rung.error < _SMOOTH) and self.best(rung.junta.k).error > _EXACT:
-                yield from self._polynomials(rung.junta, network)
+        for fit in reversed(networks if self.target.polynomial else []):
+            if (self._few or fit.error < _SMOOTH) and self.best(fit.junta.k).error > _EXACT:
+                yield from self._polynomials(fit.junta, network)
 
     def best(self, k: int = MAX_K) -> Candidate:
         """Of those with at most k directions. On a tie the earliest, which is the simplest."""
@@ -83,13 +81,6 @@ class Search:
         """The candidate with the fewest directions that is as good as any with at most k."""
         limit = self.tolerated(self.best(k).error, share=0.3)
         return self.best(min(c.junta.k for c in self.candidates if c.error <= limit))
-
-    def network(self, k: int) -> Candidate:
-        """The network with k directions, or with all that there are. It may need refitting."""
-        rung = next((c for c in reversed(self._networks) if c.junta.k >= k), self._networks[0])
-        if rung.junta.k <= k:
-            return rung
-        return self.judged(narrowed(rung.junta, self.training, k), rung.fitter)
 
     def worthwhile(self) -> Candidate:
         """The candidate to report if k is left to the search."""

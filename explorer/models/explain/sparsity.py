@@ -16,7 +16,7 @@ from explorer.models.explain.search import Candidate, Search
 _STEPS = 400  # of each refit
 _PIVOTS = 30  # a direction's largest terms, each of which may be cleared from another direction
 _SWEEPS = 5
-_ROWS = 2000  # that measure what each term does
+_ROWS = 2000  # that measure each term's size
 
 
 class Pruner:
@@ -93,10 +93,11 @@ class Pruner:
     def _pruned(
         self, junta: Junta, fitter: Fitter, sample: Sample, kept: int, steps: int
     ) -> Algorithm[Junta]:
-        effects = _effects(junta, sample.at_most(_ROWS).points)
-        effects[effects.argmax(axis=0), np.arange(junta.k)] = np.inf  # each direction keeps a term
-        keep = np.zeros(effects.shape, bool)
-        keep.flat[np.argsort(-effects, axis=None, kind="stable")[:kept]] = True
+        sizes = abs(junta.directions * self._sizes)
+        sizes /= np.linalg.norm(sizes, axis=0) + 1e-30
+        sizes[sizes.argmax(axis=0), np.arange(junta.k)] = np.inf  # each direction keeps a term
+        keep = np.zeros(sizes.shape, bool)
+        keep.flat[np.argsort(-sizes, axis=None, kind="stable")[:kept]] = True
         start = replace(junta, directions=junta.directions * keep)
         return self.rebased((yield from fitter.refit(sample, start, steps)))
 
@@ -112,11 +113,3 @@ def _best_multiple(target: Array, source: Array) -> float:
     multiples = np.r_[0, target[pivots] / source[pivots]]
     costs = np.sqrt(abs(target[rows, None] - source[rows, None] * multiples)).sum(axis=0)
     return float(multiples[costs.argmin()]) if costs.min() < (1 - 1e-6) * costs[0] else 0.0
-
-
-def _effects(junta: Junta, points: Array) -> Array:
-    """To first order, the mean squared change in the response if each term were dropped."""
-    coordinates = junta.coordinates(points)
-    deviations = coordinates.std(axis=0) + 1e-30
-    slopes = (junta.slopes(coordinates, np.diag(deviations)) ** 2).sum(axis=2).T / deviations**2
-    return junta.directions**2 * ((points * points).T @ slopes) / len(slopes)

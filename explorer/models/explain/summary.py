@@ -18,7 +18,7 @@ Line = tuple[str, str]  # a title, which is empty on a line that goes on from th
 _CLASSES, _FEATURES = 12, 5  # that are listed
 _MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
-_RISING = 0.02  # of fidelity: a gain this large over the last step to 16 directions means more
+_RISING = 0.02  # of fidelity: a gain this large over the last four directions means more
 
 
 def sentence(found: Explanation) -> str:
@@ -117,7 +117,8 @@ def _curve(found: Explanation) -> str:
     near = ks.index(found.k) + 3
     shown = [*range(len(ks))[:near], *([near + int(np.argmax(scores[near:]))] if ks[near:] else [])]
     line = "; ".join(f"{ks[i]}: {found.target.show(scores[i])}" for i in shown)
-    if ks[-1] == MAX_K and scores[-1] > max(scores[:-1]) + _RISING and "too few" not in found.notes:
+    earlier = max((found.curve[k] for k in ks if k <= MAX_K - 4), default=1)
+    if ks[-1] == MAX_K and scores[-1] > earlier + _RISING and "too few" not in found.notes:
         line += f". It is still rising, so the model probably needs more than {MAX_K} directions."
     return line
 

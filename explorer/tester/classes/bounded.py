@@ -92,12 +92,9 @@ class SmallArea(_Bounded):
     def _restricted(
         self, mean: Fit, excess: float, search: SubspaceSearch
     ) -> Algorithm[list[Link]]:
-        dimension, links = mean.frame.shape[1], []
-        if cells := (_CELLS | {1: _CUTS}).get(dimension):
-            links.append((yield from small_area(_table(mean, cells), self.area, search.effort > 1)))
-        if dimension >= GRID_DIMENSIONS:  # where a grid is coarse, or out of reach
-            links.append((yield from self._trimmed(mean, search)))
-        return links
+        if cells := (_CELLS | {1: _CUTS}).get(mean.frame.shape[1]):
+            return [(yield from small_area(_table(mean, cells), self.area, search.effort > 1))]
+        return [(yield from self._trimmed(mean, search))]
 
     def _trimmed(self, mean: Fit, search: SubspaceSearch) -> Algorithm[Link]:
         """The sign of `mean` on as much of the mass as the area allows, by bisection."""

@@ -1,7 +1,7 @@
 """Search a user's families for the parameters and the frame that score best.
 
 Wide bounds may hold only a sliver of members that are not constant. So the search bisects along
-lines of parameters wherever the link's values change, which needs no knowledge of their scale.
+each parameter wherever the link's values change, which needs no knowledge of their scale.
 """
 
 from collections.abc import Callable
@@ -20,8 +20,8 @@ _STARTS, _FEWEST_STARTS = 60, 8  # in all, and for each family
 _POOL, _ROUNDS = 3, 3  # the starts that are improved, and how often
 _STEPS = 150  # of a climb
 _MOST_EFFORT = 4
-_GRID, _BISECTIONS = 6, 40  # along a line
-_ALIKE = 0.1  # the mean difference of two links between which a line is not bisected
+_GRID, _BISECTIONS = 6, 40  # along a parameter
+_ALIKE = 0.1  # the mean difference of two links between which there is no bisection
 _FIRST_STRIDE, _LAST_STRIDE = 0.3, 1e-3
 _GROW, _SHRINK = 1.4, 0.95  # the stride, after a better and a worse step
 
@@ -74,12 +74,12 @@ def local_optima(
     each_family = pool[: len(families)]
     pool = _best(pool, max(_POOL * min(effort, _MOST_EFFORT), effort))
     for index in list(range(len(pool))) * _ROUNDS:
-        candidate = yield from rough.along_lines(pool[index], pool)
+        candidate = yield from rough.along_axes(pool[index])
         pool[index] = yield from rough.climb(candidate, _STEPS // 5)
     fine, found = _Objective(points[:_CLIMBED], values[:_CLIMBED], rng), []
     finalists = [fine.scored(frame, member) for _, frame, member in pool + each_family]
     for candidate in _best(finalists, effort):
-        candidate = yield from fine.along_lines(candidate, [])
+        candidate = yield from fine.along_axes(candidate)
         found.append((yield from fine.climb(candidate, _STEPS * min(effort, _MOST_EFFORT))))
     return found
 
@@ -101,34 +101,29 @@ class _Objective:
             member(self.points @ frame) @ self.values / len(self.values), frame, member
         )
 
-    def along_lines(self, best: ScoredMember, pool: list[ScoredMember]) -> Algorithm[ScoredMember]:
-        """Along each parameter, and then towards another candidate, which may share a ridge."""
-        for axis in self.rng.permutation(np.eye(len(best.member.parameters))):
-            best = self._along(best, axis)
+    def along_axes(self, best: ScoredMember) -> Algorithm[ScoredMember]:
+        """Search along each parameter in turn."""
+        for index in self.rng.permutation(len(best.member.parameters)):
+            best = self._along(best, index)
             yield
-        others = [other.member for other in pool if other.member.index == best.member.index]
-        for index in self.rng.permutation(len(others))[:2]:
-            best = self._along(best, others[index].parameters - best.member.parameters)
         return best
 
-    def _along(self, start: ScoredMember, direction: Array) -> ScoredMember:
-        """The best member on a line. It bisects where neighbouring members differ the most."""
+    def _along(self, start: ScoredMember, index: int) -> ScoredMember:
+        """The best value of one parameter. It bisects where neighbouring members differ most."""
         _, frame, member = start
-        if not (moving := direction != 0).any():
-            return start
-        ends = np.sort((member.bounds - member.parameters)[:, moving] / direction[moving], axis=0)
-        steps = sorted([0.0, *np.linspace(ends[0].max(), ends[1].min(), _GRID)])
-        points = self.points @ frame
-        outputs = [member.moved(step * direction)(points) for step in steps]
+        axis, points = np.eye(len(member.parameters))[index], self.points @ frame
+        low, high = (member.bounds - member.parameters)[:, index]
+        steps = sorted([0.0, *np.linspace(low, high, _GRID)])
+        outputs = [member.moved(step * axis)(points) for step in steps]
         gaps = list(abs(np.diff(outputs, axis=0)).mean(axis=1))
         for _ in range(_BISECTIONS):
             if gaps[at := int(np.argmax(gaps))] < _ALIKE:
                 break
             steps.insert(at + 1, (steps[at] + steps[at + 1]) / 2)
-            outputs.insert(at + 1, member.moved(steps[at + 1] * direction)(points))
+            outputs.insert(at + 1, member.moved(steps[at + 1] * axis)(points))
             gaps[at : at + 1] = abs(np.diff(outputs[at : at + 3], axis=0)).mean(axis=1)
         step = steps[np.argmax(outputs @ self.values)]
-        return _best([start, self.scored(frame, member.moved(step * direction))], 1)[0]
+        return _best([start, self.scored(frame, member.moved(step * axis))], 1)[0]
 
     def climb(self, best: ScoredMember, steps: int) -> Algorithm[ScoredMember]:
         """Random steps of the frame and the parameters together, with an adaptive stride."""

@@ -65,6 +65,11 @@ class DirectionFinder:
         return [gradient for gradient in self.gradients if isinstance(gradient, TangentPlane)]
 
     @property
+    def reliable(self) -> bool:
+        """Whether the gradients are complete, and no ripple or corner has turned one of them."""
+        return self.complete and not any(p.stalled and p.error > _SLIGHT for p in self.planes)
+
+    @property
     def axes(self) -> tuple[Array, Array]:
         """The directions found, as columns from the clearest down, and their errors."""
         estimates = [*self._earlier, *((each.direction, each.error) for each in self.gradients)]
@@ -100,15 +105,12 @@ class DirectionFinder:
         queries = int(_REFINING * ((yield from self._left()) - self.cells_cost))
         error = np.clip(_LINK_COST / self._budget, FINEST, _ROUGH)
         yield from self.refine(queries, error, self.planes + self._undecided)
-        # A second look replaces the normals that stalled, and finds those that are so nearly
-        # parallel to others that rough ones hid them.
+        # A second look finds normals that are so nearly parallel that rough ones hid them.
         error = max(plane.expected_error for plane in self.planes)
-        stalled = [plane for plane in self.planes if plane.stalled and plane.error > _SLIGHT]
-        self.gradients = [each for each in self.gradients if each not in stalled]
         for plane in self._undecided:
             self._add_if_new(plane)
         self._undecided = []
-        if stalled or 2 * self._cost(error) < (yield from self._left()):
+        if 2 * self._cost(error) < (yield from self._left()):
             yield from self._add_normals(error, 1)
             self.complete = bool(self.gradients)
 

@@ -93,7 +93,7 @@ class TangentPlane(Gradient):
         likelihoods = (1 + self._signal * erf(margins / np.sqrt(2))) / 2
         slopes = self._signal * np.exp(-(margins**2) / 2) / np.sqrt(2 * np.pi) / likelihoods
         step = batch.offsets.mean(slopes * batch.labels)
-        progress = np.clip(_CAUTION * np.mean(slopes * (slopes + margins)), 0, _MOST_PROGRESS)
+        progress = min(max(_CAUTION * slopes @ (slopes + margins) / len(slopes), 0), _MOST_PROGRESS)
         mean += step - (step @ normal) * normal
         self._precision = precision / (1 - float(progress))
         self._vector = mean * np.sqrt(precision) / (1 - progress)

@@ -12,8 +12,9 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.learning.frames import orthonormal
-from explorer.learning.learner import Belief
-from explorer.learning.regression import NetworkMean, sign_learner
+from explorer.learning.learner import Belief, Learner
+from explorer.learning.losses import SignLoss
+from explorer.learning.regression import NetworkMean
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import disagreement, near_boundary
 from explorer.tester.samples import lifted, relayed
@@ -46,8 +47,10 @@ class ActiveLearner:
         rng: np.random.Generator,
     ) -> None:
         self._memory, self._span, self._rng = memory, span, rng
-        self._learner = sign_learner(directions, memory.values, cosines, rng, frequencies)
-        self._steps = min(_STEPS * max(directions.shape[1], 2) ** 2, _MOST_STEPS)
+        self._learner = Learner(
+            directions, SignLoss(memory.values), rng, cosines=cosines, frequencies=frequencies
+        )
+        self._steps = min(_STEPS * max(directions.shape[1] ** 2, 3), _MOST_STEPS)
         self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
 
     @property

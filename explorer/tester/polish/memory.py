@@ -39,18 +39,23 @@ class Memory:
         return not self.overflows or self.capacity >= _WINDOW * self._n * width
 
     def add(self, points: Array, values: Array) -> None:
-        count = min(len(points), self.capacity)
-        slots = (self.added + np.arange(count)) % self.capacity
-        self._points[slots], self._values[slots] = points[:count], values[:count]
-        self.added += count
+        slots = self._stored(points)
+        self._values[slots] = values[: len(slots)]
 
     def ask(self, points: Array) -> Algorithm[Array]:
         """The values of f at `points`, which are kept."""
-        kept = points.astype(np.float32)  # before f may write into them
+        slots = self._stored(points)  # before f may write into them
         values = yield points
-        self.add(kept, values)
+        self._values[slots] = values[: len(slots)]
         return values
 
     def keeping(self, algorithm: Algorithm[T]) -> Algorithm[T]:
         """`algorithm`, which asks only for plain points, with all of them kept."""
         return relayed(algorithm, self.ask)
+
+    def _stored(self, points: Array) -> Array:
+        """Keep as many of `points` as fit, and give their slots."""
+        slots = (self.added + np.arange(min(len(points), self.capacity))) % self.capacity
+        self._points[slots] = points[: len(slots)]
+        self.added += len(slots)
+        return slots

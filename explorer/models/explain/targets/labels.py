@@ -17,7 +17,6 @@ from explorer.models.explain.fidelity import Fidelity
 from explorer.models.explain.targets.base import Target, logistic
 
 MAX_CLASSES = 200
-_RARE = 3  # the mean error over the classes may be this many times the overall one
 _COMMON = 0.1  # the share of the rows from which a class is not rare
 
 
@@ -68,11 +67,7 @@ class Labels:
         return (first != second).astype(float)
 
     def error(self, truth: Array, predicted: Array) -> float:
-        """The share of mistakes, or more if they fall mostly on a rare class."""
-        wrong, places = truth != predicted, truth.astype(int)
-        counts = np.bincount(places)
-        by_class = np.bincount(places, wrong)[counts > 0] / (counts[counts > 0] + _RARE**2)
-        return float(max(wrong.mean(), by_class.mean() / _RARE))
+        return float(np.mean(truth != predicted))
 
     def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity:
         right, places = truth == predicted, truth.astype(int)
