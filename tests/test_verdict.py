@@ -164,7 +164,26 @@ def test_questions_that_need_the_bound_keep_it(call):
         call(functions.halfspace(5), certify=False)
 
 
+def test_a_tolerance_ends_no_undecided_test():
+    def faint(X):  # any two bounds on it are within the tolerance
+        return 0.02 * np.sign(X[:, 0])
+
+    verdict = tolerant_test(faint, n=5, k=1, near=0.01, far=0.03, tolerance=0.1)
+    assert verdict.verdict == "accept" and verdict.estimate.queries < 100_000
+
+
+@pytest.mark.parametrize(("amplitude", "queries"), [(1, 1300), (0.1, 9000)])
+def test_queries_that_no_upper_bound_can_use_go_to_the_score(amplitude, queries):
+    """The witness misses 6% of f, which is too little to show on the method's own few points."""
+
+    def f(X):
+        return amplitude * np.sign(X[:, 0]) * np.where(X[:, 1:].sum(axis=1) > 4.6, -1, 1)
+
+    verdict = tolerant_test(f, n=10, k=1, near=0.0625, far=0.12, queries=queries)
+    assert (verdict.verdict, verdict.certified) == ("accept", True)
+
+
 def test_a_failed_search_of_a_list_rejects_nothing():
-    near = case(5118)  # a member of its list, with a rare class, which the search misses
+    near = case(5118)  # a member of its list, with a rare class
     assert near.kind == "list" and near.distance < near.options["near"]
     assert tolerant_test(near.f, **near.options).verdict != "reject"

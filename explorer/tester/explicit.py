@@ -33,10 +33,12 @@ _AMPLE = 250
 _GRADIENTS_UNPOLISHED = 0.7
 _PREVIEW = 0.005  # for each fit before the search
 _SEARCH = 0.15
-_SEARCH_BEFORE_POLISH = 0.05
+_SEARCH_BEFORE_POLISH = 0.03
 _SEARCH_IN_SPAN, _MOST_IN_SPAN = 0.3, 5000  # of what local gradients leave, and its most points
 _MOST_SEARCHED = 0.9  # of the same, for the cells between many planes
 _SCORE = 0.1
+_RESERVED, _MOST_RESERVED = 0.25, 200  # for the link, from local gradients; and its most points
+_RESERVED_HALVES_AT = 12  # inputs: a gradient's cost grows with n, and the link's does not
 
 # Counts. More anchors steady the spectrum, and more offsets for each lower its noise floor.
 _ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
@@ -64,6 +66,7 @@ class ExplicitSchedule:
     anchors: tuple[int, ...]  # how many there are at each checkpoint
     offsets: int  # for each of an anchor's two estimates
     previewed: int  # points for an early fit
+    reserved: int  # points that local gradients must leave for the search
     fitted: int  # points for the search
     refitted: int  # points for a second search, after the polish
     scored: int  # the fewest points for the last score
@@ -84,6 +87,7 @@ class ExplicitSchedule:
         count = int(max(count, min(pairs // _FEWEST_PAIRS, usual), min(fewest, budget // 8)))
         early = [count // part for part in _EARLY if count // part >= fewest]
         searched = min(int(budget * _SEARCH), _MOST_FITTED)
+        reserved = int(budget * _RESERVED / (1 + n / _RESERVED_HALVES_AT))
         scored = int(budget * _SCORE)
         held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
         return cls(
@@ -91,6 +95,7 @@ class ExplicitSchedule:
             anchors=(*early, count),
             offsets=max(pairs // (2 * count), 1),
             previewed=int(np.clip(budget * _PREVIEW, *_PREVIEWED)),
+            reserved=min(reserved, _MOST_RESERVED),
             fitted=min(int(budget * _SEARCH_BEFORE_POLISH), searched) if polish else searched,
             refitted=searched if polish and refit else 0,
             scored=scored,
@@ -147,7 +152,7 @@ class Explicit:
     def _adapt(self) -> Algorithm[list[Fit]]:
         """Find the directions, search among them, and polish."""
         options, plan = self.options, self.schedule
-        budget = yield from self._left(plan.previewed)
+        budget = yield from self._left(max(plan.reserved, plan.previewed))
         self.finder = DirectionFinder(options.n, options.k, budget, self.rng)
         errors = yield from self._find_directions(self.finder)
         left = yield from self._left()

@@ -35,7 +35,7 @@ def test_without_a_browser_the_result_is_that_of_estimate():
 
 
 def test_a_slider_starts_a_new_run():
-    app = Explorer(**QUICK)
+    app = Explorer(n=4, queries=8000)
     controls(app)["Noise"].value = 0.2
     assert app.settings["noise"] == 0.2
     assert app.result.correlation == pytest.approx(0.6, abs=0.1)

@@ -267,3 +267,9 @@ def six_classes():
 def test_bad_input_names_the_cause(model, X, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         explorer.explain(model, X, **options)
+
+
+def test_every_k_is_tried():
+    X = np.random.default_rng(0).normal(size=(600, 11))
+    found = explorer.explain(lambda rows: np.tanh(rows**2).sum(axis=1), X, k=9, queries=3000)
+    assert list(found.curve) == list(range(1, 12))

@@ -176,3 +176,12 @@ def test_generous_bounds_do_not_hide_a_member(reach):
     )
     assert (verdict.verdict, verdict.certified) == ("accept", True)
     assert np.ptp(verdict.estimate.parameters) == pytest.approx(1.4, abs=0.05)
+
+
+def test_a_member_that_is_nearly_constant_is_not_overlooked():
+    """Its rare class is too small to find, but on any direction it agrees on 99.4% of points."""
+    links = [lambda u: u[:, 0] > 0, lambda u: u[:, 0] > norm.isf(0.003)]
+    f = functions.halfspace(60, threshold=norm.isf(0.003)).with_noise(0.1)
+    for seed in range(4):
+        result = explorer.estimate(f, k=1, among=links, queries=5000, rng=seed)
+        assert result.member == 1 and result.correlation == pytest.approx(0.79, abs=0.08)

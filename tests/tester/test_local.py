@@ -129,3 +129,20 @@ def test_bent_normals_mislead_neither_the_score_nor_the_witness():
         result.correlation, abs=0.02
     )
     assert result.correlation > 0.95
+
+
+@pytest.mark.slow
+def test_a_boundary_that_is_only_nearly_flat_is_fitted_by_its_planes():
+    f = functions.from_link(lambda u: u.prod(axis=1) > 1e-4, k=7, n=20)
+    planes = functions.from_link(lambda u: u.prod(axis=1) > 0, k=7, n=20)
+    points = np.random.default_rng(0).standard_normal((20_000, 20))
+    # A normal that is taken at a rounded corner is wrong, so only some seeds find every plane.
+    runs = (explorer.estimate(f, k=7, queries=20_000, rng=seed) for seed in range(10))
+    target = (f(points) * planes(points)).mean() - 0.15
+    assert any(true_correlation(result, f) > target for result in runs)
+
+
+def test_a_small_budget_leaves_points_to_fit_the_link():
+    clean = functions.halfspace(4)
+    runs = [explorer.estimate(clean.with_noise(0.2), k=1, queries=800, rng=s) for s in range(8)]
+    assert np.mean([true_correlation(result, clean) for result in runs]) > 0.92

@@ -127,6 +127,19 @@ def test_threads_give_the_serial_result(method):
     assert same(spread, explorer.estimate(side, method=method, **SMALL))
 
 
+@pytest.mark.parametrize(("rows", "tasks"), [(1, 1), (8, 1), (40, 5), (1000, 32)])
+def test_a_small_batch_is_not_split_into_tiny_tasks(rows, tasks):
+    sizes = []
+
+    def f(points):
+        sizes.append(len(points))
+        return points[:, 0]
+
+    with ThreadPoolExecutor(2) as pool:
+        oracle.Oracle(f, pool).finish(asking(np.zeros((rows, 1))))
+    assert (len(sizes), sum(sizes)) == (tasks, rows)
+
+
 def test_an_executor_that_reuses_answers_gets_no_two_equal_tasks():
     tasks = {}
 

@@ -42,7 +42,7 @@ _REFINING = 0.75  # of what is left: the rest fits the link
 _SOFT = 0.45  # of what is left, for gradients on a soft boundary: the rest is the learner's
 
 _MISSES = 3  # points without a normal that show a soft boundary: fewer can happen by chance
-_SOFT_BATCHES = 3  # for a gradient on a soft boundary: more make it clearer, but leave fewer
+_SOFT_BATCHES = 2  # for a gradient on a soft boundary: more make it clearer, but leave fewer
 _SOFT_POINTS = 8  # such gradients for each direction, at most
 _SOFT_COST = 30  # batches for each direction in the budget, past which more of them are taken
 _CELL = 15  # points × signal² for each cell: with fewer, some cells get the wrong label

@@ -23,6 +23,7 @@ from explorer.tester.search import MeanFit
 # More of each of these fits better, and takes longer.
 _ROUNDS, _MOST_ROUNDS = 4, 16  # for each direction of a known span, and for an unknown one
 _STEPS, _MOST_STEPS = 20, 420  # of descent in a round, times the square of the directions
+_TURNING = 2  # times as many, if the directions have to be learned too
 _FIRST_FIT = 3  # rounds' worth of steps, for the fit from scratch
 _BATCH = 256
 
@@ -50,7 +51,8 @@ class ActiveLearner:
         self._learner = Learner(
             directions, SignLoss(memory.values), rng, cosines=cosines, frequencies=frequencies
         )
-        self._steps = min(_STEPS * max(directions.shape[1] ** 2, 3), _MOST_STEPS)
+        steps = _STEPS * max(directions.shape[1] ** 2, 3) * (_TURNING if span is None else 1)
+        self._steps = min(steps, _MOST_STEPS)
         self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
 
     @property
