@@ -34,6 +34,23 @@ function margins({ scene, xaxis = {}, yaxis = {} }, size) {
   return { l: Math.ceil(left * size), r: size, t: top ? 2 * size : 5, b: Math.ceil((top ? 0.5 : 3.1) * size) };
 }
 
+const lettersOf = (text) => text.match(/&#?\w+;|./gu) ?? [];
+
+// A copy of the layout whose y labels have lost enough of their middles to leave a plot area.
+function withRoomToPlot(original, size, width) {
+  const layout = structuredClone(original);
+  const room = (width - LEAST_AREA - 2 * size) / (CHARACTER * size);
+  const cut = (label) => {
+    const letters = lettersOf(String(label));
+    for (let half = letters.length >> 1; half > 0 && digitsIn(label) > room; half--)
+      label = [...letters.slice(0, half), "…", ...letters.slice(-half)].join("");
+    return label;
+  };
+  for (const [name, axis] of Object.entries(layout))
+    if (name.startsWith("yaxis") && axis.ticktext) axis.ticktext = axis.ticktext.map(cut);
+  return layout;
+}
+
 // How subplots that stand side by side share `width`. Too many for one row go on to the next.
 function subplotRows(layout, size, width) {
   const margin = margins(layout, size);
@@ -47,7 +64,8 @@ function subplotRows(layout, size, width) {
 }
 
 // The least width and height of a plot that may be up to `width` wide.
-export function leastSize(layout, size, width) {
+export function leastSize(original, size, width) {
+  const layout = withRoomToPlot(original, size, width);
   const { margin, gap, rows, across } = subplotRows(layout, size, width);
   const labels = (layout.yaxis?.ticktext?.length ?? 0) * 1.2 * size;
   return [
@@ -75,13 +93,13 @@ function thinned(axis, length, size) {
 
 // Cut an axis's title short, where it would run into its neighbours.
 function shortened(title = "", length, size) {
-  const letters = title.match(/&#?\w+;|./gu) ?? [];
+  const letters = lettersOf(title);
   const room = Math.floor((length + size) / (LETTER * size));
   return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : title;
 }
 
 export function fittedLayout(original, look, [width, height]) {
-  const layout = structuredClone(original);
+  const layout = withRoomToPlot(original, look.size, width);
   const { margin, suffixes, gap, inner, rows, across } = subplotRows(layout, look.size, width);
   const length = (inner + gap) / across - gap;
   const [pitch, tall] = [height / rows, height - margin.t - margin.b];
