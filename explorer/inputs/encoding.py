@@ -5,6 +5,7 @@ of numbers also has a 0/1 term for each of its special values: missing, infinite
 as −999.
 """
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
@@ -17,6 +18,8 @@ from explorer.core.checks import Array
 from explorer.inputs import cells, tables
 from explorer.inputs.cells import MISSING
 from explorer.inputs.tables import ArrayTable, Table
+
+_LIKE_ARITHMETIC = re.compile(r"^[\d.\-]|[+−]| - ")
 
 
 class Term(NamedTuple):
@@ -31,8 +34,10 @@ class Term(NamedTuple):
 
     @property
     def text(self) -> str:
-        """How a formula writes it."""
-        return f"{self.label} ({self.centre:.10g} if {self.filled})" if self.filled else self.label
+        """How a formula writes it. A name that could be read as a number or a sum is quoted."""
+        unclear = self.level is None and _LIKE_ARITHMETIC.search(self.label)
+        name = f"`{self.label}`" if unclear else self.label
+        return f"{name} ({self.centre:.10g} if {self.filled})" if self.filled else name
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,12 @@ def test_a_linear_model_gets_its_own_formula(customers):
     assert np.sum(found.eigenvalues > found.noise_floor) <= 1
 
 
+def test_names_that_look_like_arithmetic_are_quoted():
+    X = pd.DataFrame(ROWS[:, :4], columns=[7, "in - out", "a+b", "net-pay"])
+    found = explorer.explain(lambda rows: rows.to_numpy() @ [1, 0.8, 0.6, 0.4], X, queries=1000)
+    assert found.formulas == ["`7` + 0.8 `in - out` + 0.6 `a+b` + 0.4 net-pay"]
+
+
 def test_each_direction_says_which_way_it_pushes(found):
     bill = next(j for j, formula in enumerate(found.formulas) if formula.startswith("day"))
     assert found.effects[bill].sentence == "Higher values push towards leaves."
