@@ -211,6 +211,9 @@ def test_a_dask_cluster_gives_the_serial_result_and_passes_on_errors():
     def broken(points):
         raise RuntimeError("the solver failed") from OSError("no licence")
 
+    def drawing(points):  # local, so that it is sent whole: a worker cannot import this module
+        return np.random.default_rng().random(len(points))
+
     f, options = functions.slab(5).with_noise(0.1), {"k": 1, "queries": 1500}
     cluster = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     with Client(dashboard_address=None, **cluster) as client:
@@ -218,7 +221,7 @@ def test_a_dask_cluster_gives_the_serial_result_and_passes_on_errors():
         spread = explorer.estimate(f, executor=executor, **options)
         with pytest.raises(RuntimeError, match="the solver failed") as caught:
             explorer.estimate(broken, n=5, executor=executor, **options)
-        draws = oracle.Oracle(random_values, executor).finish(asking(np.zeros((64, 1))))
+        draws = oracle.Oracle(drawing, executor).finish(asking(np.zeros((64, 1))))
     assert len(set(draws)) == 64
     assert same(spread, explorer.estimate(f, **options))
     assert "no licence" in str(caught.value.__cause__)
