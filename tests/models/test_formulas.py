@@ -1,6 +1,7 @@
 """Formulas, effects, reasons, proxies and influence, on models whose answer is known."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sparse_models import SparseModel, correlated_rows, supports
 
 import explorer
+from explorer.models.explain.junta import Junta
+from explorer.models.explain.sparsity import _backward_eliminated
 
 ROWS = np.random.default_rng(0).normal(size=(1500, 5))
 
@@ -62,6 +65,14 @@ def test_a_linear_model_gets_its_own_formula(customers):
     assert "Higher values push towards higher answers" in str(found)
     assert "stable" not in str(found) and "The linear model does as well" in str(found)
     assert np.sum(found.eigenvalues > found.noise_floor) <= 1
+
+
+def test_the_term_to_drop_is_the_one_that_others_make_up_for_and_not_the_smallest():
+    points = np.c_[ROWS[:, :2], ROWS[:, 0] + 0.1 * ROWS[:, 2]]
+    linear = Junta(np.array([[1], [0.3], [0.6]]), np.array, SimpleNamespace(response=np.array))
+    least_squares = np.linalg.lstsq(points[:, :2], points @ linear.directions)[0]
+    shortened = _backward_eliminated(linear, points, kept=2).directions
+    np.testing.assert_allclose(shortened, [*least_squares, [0]], atol=0.005)
 
 
 def test_names_that_look_like_arithmetic_are_quoted():

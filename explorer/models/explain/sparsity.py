@@ -16,7 +16,9 @@ from explorer.models.explain.search import Candidate, Search
 _STEPS = 400  # of each refit
 _PIVOTS = 30  # a direction's largest terms, each of which may be cleared from another direction
 _SWEEPS = 5
-_ROWS = 2000  # that measure each term's size
+_ROWS = 8000  # that measure each term: more are steadier, and take longer
+_COMPARED = 200  # terms, at most, that can make up for one another: the time grows with its cube
+_DAMPING = 1e-3  # more makes up less for a dropped term, and less trusts a near copy too far
 
 
 class Pruner:
@@ -38,9 +40,13 @@ class Pruner:
         best = search.judged(self.rebased(start.junta), start.fitter, finely=True)
         stride, limit = terms_in(best.junta), search.tolerated(best.error)
         while stride := min(stride, (terms_in(best.junta) - best.junta.k + 1) // 2):
-            kept = terms_in(best.junta) - stride
-            junta = yield from self._pruned(best.junta, best.fitter, search.training, kept, _STEPS)
-            trial = search.judged(junta, best.fitter, finely=True)
+            junta = self._pruned(best.junta, search.training, terms_in(best.junta) - stride)
+            refitted = yield from best.fitter.refit(search.training, junta, _STEPS)
+            # A brief refit is noisy, so it can spoil a fit that has lost only a tiny term.
+            trials = [
+                search.judged(self.rebased(j), best.fitter, finely=True) for j in (refitted, junta)
+            ]
+            trial = min(trials, key=lambda one: one.error)
             if trial.error <= limit:
                 best = trial
             else:
@@ -52,7 +58,8 @@ class Pruner:
         junta = self.rebased(junta)
         for kept in (4 * count, 2 * count, 4 * count // 3, count):
             if kept < terms_in(junta):
-                junta = yield from self._pruned(junta, fitter, sample, kept, _STEPS // 2)
+                junta = self._pruned(junta, sample, kept)
+                junta = self.rebased((yield from fitter.refit(sample, junta, _STEPS // 2)))
         return junta
 
     def rebased(self, junta: Junta) -> Junta:
@@ -90,20 +97,50 @@ class Pruner:
                 break
         return replace(junta.turned(mix[:k]), directions=basis[:, :k] / self._sizes)
 
-    def _pruned(
-        self, junta: Junta, fitter: Fitter, sample: Sample, kept: int, steps: int
-    ) -> Algorithm[Junta]:
+    def _pruned(self, junta: Junta, sample: Sample, kept: int) -> Junta:
+        """With `kept` terms. Where there are too many to compare, the smallest go first."""
         sizes = abs(junta.directions * self._sizes)
         sizes /= np.linalg.norm(sizes, axis=0) + 1e-30
         sizes[sizes.argmax(axis=0), np.arange(junta.k)] = np.inf  # each direction keeps a term
         keep = np.zeros(sizes.shape, bool)
-        keep.flat[np.argsort(-sizes, axis=None, kind="stable")[:kept]] = True
-        start = replace(junta, directions=junta.directions * keep)
-        return self.rebased((yield from fitter.refit(sample, start, steps)))
+        keep.flat[np.argsort(-sizes, axis=None, kind="stable")[: max(kept, _COMPARED)]] = True
+        junta = replace(junta, directions=junta.directions * keep)
+        if terms_in(junta) <= kept:
+            return junta
+        return _backward_eliminated(junta, dense(sample.at_most(_ROWS).points), kept)
 
 
 def terms_in(junta: Junta) -> int:
     return int(np.count_nonzero(junta.directions))
+
+
+def _backward_eliminated(junta: Junta, points: Array, kept: int) -> Junta:
+    """Drop the term that the others can best make up for, and repeat until `kept` are left.
+
+    This is Hassibi and Stork's Optimal Brain Surgeon: backward elimination for the linearised fit.
+    """
+    terms, owners = np.nonzero(junta.directions)
+    coordinates = junta.coordinates(points)
+    deviations = coordinates.std(axis=0) + 1e-30
+    slopes = junta.slopes(coordinates, np.diag(deviations))
+    steepest = slopes[:, np.arange(len(points)), abs(slopes).sum(axis=0).argmax(axis=1)]
+    steepest = steepest.T / deviations
+    jacobian = np.c_[points[:, terms] * steepest[:, owners], steepest]  # the link can shift too
+    curvature = jacobian.T @ jacobian
+    curvature += np.diag(_DAMPING * np.diag(curvature) + 1e-12)
+    inverse = np.linalg.inv(curvature)[: len(terms), : len(terms)]
+
+    weights, left = junta.directions[terms, owners].astype(float), np.ones(len(terms), bool)
+    for _ in range(len(terms) - kept):
+        spare = np.flatnonzero(left & (np.bincount(owners, left)[owners] > 1))
+        drop = spare[np.argmin(weights[spare] ** 2 / np.diag(inverse)[spare])]
+        change = inverse[:, drop] / inverse[drop, drop]
+        weights -= weights[drop] * change
+        inverse -= np.outer(change, inverse[drop])
+        left[drop] = False
+    directions = np.zeros_like(junta.directions)
+    directions[terms, owners] = weights * left
+    return replace(junta, directions=directions)
 
 
 def _best_multiple(target: Array, source: Array) -> float:
