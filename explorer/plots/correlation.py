@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from explorer.core.loadings import percent
 from explorer.core.metadata import Optimum, metadata
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, TRUTH, Panel, Spec
 from explorer.questions.answers import DirectionCount
 from explorer.questions.result import Result
-from explorer.questions.sentences import digits
+from explorer.questions.sentences import digits, percent
 from explorer.questions.verdict import Verdict
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"

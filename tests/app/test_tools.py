@@ -249,3 +249,10 @@ async def test_step_shows_the_normals_only_where_they_are_sought(polish, fifth):
     shown = await snapshot(app)
     assert shown["words"][0].startswith(f"Step {fifth}")
     assert ("normals" in shown["panels"]) == polish
+
+
+@live
+async def test_the_score_panel_gives_the_same_agreement_as_the_finding():
+    app = Explorer(functions.halfspace(6).with_noise(0.005), queries=20_000)
+    (share,) = re.findall(r"99\.\d%", app.result.sentence)
+    assert f"That is {share} agreement" in (await panels(app))["correlation"]["caption"]
