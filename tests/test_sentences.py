@@ -53,7 +53,7 @@ def test_where_a_constant_does_as_well_the_finding_says_so(f, opening):
 
 @pytest.mark.parametrize(("share", "text"), [(0.904, "90%"), (0.9999, "99.9%"), (1, "100%")])
 def test_only_every_point_is_a_hundred_percent(share, text):
-    assert sentences.percent(share) == text
+    assert sentences.agreement_text(share) == text
 
 
 def test_a_member_of_a_class_is_not_said_to_count_the_directions():

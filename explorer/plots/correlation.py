@@ -11,7 +11,7 @@ from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, TRUTH, Panel, Spec
 from explorer.questions.answers import DirectionCount
 from explorer.questions.result import Result
-from explorer.questions.sentences import digits, percent
+from explorer.questions.sentences import agreement_text, digits
 from explorer.questions.verdict import Verdict
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"
@@ -90,7 +90,7 @@ def correlation_panel(
     if verdict is not None and result.ceiling == 1:
         caption += " A distance d is a correlation of 1 − 2d."
     elif np.isclose(2 * result.sign_agreement, 1 + result.correlation):  # both give labels
-        caption += f" That is {percent(result.sign_agreement)} agreement."
+        caption += f" That is {agreement_text(result.sign_agreement)} agreement."
     return Panel("Score it on fresh points", caption, traces, layout)
 
 

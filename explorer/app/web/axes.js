@@ -36,9 +36,9 @@ function margins({ scene, xaxis = {}, yaxis = {} }, size) {
 
 const lettersOf = (text) => text.match(/&#?\w+;|./gu) ?? [];
 
-// A copy of the layout whose y labels have lost enough of their middles to leave a plot area.
+// The layout, with y labels that have lost enough of their middles to leave a plot area.
 function withRoomToPlot(original, size, width) {
-  const layout = structuredClone(original);
+  const layout = { ...original };
   const room = (width - LEAST_AREA - 2 * size) / (CHARACTER * size);
   const cut = (label) => {
     const letters = lettersOf(String(label));
@@ -47,7 +47,7 @@ function withRoomToPlot(original, size, width) {
     return label;
   };
   for (const [name, axis] of Object.entries(layout))
-    if (name.startsWith("yaxis") && axis.ticktext) axis.ticktext = axis.ticktext.map(cut);
+    if (name.startsWith("yaxis") && axis.ticktext) layout[name] = { ...axis, ticktext: axis.ticktext.map(cut) };
   return layout;
 }
 
@@ -99,7 +99,7 @@ function shortened(title = "", length, size) {
 }
 
 export function fittedLayout(original, look, [width, height]) {
-  const layout = withRoomToPlot(original, look.size, width);
+  const layout = withRoomToPlot(structuredClone(original), look.size, width);
   const { margin, suffixes, gap, inner, rows, across } = subplotRows(layout, look.size, width);
   const length = (inner + gap) / across - gap;
   const [pitch, tall] = [height / rows, height - margin.t - margin.b];
