@@ -109,7 +109,11 @@ def _bars(
             marks["name"] += ", ± 1 standard error"
         traces += style.on(index, [moves | shared, marks | shared])
         layout[f"xaxis{index}"] = style.axis(
-            f"direction {titles[column]}", range=[-reach, reach], anchor=f"y{index}", zeroline=True
+            f"direction {titles[column]}",
+            range=[-reach, reach],
+            nticks=3,
+            anchor=f"y{index}",
+            zeroline=True,
         )
         layout[f"yaxis{index}"] = style.axis(
             "", anchor=f"x{index}", automargin=column == 0, showticklabels=column == 0, **labels

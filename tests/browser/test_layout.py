@@ -12,6 +12,10 @@ X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_suffix(" l
 X = X.rename(columns={X.columns[1]: "m" * 40})
 explorer.Explorer(lambda rows: rows.iloc[:, 0] * rows.iloc[:, 1:].sum(axis=1) > 0, X, queries=5000)
 """
+BROAD_TITLE = """import explorer, numpy as np, pandas as pd
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=["a", "b", "m" * 40])
+explorer.Explorer(lambda rows: 2 * rows["a"] > rows["b"] * rows["m" * 40], X, queries=5000)
+"""
 
 # What is wrong with the layout, as a list of sentences.
 FAULTS = """async root => {
@@ -87,8 +91,9 @@ def test_lecture_mode_fits_too_and_writes_light_on_dark(page, tmp_path):
         expect(app.panel("spectrum").locator(".ytick text").first).to_have_css("fill", WHITE)
 
 
-def test_a_models_explorer_fits_too_with_long_names(lab, page):
-    lab.notebook("model.ipynb", MODEL)
+@pytest.mark.parametrize("source", [MODEL, BROAD_TITLE], ids=["labels", "title"])
+def test_a_models_explorer_fits_too_with_long_names(lab, page, source):
+    lab.notebook("model.ipynb", source)
     lab.run_all(page, "model.ipynb")
     app = App(page)
     app.root.scroll_into_view_if_needed()

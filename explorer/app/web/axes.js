@@ -5,6 +5,7 @@ import { clamp } from "./dom.js";
 const LEAST_AREA = 122; // pixels, each way, of a plot area
 const CHARACTER = 0.64; // a digit's width, in units of the type size
 const LETTER = 0.55; // the same, on average, in words
+const HALF_BROAD = 0.5; // the same, for half of a broad letter such as m
 const GRID = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
 
 // "", "2", "3"…: what plotly appends to the names of each subplot's axes.
@@ -94,7 +95,8 @@ function thinned(axis, length, size) {
 // Cut an axis's title short, where it would run into its neighbours.
 function shortened(title = "", length, size) {
   const letters = lettersOf(title);
-  const room = Math.floor((length + size) / (LETTER * size));
+  let room = Math.floor((length + size) / (LETTER * size));
+  while (room > 1 && digitsIn(letters.slice(0, room).join("")) * HALF_BROAD * size > length + size) room--;
   return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : title;
 }
 
