@@ -51,11 +51,6 @@ def test_where_a_constant_does_as_well_the_finding_says_so(f, opening):
     assert explorer.estimate(f, n=4, **QUICK).sentence.startswith(opening)
 
 
-@pytest.mark.parametrize(("share", "text"), [(0.904, "90%"), (0.9999, "99.9%"), (1, "100%")])
-def test_only_every_point_is_a_hundred_percent(share, text):
-    assert sentences.agreement_text(share) == text
-
-
 def test_a_member_of_a_class_is_not_said_to_count_the_directions():
     result = explorer.estimate(functions.slab(5), k=2, among="intersection", **QUICK)
     opening = "The best member found in the class (an intersection of 2 halfspaces) agrees with f"

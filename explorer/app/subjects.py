@@ -16,6 +16,7 @@ from explorer.core.checks import Function
 from explorer.core.display import Lazy
 from explorer.core.metadata import metadata
 from explorer.core.run import Run
+from explorer.core.words import counted, percent
 from explorer.models.explain.api import explain
 from explorer.models.explain.explainer import Explainer
 from explorer.models.explain.explanation import Explanation
@@ -86,8 +87,7 @@ class FunctionSubject:
         question, model = QUESTIONS[values["question"]], metadata(self.given.f)
         names = list(question.panels)
         if model.features and values["method"] == "explicit":
-            features = "image" if model.image_shape else "loadings"
-            names = [features if name == "loadings" else name for name in question.model_panels]
+            names = [model.panel if name == "loadings" else name for name in question.model_panels]
         scene = Scene(session, values, names, ["Querying the function…"], dict(values))
         if not isinstance(results := session.latest, list):
             return scene
@@ -100,7 +100,9 @@ class FunctionSubject:
             scene.parts |= _loadings(answer if isinstance(answer, list) and answer else [result])
         facts = [question.details(answer, result), sentences.remarks(result)]
         if (agreement := result.agreement) is not None:
-            facts.append(f"On your own rows, the witness agrees with the model on {agreement:.0%}.")
+            facts.append(
+                f"On your own rows, the witness agrees with the model on {percent(agreement)}."
+            )
         small_print = " ".join(filter(None, [*facts, *result.caveats, result.warning]))
         scene.words = [question.headline(answer, result), small_print]
         return scene
@@ -110,9 +112,9 @@ class FunctionSubject:
 
 
 def _intro(f: Function, n: int) -> str:
-    known, box = metadata(f), f"The black box f has {n:,} input{'s' * (n > 1)}"
+    known, box = metadata(f), f"The black box f has {counted(n, 'input')}"
     if known.directions is not None:
-        hidden = sentences.directions(known.directions.shape[1]).replace(" ", " hidden ")
+        hidden = counted(known.directions.shape[1], "hidden direction")
         return (
             f"{box}, but apart from noise it depends on only {hidden}, which makes it a junta: "
             "we try to find what is hidden, just by querying f."

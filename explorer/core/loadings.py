@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.display import figure
+from explorer.core.words import listed, percent
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -180,14 +181,6 @@ def shares(sizes: Array) -> Array:
     return sizes / (sizes.sum() or 1)
 
 
-def percent(share: float, places: int = 0) -> str:
-    """Only 1 becomes 100%, and only 0 becomes 0%."""
-    unit = 10.0 ** -(places + 2)
-    if 0 < share < unit:
-        return f"<{unit:.{places}%}"
-    return f"{share if share >= 1 else min(share, 1 - unit):.{places}%}"
-
-
 def _numbered(**arrays: Array | None) -> dict[str, Array]:
     given = {name: array for name, array in arrays.items() if array is not None}
     directions = range(next(iter(given.values())).shape[1])
@@ -197,5 +190,5 @@ def _numbered(**arrays: Array | None) -> dict[str, Array]:
 def _about(directions: Array, words: str) -> str:
     numbers = [str(index + 1) for index in np.flatnonzero(directions)]
     if len(numbers) > 1:
-        return f"Directions {', '.join(numbers[:-1])} and {numbers[-1]} are {words}."
+        return f"Directions {listed(numbers)} are {words}."
     return f"Direction {numbers[0]} is {words}." if numbers else ""

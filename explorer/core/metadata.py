@@ -27,7 +27,7 @@ class HasMetadata:
 
     # A user's model.
     features: list[Any] | None = None
-    image_shape: tuple[int, ...] | None = None
+    panel = "loadings"  # that shows a direction
     own: tuple[Array, Array] | None = None  # the Gaussian coordinates and values of the user's rows
 
     def optimum(self, k: int, among: Any = None) -> Optimum | None:

@@ -109,14 +109,6 @@ def alternatives(result: Result) -> Algorithm[Alternatives]:
     return Alternatives(result, eigenvectors, *(yield from sample(eigenvectors, count, rng)))
 
 
-def hidden_by_cut(result: Result, kept: int) -> float:
-    """√(kλ): the most correlation with P_t f that lies past `kept` eigenvectors (Lemma 3.2)."""
-    if kept >= result.options.n:
-        return 0.0
-    left_out = result.eigenvalues[min(kept, len(result.eigenvalues) - 1)]
-    return float(np.sqrt(result.options.k * (max(left_out, 0) + result.noise_floor)))
-
-
 def _binned(points: Array, values: Array) -> Link:
     """A kernel mean over quantiles, at the width with the least leave-one-out squared error."""
     bins = np.minimum(ndtr(points[:, 0]) * _BINS, _BINS - 1).astype(int)

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.words import counted, listed
 from explorer.inputs import cells, guesses, tables
 from explorer.inputs.blends import Blender
 from explorer.inputs.encoding import Column, ColumnEncoder, Encoder
@@ -142,12 +143,9 @@ class Input:
         assert isinstance(whole.encoder, ColumnEncoder)
         columns = whole.encoder.columns
         counts = Counter(column.kind for column in columns if column.kind)
-        text = "a table of " + ", ".join(
-            f"{count:,} {kind}{'s' * (count > 1)}" for kind, count in counts.items()
-        )
+        text = "a table of " + ", ".join(counted(count, kind) for kind, count in counts.items())
         if unused := [repr(whole.encoder.name(c.index)) for c in columns if not c.covered]:
-            more = f" and {len(unused) - 5:,} more" if unused[5:] else ""
-            text += f". Passed to the model, but in no formula: {', '.join(unused[:5])}{more}"
+            text += f". Passed to the model, but in no formula: {listed(unused, 5)}"
         return text
 
     def function(self, method: Callable[..., Any]) -> Callable[[Any], Any]:

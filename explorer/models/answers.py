@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.core.checks import Array
+from explorer.core.words import listed
 from explorer.inputs.cells import is_missing
 
 Kind: TypeAlias = Literal["label", "value", "probability"]
@@ -167,7 +168,7 @@ def refuse_non_probabilities(answers: Array) -> None:
 
 def positive_class(names: list[Any], positive: Any, negative: Any = None) -> Any:
     """The class that stands against the others: the user's choice, or else the last of two."""
-    shown = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
+    shown = listed([repr(name) for name in names], 12)
     for argument, label in (("positive", positive), ("negative", negative)):
         if label is not None and label not in names:
             raise ValueError(f"{argument}={label!r} is not among the model's classes: {shown}.")

@@ -5,24 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from explorer.core.metadata import Optimum, metadata
+from explorer.core.metadata import Optimum
+from explorer.core.words import percent
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, TRUTH, Panel, Spec
 from explorer.questions.answers import DirectionCount
-from explorer.questions.result import Result
-from explorer.questions.sentences import agreement_text, digits
+from explorer.questions.result import Result, known_optimum
+from explorer.questions.sentences import digits
 from explorer.questions.verdict import Verdict
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"
 _BOUNDS = "rgba(0,158,115,0.22)"  # TRUTH's colour, since the truth lies between them
-
-
-def _optimum(result: Result) -> Optimum | None:
-    options = result.options
-    if options.restricted and options.among is None:  # no closed form is kept for a bound
-        return None
-    return metadata(result.function).optimum(options.k, options.among)
 
 
 def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
@@ -66,7 +60,7 @@ def correlation_panel(
         if result.uppers
         else _band(queries, low, high, MUTED, SHADE, "95% confidence"),
         _scores(queries, scores, size=4),
-        *_truth(_optimum(result), ends),
+        *_truth(known_optimum(result), ends),
         style.line(ends, [result.baseline] * 2, MUTED, "best constant", "dot"),
     ]
     if verdict is not None:
@@ -90,7 +84,7 @@ def correlation_panel(
     if verdict is not None and result.ceiling == 1:
         caption += " A distance d is a correlation of 1 − 2d."
     elif np.isclose(2 * result.sign_agreement, 1 + result.correlation):  # both give labels
-        caption += f" That is {agreement_text(result.sign_agreement)} agreement."
+        caption += f" That is {percent(result.sign_agreement)} agreement."
     return Panel("Score it on fresh points", caption, traces, layout)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.loadings import percent
+from explorer.core.words import percent
 from explorer.inputs.base import KINDS
 from explorer.models.explain.explanation import Explanation
 from explorer.plots import style

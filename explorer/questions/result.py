@@ -12,8 +12,9 @@ from explorer.core import checks
 from explorer.core.checks import Array, Function, Link
 from explorer.core.display import Lazy, Summarised, figure
 from explorer.core.loadings import Loadings
-from explorer.core.metadata import metadata
+from explorer.core.metadata import Optimum, metadata
 from explorer.core.oracle import Algorithm, Oracle
+from explorer.core.words import percent
 from explorer.questions import sentences
 from explorer.questions.plane import Plane, sample_plane
 from explorer.tester.bounds.bound import Bound
@@ -175,7 +176,7 @@ class Result(Summarised):
         if metadata(self.function).features:
             rows["scored on"] = " against ".join(metadata(self.function).sides[::-1])
         if (agreement := self.agreement) is not None:
-            rows["your rows"] = f"the witness agrees with the model on {agreement:.1%}"
+            rows["your rows"] = f"the witness agrees with the model on {percent(agreement, 1)}"
         rows["eigenvalues"] = (
             f"{eigenvalues}; {self.kept} above the noise floor of {self.noise_floor:.2g}"
         )
@@ -216,6 +217,22 @@ def _witness(link: Link, subspace: Array, points: Array) -> Array:
 def uphill(result: Result) -> Array:
     """For each eigenvector, the sign that points it towards larger values of f."""
     return np.where(result.gradient_coordinates.mean(axis=0) < 0, -1, 1)
+
+
+def hidden_by_cut(result: Result, kept: int) -> float:
+    """√(kλ): the most correlation with P_t f that lies past `kept` eigenvectors (Lemma 3.2)."""
+    if kept >= result.options.n:
+        return 0.0
+    left_out = result.eigenvalues[min(kept, len(result.eigenvalues) - 1)]
+    return float(np.sqrt(result.options.k * (max(left_out, 0) + result.noise_floor)))
+
+
+def known_optimum(result: Result) -> Optimum | None:
+    """What a test function knows of the best correlation in the result's class."""
+    options = result.options
+    if options.restricted and options.among is None:  # none is known under `s` or `surface_area`
+        return None
+    return metadata(result.function).optimum(options.k, options.among)
 
 
 def plane_of(result: Result) -> Algorithm[Plane]:

@@ -6,6 +6,7 @@ from math import ceil, floor, isclose, log10
 from typing import TYPE_CHECKING
 
 from explorer.core.metadata import HasMetadata, metadata
+from explorer.core.words import counted, percent
 
 if TYPE_CHECKING:
     from explorer.questions.result import Result
@@ -28,7 +29,7 @@ def between(low: float, high: float, places: int) -> str:
 
 
 def directions(count: int) -> str:
-    return f"{count} direction{'' if count == 1 else 's'}"
+    return counted(count, "direction")
 
 
 def of_ceiling(result: Result) -> str:
@@ -46,7 +47,7 @@ def headline(result: Result) -> str:
 
     It describes the witness. How many directions f itself has is more than a score can show.
     """
-    options, constant = result.options, agreement_text(result.baseline_agreement)
+    options, constant = result.options, percent(result.baseline_agreement)
     if result.ceiling == 0:
         return "f is 0 at every point that was scored."
     if _beats_the_constant(result):
@@ -55,7 +56,7 @@ def headline(result: Result) -> str:
             name = options.witnesses.describe(options.k, None)
             found = f"The best member found in the class ({name})"
         return (
-            f"{found} {_agrees(result)} on {agreement_text(result.sign_agreement)} of random "
+            f"{found} {_agrees(result)} on {percent(result.sign_agreement)} of random "
             f"points, against {constant} for the best constant."
         )
     same = f"f has the same {'label' if result.ceiling == 1 else 'sign'}"
@@ -153,8 +154,3 @@ def _agrees(result: Result) -> str:
         return f"tells {subject}"
     labels = isclose(2 * result.sign_agreement, 1 + result.correlation)
     return "agrees with f" if labels else "agrees in sign with f"
-
-
-def agreement_text(share: float) -> str:
-    """Near 100% it has a decimal, and is rounded down, so that 100% means every point."""
-    return f"{floor(1000 * share) / 10:.1f}%" if 0.985 < share < 1 else f"{share:.0%}"

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from math import floor, log10
 from typing import Literal
 
-import numpy as np
-
 from explorer.core import checks
 from explorer.core.display import Summarised
-from explorer.questions.result import Result
+from explorer.questions.result import Result, hidden_by_cut
 from explorer.questions.sentences import CLOSE, between, confidence, directions
 from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import DEFAULT_T
@@ -68,7 +66,7 @@ def thresholds(near: float, far: float) -> tuple[float, float]:
 def judge(result: Result, near: float, far: float) -> Verdict:
     """Accept if f is shown not to be far, and reject if it is shown not to be near."""
     near, far = thresholds(near, far)
-    hidden, bound, options = _hidden(result), result.bound, result.options
+    hidden, bound, options = hidden_by_cut(result, result.kept), result.bound, result.options
     if bound is None:
         return Verdict("undecided", "A verdict needs certify=True.", hidden, result)
     (low, high), midpoint = bound.distance, (near + far) / 2
@@ -144,11 +142,3 @@ def _advice(result: Result, bound: Bound, far: float) -> str:
     other = "t='auto'" if options.method == "explicit" else other
     remedy = "raise the budget" + ("" if options.measures_t else f", or try {other}")
     return f"The search may have missed directions or fine detail: {remedy}."
-
-
-def _hidden(result: Result) -> float:
-    """Lemma 3.2's √(kλ), where λ is the largest eigenvalue left out, plus the noise floor."""
-    left_out = max([*result.eigenvalues[result.kept :][:1], 0]) + result.noise_floor
-    if result.kept == len(result.eigenvalues):
-        left_out = result.eigenvalues[-1] if result.kept < result.options.n else 0
-    return float(np.sqrt(result.options.k * left_out))

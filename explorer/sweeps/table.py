@@ -12,9 +12,8 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.display import Summarised, figure
-from explorer.core.metadata import metadata
 from explorer.questions.answers import DirectionCount
-from explorer.questions.result import Result
+from explorer.questions.result import Result, known_optimum
 from explorer.questions.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -48,9 +47,7 @@ class Outcome(NamedTuple):
             return cls.of(answer[0]) if answer else cls()
         if not isinstance(answer, Result):
             raise TypeError(f"It returned a {type(answer).__name__}. Return a Result or a Verdict.")
-        options = answer.options
-        bounded = options.restricted and options.among is None
-        known = None if bounded else metadata(answer.function).optimum(options.k, options.among)
+        known = known_optimum(answer)
         return cls(
             correlation=answer.correlation,
             low=answer.interval[0],

@@ -20,9 +20,10 @@ from explorer.app.presets import PRESETS
 from explorer.app.settings import SETTINGS
 from explorer.core.oracle import Oracle
 from explorer.course import check
-from explorer.exploratory.alternatives import ANGLES, alternatives, hidden_by_cut
+from explorer.exploratory.alternatives import ANGLES, alternatives
 from explorer.exploratory.probe import probe
 from explorer.questions.plane import sample_plane
+from explorer.questions.result import hidden_by_cut
 
 pytestmark = pytest.mark.slow
 TEACHING = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")

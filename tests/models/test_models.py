@@ -170,7 +170,7 @@ def _anything(rows):
         (_anything, TABLE, {"image_shape": (2, 2)}, "does not fit the 3 columns"),
         (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS[:, :3], {}, "3 columns, but the model takes 4"),
         (LinearSVC().fit(TABLE, TABLE["a"] > 5), TABLE[["a", "b"]], {}, "lack the column 'c'"),
-        (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS, {}, "3 classes: 0, 1, 2"),
+        (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS, {}, "3 classes: 0, 1 and 2"),
         (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS, {"positive": 7}, "positive=7 is not among"),
         (lambda rows: rows["z"], TABLE, {}, "raised KeyError: 'z'"),
         (lambda rows: rows["a"] * np.nan, TABLE, {}, "returned NaN"),

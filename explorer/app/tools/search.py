@@ -8,10 +8,11 @@ from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.tools.base import Gesture, Tool, add_panel, extended
-from explorer.exploratory.alternatives import ANGLES, Alternatives, alternatives, hidden_by_cut
+from explorer.exploratory.alternatives import ANGLES, Alternatives, alternatives
 from explorer.plots.search import wrapped
 from explorer.plots.style import Button
 from explorer.plots.subspace import subspace_panel
+from explorer.questions.result import hidden_by_cut
 
 _ARROW_KEYS = {"ArrowLeft": -1, "ArrowRight": 1}
 _TURN = int(ANGLES[1] - ANGLES[0])  # degrees, for one press of an arrow

@@ -11,6 +11,7 @@ from explorer.app.subjects import FunctionSubject
 from explorer.app.tools.base import Gesture, Tool, add_panel, extended
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
+from explorer.core.words import listed
 from explorer.plots import style
 from explorer.plots.sweeps import placed
 from explorer.questions.registry import QUESTIONS
@@ -118,13 +119,9 @@ def _comparison(table: Sweep, values: Values) -> str:
     low, high, constant = (table.measured(m)[..., 0] for m in ("low", "high", "baseline"))
     ahead = (low > np.maximum(high[:, ::-1], constant)).filled(False)
     leads = [
-        f"the {name} {by} is ahead at {across} = " + _listed(np.array(stops)[places])
+        f"the {name} {by} is ahead at {across} = "
+        + listed([f"{stop:,}" for stop in np.array(stops)[places]])
         for name, places in zip(names, ahead.T, strict=True)
         if places.any()
     ]
     return f"At {budget}, {'; '.join(leads) or f'neither {by} is clearly ahead at any {across}'}."
-
-
-def _listed(numbers: Array) -> str:
-    *others, last = (f"{number:,}" for number in numbers)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.core.loadings import percent
+from explorer.core.words import listed, percent
 from explorer.inputs.base import KINDS
 from explorer.models.explain.formulas import READABLE
 from explorer.models.explain.search import MAX_K
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
 Line = tuple[str, str]  # a title, which is empty on a line that goes on from the last, and its text
-_CLASSES, _FEATURES = 12, 5  # that are listed
+_CLASSES, _FEATURES, _PROXIES = 12, 5, 12  # that are listed
 _MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
 _RISING = 0.02  # of fidelity: a gain this large over the last four directions means more
@@ -97,11 +97,11 @@ def _scores(found: Explanation) -> list[Line]:
     lines = [("baselines", baselines)]
     if classes := [row for row in _classes(found) if row[2]]:
         worst = sorted(classes, key=lambda row: row[1] / row[2])[:_CLASSES]
-        listed = [
+        shown = [
             f"{c}: {show(hits / n)} of {n:,}" for c, hits, n in classes if (c, hits, n) in worst
         ]
         more = [f"{len(classes) - _CLASSES} more do better"] if len(classes) > _CLASSES else []
-        lines.append(("by class", "; ".join(listed + more)))
+        lines.append(("by class", "; ".join(shown + more)))
     if found.score.plain is not None:
         lines.append(
             ("heavy tails", f"the plain R² is {show(found.score.plain)}, and rests on a few rows.")
@@ -135,14 +135,13 @@ def _columns(found: Explanation) -> list[Line]:
     least = max(_PROXY, 2 / np.sqrt(found.score.rows))  # about four standard errors
     proxies = [row for row in np.argsort(-sizes, kind="stable").tolist() if sizes[row] >= least]
     if proxies:
-        pairs = [(row, abs(loadings.correlations[row]).argmax()) for row in proxies[:_CLASSES]]
-        named = ", ".join(
+        pairs = [(row, abs(loadings.correlations[row]).argmax()) for row in proxies]
+        each = [
             f"{loadings.features[row]} with direction {j + 1} ({loadings.correlations[row, j]:.2f})"
             for row, j in pairs
-        )
-        more = f", and {len(proxies) - _CLASSES:,} more" if proxies[_CLASSES:] else ""
-        moving = f"no answer was traced to these, but they move with a direction: {named}{more}."
-        lines.append(("proxies", moving))
+        ]
+        moving = "no answer was traced to these, but they move with a direction"
+        lines.append(("proxies", f"{moving}: {listed(each, _PROXIES)}."))
     return lines
 
 

@@ -43,6 +43,8 @@ class GaussianModel(HasMetadata):
     name: str
     features: list[Any]
     sides: tuple[str, str]
+    subject: str
+    panel: str = HasMetadata.panel
     image_shape: tuple[int, ...] | None = None
     own: tuple[Array, Array] | None = None
     influence: Array | None = None  # these two are measured on blends of the user's rows
@@ -53,12 +55,6 @@ class GaussianModel(HasMetadata):
     @property
     def n(self) -> int:
         return self.space.n
-
-    @property
-    def subject(self) -> str:  # type: ignore[override]
-        if isinstance(self.output, outputs.Quantity):
-            return f"whether this function is {self.sides[1]}"
-        return "this function"
 
     def __call__(self, points: Any) -> Array:
         return self.output.encode(self.ask(self.to_rows(points)))
@@ -92,12 +88,7 @@ class GaussianModel(HasMetadata):
         return Loadings(self._headings, correlations, weights, self.image_shape, influence, read)
 
     def predict(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
-        if sides_only and isinstance(self.output, outputs.Quantity):
-            raise ValueError(
-                "A witness from a class only picks a side, and predicts no amounts. "
-                "Leave out s, surface_area and among."
-            )
-        return self.output.decode(fitted(self.to_gaussian(rows)))
+        return self.output.decode(fitted(self.to_gaussian(rows)), sides_only)
 
     def __repr__(self) -> str:
         negative, positive = self.sides
@@ -176,6 +167,8 @@ def from_model(
         name=str(name or getattr(model, "__name__", type(model).__name__)),
         features=columns.names,
         sides=coding.sides,
+        subject=coding.subject,
+        panel="image" if image_shape else "loadings",
         image_shape=image_shape,
         space=space,
         output=coding,
@@ -227,6 +220,7 @@ def from_simulator(
         mismatches=caveats.of_simulator(space),
         guess=guess,
         sides=coding.sides,
+        subject=coding.subject,
     )
 
 

@@ -9,8 +9,9 @@ from scipy.special import ndtr
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Oracle
+from explorer.core.words import listed
 from explorer.inputs.blends import Blender
-from explorer.models.gaussian.outputs import Output, Quantity
+from explorer.models.gaussian.outputs import Output
 from explorer.models.gaussian.spaces import Independent, Whitened
 from explorer.models.sensitivity import Sensitivity
 
@@ -69,12 +70,7 @@ def sentences(
             f"The Gaussian misrepresents your inputs: {'; '.join(found)}. "
             "explorer.explain scores on your own."
         )
-    if isinstance(output, Quantity):
-        said.append(
-            f"Only the side of {output.centre:.4g} is scored, so the amounts may depend on more "
-            "directions. explorer.explain fits the amounts."
-        )
-    return said
+    return said + output.caveats()
 
 
 def warn_of_categories(f: Callable[[Array], Array], rows: Array, names: Sequence[str]) -> None:
@@ -127,6 +123,4 @@ def influence(
 
 
 def _listed(names: Sequence[str], marked: Array) -> str:
-    chosen = [names[index] for index in np.flatnonzero(marked).tolist()]
-    more = f" and {len(chosen) - _NAMED:,} more" if len(chosen) > _NAMED else ""
-    return ", ".join(map(repr, chosen[:_NAMED])) + more
+    return listed([repr(names[index]) for index in np.flatnonzero(marked).tolist()], _NAMED)

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core import checks
 from explorer.core.checks import Array
+from explorer.core.metadata import HasMetadata
 from explorer.models import answers
 
 _SKEWED = 3  # a deviation this many times a side's own scale means a long tail on the other
@@ -18,9 +19,17 @@ class Output(Protocol):
     def sides(self) -> tuple[str, str]:
         """What negative and positive values mean."""
 
+    @property
+    def subject(self) -> str:
+        """What a good score explains."""
+
+    def caveats(self) -> list[str]:
+        """What a score of the encoded answers does not show."""
+
     def encode(self, raw: Array) -> Array: ...
 
-    def decode(self, values: Array) -> Array: ...
+    def decode(self, values: Array, sides_only: bool) -> Array:
+        """The inverse of `encode`. With `sides_only`, the sizes of `values` mean nothing."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +43,15 @@ class ClassPair:
     positive: Any
     negative: Any
     soft: bool  # the scores are probabilities, and their size is kept
+    subject = HasMetadata.subject
 
     @property
     def sides(self) -> tuple[str, str]:
         rest = f"not {self.positive}" if self.negative is None else str(self.negative)
         return rest, str(self.positive)
+
+    def caveats(self) -> list[str]:
+        return []
 
     def encode(self, raw: Array) -> Array:
         if raw.ndim == 1 and not self.soft:
@@ -54,7 +67,7 @@ class ClassPair:
             return (mine - theirs) / np.maximum(mine + theirs, 1e-300)
         return np.sign(mine - theirs)
 
-    def decode(self, values: Array) -> Array:
+    def decode(self, values: Array, sides_only: bool) -> Array:
         if self.negative is None:
             return np.array([self.sides[0], self.positive], dtype=object)[1 * (values >= 0)]
         return answers.exact_array([self.negative, self.positive])[1 * (values >= 0)]
@@ -72,10 +85,25 @@ class Quantity:
     def sides(self) -> tuple[str, str]:
         return f"below {self.centre:.4g}", f"above {self.centre:.4g}"
 
+    @property
+    def subject(self) -> str:
+        return f"whether this function is {self.sides[1]}"
+
+    def caveats(self) -> list[str]:
+        return [
+            f"Only the side of {self.centre:.4g} is scored, so the amounts may depend on more "
+            "directions. explorer.explain fits the amounts."
+        ]
+
     def encode(self, raw: Array) -> Array:
         return np.tanh((raw - self.centre) / np.where(raw < self.centre, self.below, self.above))
 
-    def decode(self, values: Array) -> Array:
+    def decode(self, values: Array, sides_only: bool) -> Array:
+        if sides_only:
+            raise ValueError(
+                "A witness from a class only picks a side, and predicts no amounts. "
+                "Leave out s, surface_area and among."
+            )
         scales = np.where(values < 0, self.below, self.above)
         return self.centre + scales * np.arctanh(values.clip(-0.999, 0.999))
 

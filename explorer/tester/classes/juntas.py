@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
+from explorer.core.words import counted
 from explorer.tester.search import Fit, SubspaceSearch
 
 
@@ -30,7 +31,7 @@ class Juntas:
 
     def describe(self, k: int, member: int | None) -> str:
         """A witness from this class, in words. `member` is its place in a user's list."""
-        return f"any function of at most k = {k} direction{'s' if k > 1 else ''}"
+        return f"any function of at most k = {counted(k, 'direction')}"
 
 
 @dataclass(frozen=True, eq=False)

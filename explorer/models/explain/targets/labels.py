@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from explorer.core.checks import Array
-from explorer.core.loadings import percent
+from explorer.core.words import percent
 from explorer.learning import losses
 from explorer.learning.polynomial import Polynomial
 from explorer.models import answers as model_answers
