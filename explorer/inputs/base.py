@@ -166,7 +166,7 @@ class Input:
         kept = np.flatnonzero(read).tolist()
         found = [guesses.read_column(free, i, names[i], declared.get(i)) for i in kept]
         columns = _within_limit([column for column, _ in found], free)
-        encoder = ColumnEncoder(names, self.table.names is not None, columns)
+        encoder = ColumnEncoder(names, self.table.names is not None, columns, self.image_shape)
         said = [guess for _, guess in found] + [self._one_hot.get(index, "") for index in kept]
         centre = encoder.encode(free).clip(-3, 3).mean(axis=0)
         return Space(encoder, centre, guesses=[guess for guess in said if guess])

@@ -94,6 +94,7 @@ class ColumnEncoder:
     names: list[str]
     by_name: bool
     columns: list[Column]
+    image_shape: tuple[int, ...] | None = None  # the grid on which a direction can be drawn
 
     @property
     def width(self) -> int:
@@ -141,6 +142,7 @@ class BlockEncoder:
     kept: Array
     scales: Array
     names: list[str] | None = None
+    image_shape: tuple[int, ...] | None = None
 
     @property
     def width(self) -> int:
@@ -151,7 +153,8 @@ class BlockEncoder:
 
     @property
     def listed(self) -> Array:
-        return self.kept
+        """Every pixel, but only the fitted columns of a sparse matrix, which may have millions."""
+        return np.arange(self.width) if self.image_shape else self.kept
 
     @property
     def unfollowed(self) -> list[int]:

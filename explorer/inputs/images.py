@@ -61,7 +61,8 @@ class Images(Input):
         kept = np.flatnonzero(np.ptp(free, axis=0) > 0)
         scale = float(np.sqrt(free.var(axis=0).max())) or 1.0
         names = self.table.names and tables.headings(self.table)
-        encoder = BlockEncoder(self.table.shape[1:], kept, np.full(len(kept), scale), names)
+        scales = np.full(len(kept), scale)
+        encoder = BlockEncoder(self.table.shape[1:], kept, scales, names, self.image_shape)
         centre = free[:, kept].mean(axis=0)
         centred = ((free[:, kept] - centre) / scale).astype(np.float32)
         sketch = self._rng.standard_normal((len(free), 2 * _COMPONENTS), np.float32)

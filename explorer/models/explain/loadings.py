@@ -15,13 +15,14 @@ from explorer.models.explain.junta import covariance
 
 
 class ColumnStatistics:
-    """The terms of a `space` on some real `rows`. Results have a row for each `listed` column."""
+    """The terms of a `space` on some real `rows`. Results have a row for each listed column."""
 
-    def __init__(self, space: Space, rows: Table, listed: Array) -> None:
+    def __init__(self, space: Space, rows: Table) -> None:
         self._values = values = space.encoder.encode(rows)
         self.deviations = np.sqrt(
             ((values * values).mean(axis=0) - values.mean(axis=0) ** 2).clip(0)
         )
+        listed = space.encoder.listed
         self._size, self._rows = len(listed), listed.searchsorted(space.columns)
         several = np.flatnonzero(np.bincount(self._rows) > 1)
         self._several = {row: np.flatnonzero(self._rows == row) for row in several.tolist()}
@@ -71,30 +72,21 @@ def matched(points: Any, directions: Array, replicate: Array) -> tuple[Array, Ar
 
 
 def assemble(
-    encoder: Encoder,
-    directions: Array,
-    scales: Array,
-    image_shape: tuple[int, ...] | None,
-    arrays: dict[str, Any],
+    encoder: Encoder, directions: Array, scales: Array, arrays: dict[str, Any]
 ) -> Loadings:
     """`directions` are on the encoder's terms. `arrays` are those that a saved file holds."""
     arrays, terms = dict(arrays), encoder.terms
     units = scales / np.array([[term.scale] for term in terms])
     errors, deviations = arrays.pop("term_errors", None), arrays["deviations"]
     return Loadings(
-        features=[encoder.name(column) for column in listed_columns(encoder, image_shape)],
-        image_shape=image_shape,
+        features=[encoder.name(column) for column in encoder.listed],
+        image_shape=encoder.image_shape,
         terms=[(encoder.name(term.column), term.level) for term in terms],
         coefficients=directions * units,
         coefficient_errors=None if errors is None else errors * abs(units),
         term_weights=directions if deviations is None else directions * deviations[:, None],
         **arrays,
     )
-
-
-def listed_columns(encoder: Encoder, image_shape: tuple[int, ...] | None) -> Array:
-    """Every column, but of a sparse matrix only those that were fitted: it may have millions."""
-    return np.arange(encoder.width) if image_shape else encoder.listed
 
 
 def root_mean_square(differences: Sequence[Array]) -> Array:

@@ -45,11 +45,8 @@ class Reporter:
         self.groups = source.blender.groups
         rows = source.table.take(source.free[:_ROWS])
         self.points = space.points(rows)
-        listed = loadings.listed_columns(space.encoder, source.image_shape)
-        self._fitted = loadings.ColumnStatistics(space, rows, listed)
-        self._all = (
-            self._fitted if whole is space else loadings.ColumnStatistics(whole, rows, listed)
-        )
+        self._fitted = loadings.ColumnStatistics(space, rows)
+        self._all = self._fitted if whole is space else loadings.ColumnStatistics(whole, rows)
         self._scored = record.scored()
         self._held_points = space.points(self._scored.table)
         self._held_values = target.encode(self._scored.answers)
@@ -60,7 +57,7 @@ class Reporter:
         self._curve: dict[int, float] = {}
         self._eigenvalues, self._noise_floor = np.empty(0), 0.0
         self._influence: Array | None = None
-        self._read = np.ones(len(listed), bool)
+        self._read = np.ones(len(space.encoder.listed), bool)
         self._known = KnownRows(np.empty(0, np.uint64), np.empty(0))
 
     def learn(self, search: Search, sensitivity: Sensitivity, first_linear: float) -> None:
@@ -195,9 +192,7 @@ class Reporter:
             arrays["term_errors"] = loadings.root_mean_square([one - lifted for one in again])
             arrays["stability"] = np.pad(np.min([cosines for _, cosines in matches], axis=0), spare)
             arrays["stable_terms"] = np.all([one * lifted > 0 for one in again], axis=0)
-        return loadings.assemble(
-            self.space.encoder, lifted, scales, self._source.image_shape, arrays
-        )
+        return loadings.assemble(self.space.encoder, lifted, scales, arrays)
 
     def _linearised_influence(self, junta: Junta) -> Array:
         """Total Sobol indices to first order: a column's variance times its mean squared slope."""

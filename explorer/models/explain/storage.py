@@ -101,7 +101,7 @@ def _arrays(found: Explanation) -> dict[str, Any]:
         "score": asdict(found.score),
         "curve": list(found.curve.items()),
         "targets": [found.target.to_json(), found.junta.target.to_json()],
-        "image_shape": loadings.image_shape,
+        "image_shape": encoder.image_shape,
         "effects": found.effects,
         "interactions": found.interactions,
     }
@@ -114,7 +114,8 @@ def _arrays(found: Explanation) -> dict[str, Any]:
         units = abs(found.scales) / np.array([[term.scale] for term in encoder.terms])
         arrays["term_errors"] = (loadings.coefficient_errors / units).astype(np.float32)
     if isinstance(encoder, ColumnEncoder):
-        header["columns"] = asdict(encoder)
+        columns = [asdict(column) for column in encoder.columns]
+        header["columns"] = {"names": encoder.names, "by_name": encoder.by_name, "columns": columns}
     else:
         header["block"] = {"shape": encoder.shape, "names": encoder.names}
         arrays |= {"kept": encoder.kept, "block_scales": encoder.scales}
@@ -155,10 +156,10 @@ def _fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     encoder: Encoder
     if table := header.get("columns"):
         columns = [Column(**column) for column in table["columns"]]
-        encoder = ColumnEncoder(table["names"], table["by_name"], columns)
+        encoder = ColumnEncoder(table["names"], table["by_name"], columns, image_shape)
     else:
         shape, names = tuple(header["block"]["shape"]), header["block"]["names"]
-        encoder = BlockEncoder(shape, arrays["kept"], arrays["block_scales"], names)
+        encoder = BlockEncoder(shape, arrays["kept"], arrays["block_scales"], names, image_shape)
     link: Network | Polynomial
     if "layers" in header:
         link = Network([arrays[f"layer_{depth}"] for depth in range(header["layers"])])
@@ -176,9 +177,7 @@ def _fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
         "scored_on": header["held_out"],
         "score": Fidelity(**score),
         "curve": dict(header["curve"]),
-        "loadings": assemble(
-            encoder, arrays["directions"], arrays["scales"], image_shape, loadings
-        ),
+        "loadings": assemble(encoder, arrays["directions"], arrays["scales"], loadings),
         "effects": [Effect(*effect) for effect in header["effects"]],
         "interactions": [Interaction(*pair) for pair in header["interactions"]],
         "scored": ScoredRows(

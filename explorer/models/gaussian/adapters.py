@@ -13,13 +13,13 @@ from explorer.core import checks
 from explorer.core.checks import Array, Function
 from explorer.core.loadings import Loadings, shares
 from explorer.core.metadata import HasMetadata
-from explorer.core.oracle import Algorithm, Oracle
 from explorer.inputs import tables
 from explorer.inputs.base import OWN_ROW
 from explorer.inputs.options import checked_image_shape
 from explorer.inputs.simulators import scalars_hint, with_keywords
 from explorer.models import answers, calling
 from explorer.models.gaussian import caveats, estimators, outputs, spaces
+from explorer.models.gaussian.caller import Caller
 from explorer.models.gaussian.outputs import Output
 from explorer.models.gaussian.spaces import Independent, Whitened
 
@@ -150,13 +150,13 @@ def from_model(
 
     method, coding, guess, values, sides = estimators.first_answers(
         model,
-        lambda method: _Rows(columns.wrap, headings, OWN_ROW).ask(method, own),
+        lambda method: Caller(columns.wrap, headings, OWN_ROW).ask(method, own),
         positive,
         negative,
         answers.checked_output(output),
         threshold,
     )
-    ask = partial(_Rows(columns.wrap, headings, _GAUSSIAN).ask, method)
+    ask = partial(Caller(columns.wrap, headings, _GAUSSIAN).ask, method)
 
     def encoded(rows: Array) -> Array:
         return coding.encode(ask(rows))
@@ -204,7 +204,7 @@ def from_simulator(
     2
     """
     space = Independent(inputs)
-    rows = _Rows(space.keywords, list(inputs), _DRAWN, scalars_hint)
+    rows = Caller(space.keywords, list(inputs), _DRAWN, scalars_hint)
     ask = partial(rows.ask, partial(with_keywords, simulator))
     raw = ask(space.to_rows(np.random.default_rng(0).standard_normal((_SIMULATED_ROWS, space.n))))
     output = answers.checked_output(output)
@@ -222,45 +222,3 @@ def from_simulator(
         sides=coding.sides,
         subject=coding.subject,
     )
-
-
-def _no_hint(error: Exception | None) -> str:
-    return ""
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """The `RowSource` of arrays in the model's own units. `wrap` gives them the model's type."""
-
-    wrap: Callable[[Array], Any]
-    names: list[str]
-    advice: str  # for a row on which the model fails
-    hints: Callable[[Exception | None], str] = _no_hint
-
-    def rows(self, queries: Array) -> Any:
-        return self.wrap(queries.copy())
-
-    def describe(self, query: Array) -> str:
-        return f"{tables.describe(tables.read(query), self.names)}.\n{self.advice}"
-
-    def hint(self, error: Exception | None) -> str:
-        return self.hints(error)
-
-    def ask(self, method: Callable[[Any], Any], rows: Array) -> Array:
-        """The model's own answers, in one call. Every row must get one."""
-        batches = [np.empty(0)]
-
-        def keep(raw: Array, queries: Array) -> Array:
-            if (missing := np.flatnonzero(answers.unanswered(raw))).size:
-                raise ValueError(
-                    f"The model returned NaN or a masked value for {len(missing):,} of "
-                    f"{len(raw):,} rows, such as: {self.describe(queries[missing[:1]])}"
-                )
-            batches.append(raw)
-            return np.zeros(len(raw))
-
-        def request() -> Algorithm[None]:
-            yield rows
-
-        Oracle(calling.ModelBox(method, self, keep, batch_rows=len(rows))).finish(request())
-        return batches[-1]

@@ -10,9 +10,11 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.inputs import tables
+from explorer.inputs.base import OWN_ROW
 from explorer.inputs.tables import FrameTable, Table
 from explorer.models import answers, calling
 from explorer.models.gaussian import outputs, spaces
+from explorer.models.gaussian.caller import Caller
 from explorer.models.gaussian.outputs import Output
 
 _CONSISTENT = 0.8  # how often a class's own score must be the highest where it is predicted
@@ -33,35 +35,20 @@ def columns(model: Any, table: Table, features: Sequence[str] | None) -> ModelCo
     named = fitted or table.names
     if named is not None and features is not None and list(features) != named:
         raise ValueError("features= is for an array, but these columns have names. Leave it out.")
+    places = list(range(table.shape[1]))
     if isinstance(table, FrameTable):
-        places = list(range(table.shape[1])) if fitted is None else _needed(model, table, fitted)
+        places = _needed(model, table, fitted) if fitted else places
         names = [table.names[place] for place in places]
     else:
-        places = list(range(table.shape[1]))
         names = fitted or list([f"x{place}" for place in places] if features is None else features)
     taken = len(names) if fitted else getattr(model, "n_features_in_", len(names))
     if not places:
         raise ValueError("The table has no columns.")
     if taken != len(places):
         raise ValueError(f"X has {len(places)} columns, but the model takes {taken}.")
-    first = table.take(slice(1))
-    single = (
-        first.frame.to_numpy() if isinstance(first, FrameTable) else first.column(0)
-    ).dtype == "f4"
-    wrap: Callable[[Array], Any] = partial(np.asarray, dtype=np.float32 if single else float)
     # An estimator that was fitted on an array warns when it is given names.
-    if named is not None and (fitted or not hasattr(model, "n_features_in_")):
-        backend = (
-            table.frame.implementation
-            if isinstance(table, FrameTable)
-            else nw.Implementation.PANDAS
-        )
-        labels = (
-            table.take(slice(0)).native.columns[places]
-            if isinstance(table, FrameTable) and backend.is_pandas()
-            else names
-        )
-        wrap = partial(_framed, wrap, backend, labels)
+    as_frame = named is not None and (fitted or not hasattr(model, "n_features_in_"))
+    wrap = _as_frame(table, places, names) if as_frame else _as_array(table)
     return ModelColumns(places, names, named is not None or features is not None, wrap)
 
 
@@ -76,14 +63,11 @@ def _needed(model: Any, table: FrameTable, fitted: list[str]) -> list[int]:
     usable = [place for place in places if _usable(table, place)]
     if len(usable) == len(fitted):
         return usable
-    few = table.take(slice(2))
+    names = [table.names[place] for place in usable]
+    caller = Caller(_as_frame(table, usable, names), tables.distinct(names), OWN_ROW)
     try:
-        calling.method_of(model)(
-            few.native.iloc[:, usable]
-            if few.frame.implementation.is_pandas()
-            else few.native.select([few.names[place] for place in usable])
-        )
-    except Exception as error:
+        caller.ask(calling.method_of(model), spaces.numbers(table.take(slice(2)), usable))
+    except ValueError as error:
         if lacking := [name for name in fitted if found[name] is None]:
             raise ValueError(f"The rows lack the column {lacking[0]!r}. Add it.") from error
         return places  # reading them will say which cannot be used
@@ -101,6 +85,23 @@ def _usable(table: Table, place: int) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def _as_array(table: Table) -> Callable[[Array], Array]:
+    """Rows get single precision if the table has it."""
+    first = table.take(slice(1))
+    cells = first.frame.to_numpy() if isinstance(first, FrameTable) else first.column(0)
+    return partial(np.asarray, dtype=np.float32 if cells.dtype == "f4" else float)
+
+
+def _as_frame(table: Table, places: list[int], labels: Any) -> Callable[[Array], Any]:
+    """Rows become a frame of the table's own library, or else of pandas."""
+    backend = nw.Implementation.PANDAS
+    if isinstance(table, FrameTable):
+        backend = table.frame.implementation
+        if backend.is_pandas():  # its index of columns may have levels, and a dtype
+            labels = table.take(slice(0)).native.columns[places]
+    return partial(_framed, _as_array(table), backend, labels)
 
 
 def _framed(cast: Callable[[Array], Array], backend: Any, labels: Any, rows: Array) -> Any:
