@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer import functions
-from explorer.functions.catalogue import listed
+from explorer.functions.catalogue import register
 from explorer.functions.planted import Planted
 
 FLIPS = 0.1
@@ -11,7 +11,7 @@ TRUTH = 1 - 2 * FLIPS
 
 
 def _shape(name, inside):
-    @listed(name, k=2)
+    @register(name, k=2)
     def shape(n, *, rng):
         return Planted(name, lambda p: 2.0 * inside(p[:, 0], p[:, 1]) - 1, 2, n, rng)
 

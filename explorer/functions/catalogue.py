@@ -1,4 +1,4 @@
-"""The test functions. Each `@listed` definition also appears in the app, with its controls."""
+"""The test functions. Each definition under `@register` appears in the app, with its controls."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class CatalogueEntry:
 CATALOGUE: dict[str, CatalogueEntry] = {}
 
 
-def listed(
+def register(
     title: str, k: int, t: float = 0.15, controls: dict[str, Control] | None = None
 ) -> Callable[[Builder], Builder]:
     """Add a test function to the catalogue. Its docstring's first line describes it."""
@@ -83,7 +83,7 @@ _WIDTH = {
 _FREQUENCY = {"frequency": Control("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
 
 
-@listed("Halfspace", k=1, controls=_THRESHOLD)
+@register("Halfspace", k=1, controls=_THRESHOLD)
 def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted:
     """+1 on one side of a hidden plane.
 
@@ -101,7 +101,7 @@ def halfspace(n: int = 100, *, threshold: float = 0.0, rng: Seed = 0) -> Planted
     return Planted("Halfspace", lambda u: _sign(u[:, 0] > threshold), 1, n, rng, known)
 
 
-@listed("Intersection", k=2, controls=_HIDDEN | _ANGLE | _THRESHOLD)
+@register("Intersection", k=2, controls=_HIDDEN | _ANGLE | _THRESHOLD)
 def intersection(
     n: int = 100, *, k: int = 2, angle: float = 90.0, threshold: float = 0.0, rng: Seed = 0
 ) -> Planted:
@@ -133,7 +133,7 @@ def intersection(
     return Planted(f"Intersection of {count}", link, count, n, rng, known)
 
 
-@listed("Parity", k=2, controls=_HIDDEN)
+@register("Parity", k=2, controls=_HIDDEN)
 def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
     """A checkerboard: the product of the signs along the hidden directions.
 
@@ -156,7 +156,7 @@ def parity(n: int = 100, *, k: int = 2, rng: Seed = 0) -> Planted:
     return Planted(f"Parity of {count}", link, count, n, rng, known)
 
 
-@listed("Majority", k=3, controls=_HIDDEN)
+@register("Majority", k=3, controls=_HIDDEN)
 def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """+1 where more than half of several hidden coordinates are positive.
 
@@ -170,7 +170,7 @@ def majority(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     return Planted(f"Majority of {count}", lambda u: _sign((u > 0).mean(1) > 0.5), count, n, rng)
 
 
-@listed("Random truth table", k=3, controls=_HIDDEN)
+@register("Random truth table", k=3, controls=_HIDDEN)
 def truth_table(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
     """A random rule on the signs of several hidden coordinates, each of which matters.
 
@@ -201,7 +201,7 @@ def _is_majority(table: Array) -> bool:
     return table.ndim > 1 and bool((votes * table.ravel() > 0).all())
 
 
-@listed("Slab", k=1, controls=_WIDTH)
+@register("Slab", k=1, controls=_WIDTH)
 def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     """+1 between two parallel hidden planes.
 
@@ -224,7 +224,7 @@ def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     return Planted("Slab", lambda u: _sign(abs(u[:, 0]) < width), 1, n, rng, known)
 
 
-@listed("Stripes", k=1, t=0.02, controls=_FREQUENCY)
+@register("Stripes", k=1, t=0.02, controls=_FREQUENCY)
 def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
     """Parallel bands along one hidden direction: sign(sin(frequency · u)).
 
@@ -238,7 +238,7 @@ def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
     return Planted("Stripes", lambda u: _sign(np.sin(frequency * u[:, 0]) > 0), 1, n, rng)
 
 
-@listed("Decoy", k=1, t=0.05)
+@register("Decoy", k=1, t=0.05)
 def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
     """0.55·sign(u) + 0.45·sign(sin 3v), on two hidden directions u and v.
 
@@ -260,7 +260,7 @@ def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
     return Planted("Decoy", link, 2, n, rng, known, ceiling=0.55)
 
 
-@listed("Ball (no junta)", k=2)
+@register("Ball (no junta)", k=2)
 def ball(n: int = 100, *, rng: Seed = 0) -> Planted:
     """+1 outside the sphere that holds half the mass. All n directions matter equally.
 
@@ -282,7 +282,7 @@ def ball(n: int = 100, *, rng: Seed = 0) -> Planted:
     return Radial("Ball", lambda u: _sign(u[:, 0] > 0), 1, n, rng, known, junta=False)
 
 
-@listed("Coin flips (no junta)", k=2)
+@register("Coin flips (no junta)", k=2)
 def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
     """A fair coin at every point: there is nothing to find.
 
@@ -299,7 +299,7 @@ def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
     return Planted("Coin flips", link, 1, n, rng, lambda k, among: 0.0, junta=False)
 
 
-@listed("Draw your own", k=2, t=0.05)
+@register("Draw your own", k=2, t=0.05)
 def drawn(n: int = 100, *, drawing: str = BLANK, rng: Seed = 0) -> Planted:
     """A picture that you paint, on two hidden directions.
 

@@ -17,7 +17,7 @@ from scipy.ndimage import map_coordinates
 
 from explorer.core.checks import Array, Link
 
-CELLS = 64
+CELLS = 64  # along each side. Saved drawings and links depend on it
 CELL_WIDTH = 0.1  # so the picture covers ±3.2. Beyond it, a drawing keeps its value at the edge
 LONGEST_TEXT = 850  # characters, which even a picture of pure noise stays within
 _VERSION = "v1-"

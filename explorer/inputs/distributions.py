@@ -11,7 +11,7 @@ from explorer.core.checks import Array
 
 MAX_INPUTS = 5000
 _TAIL = 1e-15  # shares stay this far from 0 and 1, where quantiles are infinite
-_PROBES = np.linspace(0.01, 0.99, 15)
+_PROBES = np.linspace(0.01, 0.99, 15)  # shares at which a user's quantile function is checked
 
 
 class Distribution:

@@ -10,7 +10,7 @@ from explorer.core.checks import Array
 from explorer.learning.polynomial import Polynomial, powers_up_to
 
 _ITERATIONS = 150  # of L-BFGS or LSMR; more only sharpen a fit that is already exact
-_PRECISION = 1e-10
+_PRECISION = 1e-10  # the solver's tolerance, and a guard against dividing by 0
 
 
 def least_squares(points: Any, values: Array, free: Array) -> tuple[Array, Polynomial]:

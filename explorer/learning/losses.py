@@ -7,7 +7,7 @@ import numpy as np
 from explorer.core.checks import Array
 
 _TRACKING = 0.02  # how fast a loss follows its noise level in a step: more is quick, but jumpy
-_FIRST_HEIGHT = 0.8
+_FIRST_HEIGHT = 0.8  # as with 10% flips; it soon adapts
 _HEIGHTS = (0.3, 0.98)  # a lower one stops learning, and a higher one lets a stray label dominate
 
 

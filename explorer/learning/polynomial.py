@@ -9,7 +9,7 @@ from scipy import linalg, optimize
 from explorer.core.checks import Array
 
 _EVALUATIONS = 40  # of variable projection; a search that needs more is seldom the best one
-_PRECISION = 1e-10
+_PRECISION = 1e-10  # a guard against dividing by 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ KNOWN = 0.99  # the learner's belief in coordinates that it is given: more stops
 # More of each of these is more accurate, and takes longer.
 _MOST_CELLS = {1: 512, 2: 160, 3: 48}
 _CELL_SCALE, _CELL_RATE = 0.9, 0.7  # cells grow as the points^(1/(rate·(d + 1)))
+# Tried in turn, from nearly none to total: a finer ladder takes longer.
 _SHRINKAGES = np.array([1, 3, 10, 30, 100, 300, 1e3, 1e4, 1e9], dtype=np.float32)
 _CHECKED = 6000  # left-out points that judge a fit
 _STEPS, _BATCH = 2000, 256  # of a network

@@ -12,7 +12,7 @@ from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, POSITIVE, Panel, Spec
 
 _SHOWN = 6  # directions; more would not fit side by side
-_BINS, _ROWS_IN_A_BIN = 12, 10
+_BINS, _ROWS_IN_A_BIN = 12, 10  # at most, and on average: more bins are finer, and noisier
 _MARKED = 300  # rows; more would merge into a smear
 _CHARACTERS = 100  # in all the axes' titles together
 _GRID, _BACKGROUND = 30, 40  # a map's cells each way, and the rows that each cell averages over

@@ -12,7 +12,7 @@ from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
 from explorer.questions.sentences import directions
 from explorer.tester.classes.epsilon_net import net_normals
 
-_NET_EPSILON = 0.1
+_NET_EPSILON = 0.1  # coarse enough that the net's points can be told apart
 _CHANCE = 4  # standard errors that a peak must rise by, and within which two peaks tie
 _IN_PLANE = 0.9  # the least length of a hidden direction's shadow, for it to be marked
 

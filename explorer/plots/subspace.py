@@ -14,7 +14,7 @@ from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
 from explorer.questions.result import Result
 from explorer.questions.sentences import directions
 
-_POINTS = 240
+_POINTS = 240  # that are drawn: more slow each repaint
 
 
 @panel("subspace")

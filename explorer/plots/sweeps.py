@@ -15,7 +15,7 @@ from explorer.sweeps.table import Sweep
 
 _LOGARITHMIC = 30  # positive values that span this ratio get a logarithmic axis
 _LOOKS = [(INK, "circle"), (PINNED, "square"), (NEGATIVE, "diamond"), (POSITIVE, "x")]
-_MOST_TICKS = 14
+_MOST_TICKS = 14  # more would overlap
 _MOST_LABELLED = 100  # cells of a map
 
 

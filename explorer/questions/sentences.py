@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 CLOSE = 0.15  # of the ceiling: a score this near to the upper bound leaves little to find
 _MOSTLY = 0.75  # of the points: f is called mostly constant if one label has this share
-_MOST_DIGITS = 6
+_MOST_DIGITS = 6  # after the point, however small f's values are
 
 
 def digits(result: Result) -> int:

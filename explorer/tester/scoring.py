@@ -12,7 +12,7 @@ from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.search import Fit
 from explorer.tester.spectrum import Spectrum
 
-SHOWN_POINTS = 1500
+SHOWN_POINTS = 1500  # scored points that a result keeps, for the plots
 
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]

@@ -11,11 +11,10 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, blocks
 from explorer.tester.bounds.noise import DETAIL_TIME
 
-_RISE = (
-    0.55  # more steadies the gradients but blurs f; this gives t near 0.08/Γ² for a surface area Γ
-)
+# More steadies the gradients but blurs f. This gives t near 0.08/Γ², for a surface area Γ.
+_RISE = 0.55
 _SHARE, _MOST_POINTS = 0.05, 1200  # of the budget, and of the points x
-_FEWEST_POINTS = 20
+_FEWEST_POINTS = 20  # with fewer, the measurement would be mostly noise
 _STEPS = 4.0 ** np.arange(-5, 1)  # the times that are tried, as shares of the longest
 
 

@@ -21,7 +21,7 @@ _BRUSHES = {  # each one's label, hint and colour
     "eraser": ("Eraser", "Bring back the picture that you started from", MUTED),
 }
 _KEYS = {"Ctrl+z": "undo", "Delete": "clear", "Backspace": "clear"}
-_MOST_UNDONE = 200
+_MOST_UNDONE = 200  # strokes, each of which keeps a copy of the drawing
 
 
 class Paint(Tool):

@@ -10,10 +10,11 @@ from explorer.models.explain.formulas import Directions, number
 from explorer.models.explain.junta import Junta
 
 _ROWS = 500  # more would steady the shares below
+# An effect is measured at these: more see finer turns, and take longer.
 _QUANTILES = np.r_[0.002, 0.02, np.linspace(0.1, 0.9, 5), 0.98, 0.998]
 _ALWAYS, _MOSTLY = 0.95, 0.75  # of a direction's changes that go one way
 _INTERACTS = 0.03  # of the variance of the response; a pair with less is not reported
-_PAIRS = 3
+_PAIRS = 3  # that are reported
 
 
 class Effect(NamedTuple):

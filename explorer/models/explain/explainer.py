@@ -34,7 +34,7 @@ from explorer.models.explain.targets import Target
 from explorer.models.sensitivity import Sensitivity
 
 BASES = ("formulas", "dense")
-_BATCH_CELLS = 2**21
+_BATCH_CELLS = 2**21  # in one call of the model: more make fewer calls, and take more memory
 _BATCHES = 16  # at least, so that a failure wastes little of a small budget
 _SENSITIVITY = 0.35  # of the blends' budget. Its answers are fitted too, but teach the fit less
 _CODE_ROWS = 15_000  # that measure the effect of each value of a column that may hold codes

@@ -10,7 +10,7 @@ from scipy import stats
 
 from explorer.core.checks import Array
 
-_RISK = 0.05
+_RISK = 0.05  # that the interval misses the true fidelity
 _SKEW = 6  # assumed of squared errors: twice that of normal ones
 
 

@@ -17,7 +17,7 @@ from explorer.models.explain.targets import Target
 POLYNOMIAL_ROWS = 1000  # many more than a polynomial has parameters
 _LINEAR_CELLS = 2**22  # rows × terms in a linear fit, which bounds its time
 _SPARE = 4  # directions: a network with more than it needs is seldom stuck
-_BATCH = 256
+_BATCH = 256  # rows in a step: more are steadier, and take longer
 _ROWS = 2000  # for a PCA: more are steadier, and take longer
 _POWERS = 2  # iterations towards the points' principal components: more leave less to the seed
 AMPLE = 30_000  # answers; a network takes fewer steps on fewer, by the square root

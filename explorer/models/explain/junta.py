@@ -12,7 +12,7 @@ from explorer.models.explain.targets import Target
 
 _STEP = 0.25  # of a coordinate's deviation: the scale at which the link's slope is measured
 _FAR = 5  # times the median length; a row further out counts as that far in a covariance
-_RIDGE = 1e-6
+_RIDGE = 1e-6  # of the top variance: more keeps a repeated direction from being magnified
 
 
 class Sample(NamedTuple):

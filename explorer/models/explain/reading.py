@@ -8,7 +8,7 @@ from explorer.models import answers, calling
 from explorer.models.explain.record import Record
 from explorer.models.explain.targets import Amounts, Labels, Probabilities, Target
 
-_FEWEST_HELD, _FEWEST_FITTED = 2, 3
+_FEWEST_HELD, _FEWEST_FITTED = 2, 3  # answers: the least that give a variance, and a fit
 
 
 class AnswerReader:

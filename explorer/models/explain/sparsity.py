@@ -15,7 +15,7 @@ from explorer.models.explain.search import Candidate, Search
 
 _STEPS = 400  # of each refit
 _PIVOTS = 30  # a direction's largest terms, each of which may be cleared from another direction
-_SWEEPS = 5
+_SWEEPS = 5  # over the pairs of directions, at most: more may clear more terms
 _ROWS = 8000  # that measure each term: more are steadier, and take longer
 _COMPARED = 200  # terms, at most, that can make up for one another: the time grows with its cube
 _DAMPING = 1e-3  # more makes up less for a dropped term, and less trusts a near copy too far

@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 
 from explorer.core.checks import Array
 
-_NODES = np.linspace(0, 1, 1025)
+_NODES = np.linspace(0, 1, 1025)  # values are binned to these: more are tighter, and slower
 _STAKES = np.r_[0.99, 0.5 ** np.arange(1, 11)][:, None]  # shares of the wealth, one to a bettor
 
 

@@ -16,8 +16,9 @@ from explorer.tester.options import Options
 from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum
 
-_MOST_NEIGHBOURS = 256
+_MOST_NEIGHBOURS = 256  # of a centre: more average out noise, but leave fewer centres
 _CLEAR = 3  # times the last eigenvalue, which a direction must reach to stand apart from the rest
+# These cost no queries, so more only trade time for a truer optimum.
 _SEARCHED_POINTS, _EFFORT = 20_000, 6
 
 

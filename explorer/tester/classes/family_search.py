@@ -19,10 +19,10 @@ _SCREENED, _CLIMBED = 1000, 10_000  # points that rank the starts, and that refi
 _STARTS, _FEWEST_STARTS = 60, 8  # in all, and for each family
 _POOL, _ROUNDS = 3, 3  # the starts that are improved, and how often
 _STEPS = 150  # of a climb
-_MOST_EFFORT = 4
+_MOST_EFFORT = 4  # past this, more effort buys more starts, and no longer climbs
 _GRID, _BISECTIONS = 6, 40  # along a parameter
 _ALIKE = 0.1  # the mean difference of two links between which there is no bisection
-_FIRST_STRIDE, _LAST_STRIDE = 0.3, 1e-3
+_FIRST_STRIDE, _LAST_STRIDE = 0.3, 1e-3  # of a climb: a smaller last one is finer, and slower
 _GROW, _SHRINK = 1.4, 0.95  # the stride, after a better and a worse step
 
 

@@ -11,6 +11,7 @@ from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
 from explorer.learning.grid import REACH, Grid, expectation, smoothed
 
+# At which smoothness is checked: more need less `_SLACK`, and take longer.
 _TIMES = tuple(np.geomspace(0.0002, 3, 15))
 _SLACK = 1.01  # for the supremum between two of those times
 

@@ -25,7 +25,7 @@ _ROUNDS, _MOST_ROUNDS = 4, 16  # for each direction of a known span, and for an 
 _STEPS, _MOST_STEPS = 20, 420  # of descent in a round, times the square of the directions
 _TURNING = 2  # times as many, if the directions have to be learned too
 _FIRST_FIT = 3  # rounds' worth of steps, for the fit from scratch
-_BATCH = 256
+_BATCH = 256  # points in a step: more are steadier, and take longer
 
 _FEWEST_QUERIES = 50  # in an average round: fewer would not be worth a new fit
 _COMPARED = 0.2  # of a round's queries, at most: more choose better between fits, but teach less
