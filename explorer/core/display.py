@@ -38,12 +38,14 @@ def figure(panel: str, **parts: Any) -> "Figure":
     """Draw any registered panel from `parts`. plotly is loaded only now."""
     from explorer.plots import PANELS
 
-    drawable = [name for name, entry in PANELS.items() if entry.ready(parts)]
-    if panel not in drawable:
-        given = [name for name, part in parts.items() if part is not None]
-        cause = f"The panel {panel!r} needs other parts than this result's {given}"
-        cause = cause if panel in PANELS else f"Unknown panel {panel!r}"
-        raise ValueError(f"{cause}. Choose from {drawable}.")
+    drawable = [name for name, entry in PANELS.items() if not entry.missing(parts)]
+    if panel not in PANELS:
+        raise ValueError(f"Unknown panel {panel!r}. Choose from {drawable}.")
+    if missing := PANELS[panel].missing(parts):
+        raise ValueError(
+            f"The panel {panel!r} draws from {missing}, which this result lacks. "
+            f"Choose from {drawable}."
+        )
     if (drawn := PANELS[panel].draw(parts)) is None:
         others = [name for name in drawable if name != panel]
         raise ValueError(f"The panel {panel!r} has nothing to show for this result. Try {others}.")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -98,21 +97,22 @@ class Input:
 
     @staticmethod
     def read(rows: Any) -> Table:
-        """The user's rows as a table of cells. `predict` reads its rows this way too."""
+        """A batch of the user's rows, as a table of cells."""
         return tables.read(rows)
 
     @classmethod
-    def read_one(cls, row: Any, width: int) -> Table:
-        """One row of `width` cells. It may come bare, as a pandas Series, or as a table of one."""
-        if hasattr(row, "to_dict") and np.ndim(row) == 1:
-            row = dict(zip(tables.distinct(row.index), row, strict=True))
-        with suppress(ValueError):
-            table = cls.read(row)
-            if table.shape[0] == 1 and (table.names is not None or tables.width(table) == width):
-                return table
-        if tables.width(table := cls.read([row])) != width:
+    def read_like(cls, rows: Any, names: list[str] | None) -> Table:
+        """Later rows, such as those of `predict`. `names` are the columns that X had."""
+        return cls.read(rows)
+
+    @classmethod
+    def read_one(cls, row: Any, encoder: Encoder) -> Table:
+        """One bare row. If the kind has no `read` of its own, a table of one row will do."""
+        table = tables.one_row(row, encoder.width) if cls.read is Input.read else None
+        table = table or cls.read_like([row], encoder.names)
+        if table.names is None and tables.width(table) != encoder.width:
             raise ValueError(
-                f"Pass one row of X, with its {width:,} cells, such as X.iloc[0] or X[0]."
+                f"Pass one row of X, with its {encoder.width:,} cells, such as X.iloc[0] or X[0]."
             )
         return table
 
@@ -193,7 +193,8 @@ class Input:
 
     def describe(self, blend: Array) -> str:
         """One blend, and what to do about a model that fails on it."""
-        row = tables.describe(self.read(self.rows(blend)), tables.headings(self.table))
+        names = tables.headings(self.table)
+        row = tables.describe(self.read_like(self.rows(blend), names), names)
         return f"{row}.\n{self._advice(blend)}".strip()
 
     def hint(self, error: Exception | None) -> str:

@@ -1,6 +1,7 @@
 """Reading users' rows, and making new rows of the same type, columns and dtypes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
@@ -163,7 +164,7 @@ class MappingTable:
 def read(rows: Any) -> Table:
     """Any supported rows as a `Table`, without copying a dense one."""
     if isinstance(rows, Mapping):
-        arrays = {name: np.atleast_1d(cells) for name, cells in rows.items()}
+        arrays = {name: np.atleast_1d(_array(cells)) for name, cells in rows.items()}
         if len({len(cells) for cells in arrays.values()}) != 1:
             raise ValueError("The rows are a mapping, so give each name as many values.")
         return MappingTable(arrays)
@@ -182,15 +183,31 @@ def read(rows: Any) -> Table:
         raise TypeError(f"The rows are a lazy {type(rows).__name__}. Collect them first.")
     if isinstance(frame, nw.DataFrame):
         return FrameTable(frame, frame.columns)
-    array = rows if np.ma.isMaskedArray(rows) else np.asarray(rows)
-    if array.dtype.kind == "U" and not isinstance(rows, np.ndarray):
-        array = np.asarray(rows, dtype=object)  # or a list's numbers would turn into text
+    array = _array(rows)
     if array.ndim < 2:
         raise ValueError(
             f"The rows are a {type(rows).__name__} of shape {array.shape}. Pass a table of "
             "(rows, columns): a data frame, an array or a sparse matrix."
         )
     return ArrayTable(array)
+
+
+def one_row(row: Any, cells: int) -> Table | None:
+    """`row`, if it is a pandas Series, or a table of one row that has names or that many cells."""
+    if hasattr(row, "to_dict") and np.ndim(row) == 1:
+        row = dict(zip(distinct(row.index), row, strict=True))
+    with suppress(ValueError):
+        table = read(row)
+        if table.shape[0] == 1 and (table.names is not None or width(table) == cells):
+            return table
+    return None
+
+
+def _array(cells: Any) -> Array:
+    array = cells if np.ma.isMaskedArray(cells) else np.asarray(cells)
+    if array.dtype.kind == "U" and not isinstance(cells, np.ndarray):
+        return np.asarray(cells, dtype=object)  # or a list's numbers would turn into text
+    return array
 
 
 def _relabelled(labels: Any, frame: Any) -> Any:

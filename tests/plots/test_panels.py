@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 import explorer
 from explorer import functions
+from explorer.plots import registry
 from explorer.plots.axes import SteadyAxes, hidden_names
 from explorer.plots.style import INK
 
@@ -123,3 +124,14 @@ def test_a_category_is_mapped_only_at_its_two_values():
     assert np.sort(np.ptp(means, axis=0)) == pytest.approx([0, np.ptp(X.bill)], abs=1.5)
     effects = found.figure("effects").layout
     assert ("0", "1") in (effects.xaxis.ticktext, effects.xaxis2.ticktext)
+
+
+def test_a_panel_cannot_take_another_modules_name():
+    with pytest.raises(ValueError, match="already has a panel named 'spectrum'"):
+        registry.panel("spectrum")(lambda result: None)
+
+
+def test_a_panel_of_another_kind_of_result_names_the_missing_part():
+    result = explorer.estimate(functions.halfspace(3), k=1, queries=1000)
+    with pytest.raises(ValueError, match=r"draws from \['found'\], which this result lacks"):
+        result.figure("agreement")

@@ -175,11 +175,11 @@ class Explanation(Summarised):
 
     def transform(self, rows: Any) -> Array:
         """The (m, k) values of the `formulas` for rows like X's. Unread columns may be absent."""
-        return self._coordinates(KINDS[self.kind].read(rows)) * self.scales + self.shifts
+        return self._coordinates(self._read(rows)) * self.scales + self.shifts
 
     def predict(self, rows: Any) -> Array:
         """The model's own labels or amounts for `rows`, from their coordinates alone."""
-        scores = self.junta.link(self._coordinates(KINDS[self.kind].read(rows)))
+        scores = self.junta.link(self._coordinates(self._read(rows)))
         return self.target.decode(self.junta.target.predict(scores))
 
     def why(self, row: Any) -> Reason:
@@ -187,7 +187,7 @@ class Explanation(Summarised):
 
         The model's answer is known if the run asked about this very row.
         """
-        table = KINDS[self.kind].read_one(row, self.encoder.width)
+        table = KINDS[self.kind].read_one(row, self.encoder)
         answers = np.empty(0)
         with suppress(ValueError):  # without all its columns, a row cannot be recognised
             (fingerprint,) = repeats.fingerprints(table, self.encoder.ordered(table))
@@ -232,6 +232,9 @@ class Explanation(Summarised):
     def _ipython_display_(self) -> None:
         pictures = [] if KINDS[self.kind].readable else [KINDS[self.kind].panel]
         show(self.summary(), [*pictures, "effects", "interactions"], self.parts())
+
+    def _read(self, rows: Any) -> Table:
+        return KINDS[self.kind].read_like(rows, self.encoder.names)
 
     def _coordinates(self, table: Table) -> Array:
         size = max(_BLOCK_CELLS // len(self.junta.directions), 1)

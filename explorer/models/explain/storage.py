@@ -79,8 +79,11 @@ def load(path: str | PathLike[str]) -> dict[str, Any]:
                 )
         except _DAMAGE as error:
             raise ValueError(f"{path} is damaged, or is not a saved explanation.") from error
-    lacking = f"format version {version}" if version > VERSION else f"inputs of the kind {kind!r}"
-    raise ValueError(f"{path} has {lacking}, which this junta-explorer cannot read. Upgrade it.")
+    if version > VERSION:
+        raise ValueError(f"{path} has the newer format version {version}. Upgrade junta-explorer.")
+    raise ValueError(
+        f"{path} has inputs of the unknown kind {kind!r}. Import that class, or upgrade."
+    )
 
 
 def _contents(file: IO[bytes]) -> tuple[dict[str, Any], dict[str, Any]]:
