@@ -1,4 +1,5 @@
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -95,3 +96,15 @@ def test_a_task_carries_the_model_and_not_the_users_rows():
     with Measuring(1) as pool:
         explorer.estimate(f, k=1, queries=1000, executor=pool)
     assert max(sizes) < 5000
+
+
+def test_a_link_that_exits_raises_an_error():
+    def exiting(*arguments):
+        sys.exit(3)
+
+    with pytest.raises(RuntimeError, match=r"sys.exit\(3\)"):
+        explorer.functions.from_link(exiting)
+    for among in ([exiting], explorer.Family(exiting, [(0, 1)])):
+        with pytest.raises(RuntimeError, match=r"sys.exit\(3\)") as raised:
+            explorer.estimate(explorer.functions.halfspace(3), k=1, queries=2000, among=among)
+        assert raised.value.answer is None

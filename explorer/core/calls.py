@@ -13,13 +13,18 @@ _PACE = 0.1  # seconds that a paced call should take
 _GROWTH = 8  # rows in the first paced call, and the most that one call grows on the last
 
 
-def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """`function(*arguments)`. Its errors get a note, and `sys.exit` becomes one of them."""
+def without_exit(function: Callable[..., Any], *arguments: Any) -> Any:
+    """`function(*arguments)`, in which `sys.exit` becomes an error."""
     try:
-        try:
-            return function(*arguments)
-        except SystemExit as stop:
-            raise RuntimeError(f"It called sys.exit({stop.code!r}).") from stop
+        return function(*arguments)
+    except SystemExit as stop:
+        raise RuntimeError(f"It called sys.exit({stop.code!r}).") from stop
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The same for the function under test, whose errors get a note."""
+    try:
+        return without_exit(function, *arguments)
     except Exception as error:
         if not raised_by_f(error):
             error.add_note(RAISED_BY_F)

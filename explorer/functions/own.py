@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 
 from explorer.core import checks
+from explorer.core.calls import without_exit
 from explorer.core.checks import Array, Function, Seed
 from explorer.functions.planted import MOST_HIDDEN, Planted
 
@@ -50,4 +51,4 @@ def from_link(link: Function, k: int = 2, n: int = 100, rng: Seed = 0) -> Plante
 
 def _checked(link: Function, hidden: Array) -> Array:
     """The link gets a copy, as it may write into its argument."""
-    return checks.values(link(hidden.copy()), len(hidden), source="The link")
+    return checks.values(without_exit(link, hidden.copy()), len(hidden), source="The link")

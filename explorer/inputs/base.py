@@ -119,6 +119,8 @@ class Input:
     def __init__(self, X: Any, options: InputOptions, rng: np.random.Generator) -> None:
         self.options, self._rng = options, rng
         self.table, self.plan, self.positions, self.groups = self._pool(X)
+        if options.columns and not self.traceable:
+            raise TypeError("columns= is for a table, not for images or a wide sparse matrix.")
         self._declared = declared_columns(options.columns, self.table)
         self._one_hot: dict[int, str] = {}
         groups = np.arange(tables.width(self.table))

@@ -1,6 +1,6 @@
 """Images. A blend of two is a fade, which stays in their range, and is whole where they are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Images(Input):
     @staticmethod
     def accepts(X: Any, options: InputOptions) -> bool:
         if options.images is not None or options.image_shape is not None:
-            return options.images is not False
+            return options.images is not False and not isinstance(X, Mapping)
         if not (isinstance(X, Sequence) or len(getattr(X, "shape", ())) > 2):
             return False
         if np.ndim(X[:1]) not in (3, 4):

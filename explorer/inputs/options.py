@@ -60,6 +60,12 @@ def hold_out(
 
     At most a quarter of the rows, or of the `groups`, is held out. No group is on both sides.
     """
+    if not plan.held and groups is not None:
+        raise ValueError(
+            f"groups= needs {_WORTH_SCORING} queries or more, since the runs' groups are not known."
+        )
+    if not plan.held:  # the user's runs make the score, and a query might repeat one of them
+        return positions, None, Plan(0, 0)
     if groups is None:
         return positions, None, plan._replace(held=min(plan.held, max(len(positions) // 4, 2)))
     labels = np.asarray(groups, object)

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.loadings import shares
 from explorer.core.oracle import Algorithm
 from explorer.inputs.blends import Blender, blend
 
@@ -21,6 +22,8 @@ Distance: TypeAlias = Callable[[Array, Array], Array]  # between two answers
 
 _PATHS = 1500  # in a round of tracing; more find rarer columns
 _FEWEST = 20  # paths in a round, or swaps of a column, that are worth asking for
+_FREE_SWAPS, _FREE_CELLS = 2**17, 2**25  # for a surrogate: more are steadier, and take more memory
+_FEWEST_FREE = 100  # swaps of each group: with fewer, the surrogate's slopes are a steadier guide
 _ROUNDS = 4  # each looks only at the columns that the earlier ones found no trace of
 _MISSED = 0.002  # the share of answers that the columns set aside may still change
 _REPEATS = 100  # rows that are asked about again
@@ -69,32 +72,36 @@ class Sensitivity:
             yield from self._trace(budget // 2)
             yield from self._swap(budget // 2)
 
-    def influence(self, stand_in: Callable[[Array], Array] | None = None) -> Array:
+    def free_swaps(self, terms: int) -> int:
+        """How many swaps of each group a surrogate of this many terms can answer, or else 0."""
+        each = min(_FREE_SWAPS, _FREE_CELLS // terms) // int(self.read.sum())
+        return each if each >= _FEWEST_FREE else 0
+
+    def influence(self, surrogate: Callable[[Array], Array] | None = None, each: int = 0) -> Array:
         """Each column's share of the sum of the total Sobol indices.
 
-        A `stand_in` answers blends for free. It is a control variate: the indices are its own,
-        from many swaps, plus the mean error that it makes on the swaps that the model answered.
+        A `surrogate` answers blends for free. It is a control variate: the indices are its own,
+        from `each` swaps of a group, plus its mean error on the swaps that the model answered.
         """
         count, totals = self._blender.count, np.zeros(self._blender.count)
 
         def squares(blends: Array) -> Array:
-            if stand_in is None:
+            if surrogate is None:
                 return np.zeros(len(blends))
             unswapped = blends.copy()
             unswapped["share"] = 0
-            return self._distance(stand_in(unswapped), stand_in(blends)) ** 2
+            return self._distance(surrogate(unswapped), surrogate(blends)) ** 2
 
         def means(groups: Array, values: Array) -> Array:
             return np.bincount(groups, values, count) / np.bincount(groups, None, count).clip(1)
 
-        if stand_in is not None:
-            blends, groups, _ = self._swapped(max(2**17 // self.read.sum(), _FEWEST))
+        if surrogate is not None:
+            blends, groups, _ = self._swapped(each)
             totals += means(groups, squares(blends))
         if self.swaps is not None:
             totals += means(self.swaps.groups, self.swaps.squares - squares(self.swaps.blends))
         groups = self._blender.groups
-        shares = (totals.clip(0) / np.bincount(groups))[groups]
-        return shares / (shares.sum() or 1)
+        return shares((totals.clip(0) / np.bincount(groups))[groups])
 
     def _swapped(self, each: int) -> tuple[Array, Array, Array]:
         """`each` swaps of every group that is read: the blends, their groups and their bases."""

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import explorer
+from explorer.models import sensitivity
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(800, 4)), columns=list("abcd"))
@@ -112,3 +114,32 @@ def test_independent_rows_of_few_values_are_not_called_repeats():
     X = pd.DataFrame({"age": rng.integers(20, 60, 500), "city": rng.choice(list("ABCD"), 500)})
     found = explorer.explain(lambda rows: rows["age"] / 20 + (rows["city"] == "A"), X, queries=500)
     assert "repeats" not in found.notes
+
+
+def test_groups_are_refused_where_the_score_would_ignore_them():
+    with pytest.raises(ValueError, match="groups= needs 10 queries"):
+        explain(lambda rows: rows.a, X, queries=0, runs=(X, X.a), groups=np.arange(800) // 5)
+
+
+def test_no_query_repeats_a_run_that_is_scored():
+    assert explain(lambda rows: rows.a, X[:20], queries=9, runs=(X[:20], X.a[:20])).queries == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ({"a": (0, 1), "b": (0, 1)}, {"images": True}, "images= is for a table"),
+        (RNG.random((20, 8, 8)), {"images": True, "columns": {0: "number"}}, "columns= is for a"),
+        (sparse.eye(300, format="csr"), {"columns": {0: "number"}}, "columns= is for a"),
+    ],
+)
+def test_an_option_of_another_kind_of_input_is_refused(rows, options, message):
+    with pytest.raises(TypeError, match=message):
+        explain(lambda *rows, **inputs: 0, rows, **options)
+
+
+def test_influence_on_a_wide_table_is_found_without_swapping_every_column(monkeypatch):
+    """For x0 + 2·x1, the Sobol indices are 1/5 and 4/5."""
+    monkeypatch.setattr(sensitivity, "_FREE_CELLS", 100)
+    influence = explain(lambda rows: rows.a + 2 * rows.b, X, queries=400).loadings.influence
+    assert influence == pytest.approx([0.2, 0.8, 0, 0], abs=0.04)

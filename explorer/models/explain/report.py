@@ -70,11 +70,12 @@ class Reporter:
             self._eigenvalues = search.widest.principal(self.points)[1]
             self._noise_floor = float(self._eigenvalues[search.fewest().junta.k :].max(initial=0))
         if source.traceable:
+            self._read = sensitivity.read[self.groups]
+        if source.traceable and (each := sensitivity.free_swaps(len(self.space.columns))):
             pool = self.space.points(source.table)
             self._influence = sensitivity.influence(
-                lambda blends: best.predict(source.mix(self.space, pool, blends))
+                lambda blends: best.predict(source.mix(self.space, pool, blends)), each
             )
-            self._read = sensitivity.read[self.groups]
         else:
             self._influence = self._linearised_influence(best)
         if sensitivity.steady:

@@ -16,6 +16,7 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 
 from explorer.core import checks
+from explorer.core.calls import without_exit
 from explorer.core.checks import Array, Function, Link
 from explorer.core.oracle import Algorithm
 from explorer.tester.classes.family_search import Member, local_optima
@@ -113,8 +114,8 @@ def _member(index: int, link: Function | Family) -> Member:
 
 def _checked(link: Function | Family, points: Array, parameters: Array) -> Array:
     points, parameters = points.copy(), parameters.copy()  # the link may write into them
-    output = link.link(points, parameters) if isinstance(link, Family) else link(points)
-    return checks.values(output, len(points), source="A link in among=")
+    call = (link.link, points, parameters) if isinstance(link, Family) else (link, points)
+    return checks.values(without_exit(*call), len(points), source="A link in among=")
 
 
 def _averaged(fit: Fit, kept: int) -> Fit:
