@@ -2,7 +2,7 @@
 
 An algorithm is a generator that never holds the function. It yields an array of queries and is
 sent their values: `values = yield points`. It gives those points away, so the function may write
-into them. A bare `yield` lets the caller pause, `spent()` asks for the count, and anything else
+into them. A bare `yield` lets the caller pause, `Budget.of` asks for the count, and anything else
 that it yields is a report for the caller.
 """
 
@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from math import inf, prod
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ Algorithm: TypeAlias = Generator[Any, Any, T]
 
 BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
 TASKS = 32  # how many pieces of a batch an executor gets
-_SPENT = object()
+_COUNTER = object()
 
 
 class Sums:
@@ -49,9 +49,19 @@ class Failure(NamedTuple):
     error: BaseException
 
 
-def spent() -> Algorithm[int]:
-    """The queries that have been answered so far. Only the oracle counts them."""
-    return (yield _SPENT)
+class Budget:
+    """Some queries, from now on. Only the oracle counts them."""
+
+    def __init__(self, queries: int, count: Callable[[], int]) -> None:
+        self._end, self._count = count() + queries, count
+
+    @classmethod
+    def of(cls, queries: int) -> Algorithm[Self]:
+        return cls(queries, (yield _COUNTER))
+
+    @property
+    def left(self) -> int:
+        return self._end - self._count()
 
 
 def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
@@ -128,8 +138,8 @@ class Oracle:
                 answer = yield from self._ask_mixtures(*request)
             elif isinstance(request, np.ndarray):
                 answer = yield from self._ask(request)
-            elif request is _SPENT:
-                answer = self.queries
+            elif request is _COUNTER:
+                answer = partial(getattr, self, "queries")
             else:
                 answer = None
                 yield request

@@ -30,6 +30,10 @@ class Polynomial:
             values[far] += np.einsum("mv,mvo->mo", beyond, self.slopes(inside[far]))
         return values
 
+    @property
+    def degree(self) -> int:
+        return int(self.powers.sum(axis=1).max())
+
     def slopes(self, variables: Array) -> Array:
         """(m, variables, outputs)."""
         slopes = [
@@ -43,15 +47,15 @@ class Polynomial:
         return replace(self, mix=matrix @ self.mix)
 
 
-def ridge(
-    points: Array, values: Array, start: Array, degree: int, free: Array
+def fit_ridge_function(
+    points: Array, values: Array, start: Array, degree: int
 ) -> tuple[Array, Polynomial]:
     """Directions and a polynomial of them, by variable projection (Hokanson and Constantine, 2018).
 
     For given directions the best polynomial is a linear fit, so only the directions are searched,
-    and only in their `free` entries.
+    and only where `start` is not zero.
     """
-    points, k = points.astype(float), start.shape[1]
+    points, k, free = points.astype(float), start.shape[1], start != 0
     powers = powers_up_to(degree, k)
 
     def directions(flat: Array) -> Array:

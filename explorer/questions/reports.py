@@ -11,7 +11,7 @@ from explorer.questions.result import Checkpoint, Result
 from explorer.questions.sentences import CLOSE
 from explorer.tester.bounds.bound import Bound
 from explorer.tester.options import Options
-from explorer.tester.scoring import SHOWN_POINTS, Report
+from explorer.tester.scoring import CEILING, MEAN, SHOWN_POINTS, Report
 
 _HIGH = 0.7  # of the most that a function could score: such a witness has found its directions
 
@@ -40,7 +40,7 @@ def results_of(
     boundary_points, normals = report.local_gradients or (None, None)
     results = []
     for index, (fit, correlation) in enumerate(zip(score.fits, correlations, strict=True)):
-        options = replace(asked, k=fit.k or asked.k, t=report.t or asked.t)
+        options = replace(asked, k=fit.k or asked.k, t=report.t)
         # Point each direction towards the +1 side, unless the class fixes the link's axes.
         against = (labels - mean) @ coordinates @ fit.frame < 0
         signs = np.where(against & (not options.witnesses.fixed_axes), -1, 1)
@@ -60,9 +60,9 @@ def results_of(
             sign_agreement=score.agreements[index],
             baseline_agreement=score.agreements[-1],
             baseline=abs(mean),
-            baseline_interval=_of_size(*score.interval(-2, asked.score_risk)),
+            baseline_interval=_of_size(*score.interval(MEAN, asked.score_risk)),
             ceiling=ceiling,
-            ceiling_interval=_of_size(*score.interval(-1, asked.score_risk)),
+            ceiling_interval=_of_size(*score.interval(CEILING, asked.score_risk)),
             bound=bound,
             uppers=(*uppers, bound.value) if bound else (),
             eigenvalues=spectrum.values,

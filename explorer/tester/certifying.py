@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.core.checks import Link
-from explorer.core.oracle import Algorithm, blocks, spent
+from explorer.core.oracle import Algorithm, Budget, blocks
 from explorer.learning.frames import orthonormal
 from explorer.tester.bounds.bound import Name
 from explorer.tester.bounds.certificate import Certificate
@@ -22,7 +22,7 @@ from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import MIN_QUERIES, Options
 from explorer.tester.samples import sample
-from explorer.tester.scoring import Report, Stage, next_report
+from explorer.tester.scoring import CEILING, Report, Stage, next_report
 
 # Shares of the budget. Each trades one bound's margin against the others', and against the fit.
 _METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
@@ -50,35 +50,35 @@ _NEARLY_ALL = 0.85  # of the signal: a stand-in that explains less says too litt
 
 
 class CertifyingRound:
-    """One round, of `budget` queries. `steps` yields a `Report` at each checkpoint."""
+    """One round, of this many `queries`. `steps` yields a `Report` at each checkpoint."""
 
     def __init__(
         self,
         options: Options,
         goal: Goal,
-        budget: int,
+        queries: int,
         least: dict[int, tuple[float, Name]],
         rng: np.random.Generator,
     ) -> None:
-        self.options, self.goal, self.budget = options, goal, budget
+        self.options, self.goal, self.queries = options, goal, queries
         # Work that costs no query has its own stream, so that it cannot change a later query.
         self.rng, self.offline_rng = rng.spawn(2)
         most = np.inf
         if options.method == "implicit":
-            most = max(_IMPLICIT_NOISE_CAP[0], _IMPLICIT_NOISE_CAP[1] * budget)
-        self._for_noise = int(min(_NOISE_SHARE[options.method] * budget, most))
+            most = max(_IMPLICIT_NOISE_CAP[0], _IMPLICIT_NOISE_CAP[1] * queries)
+        self._for_noise = int(min(_NOISE_SHARE[options.method] * queries, most))
         self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
         self.report: Report  # the method's latest
 
     def steps(self) -> Algorithm[Report]:
         """Returns the last report, which it leaves to the caller to yield."""
-        self._end = (yield from spent()) + self.budget
+        self._budget = yield from Budget.of(self.queries)
         method = self._method()
         yield from self._run_method(method)
         if may_stop(self._bounded(), self.options, self.goal):
             return self._bounded()
         if self.options.polish:
-            left = yield from self._left()
+            left = self._budget.left
             if not self._can_close_gap(left):
                 yield from self._narrow_margins()
                 return self._bounded()
@@ -90,7 +90,7 @@ class CertifyingRound:
         return self._bounded()
 
     def _method(self) -> Explicit | Implicit:
-        options, budget = self.options, self.budget
+        options, budget = self.options, self.queries
         queries = int(_METHOD_SHARE[options.method] * budget)
         if options.method == "implicit":
             return Implicit(self._inner(options, queries), self.goal)
@@ -120,16 +120,16 @@ class CertifyingRound:
         highs = [score.interval(index)[1] for index in range(len(self._ks()))]
         gap = signal - (highs[0] if self.goal.each_k else max(highs))
         in_reach = self._stand_in_dimension() > 0 or queries * signal**2 > _SPREAD_COST
-        return in_reach and gap > _CLOSE * score.means[-1]
+        return in_reach and gap > _CLOSE * score.means[CEILING]
 
     def _narrow_margins(self) -> Algorithm[None]:
         """Add points to the score and to the noise bound."""
-        noise, left = self.certificate.noise, (yield from self._left())
+        noise, left = self.certificate.noise, self._budget.left
         signal = min(noise.signal / (noise.ceiling.mean or 1), 1)
         share = np.interp(signal, _LITTLE_NOISE, _RESCORING_SHARE)
         yield from self._rescore(max(share * left, signal * min(left, self._points_lacking())))
         yield self._bounded()
-        yield from self.certificate.noise.sample((yield from self._left()))
+        yield from self.certificate.noise.sample(self._budget.left)
 
     def _points_lacking(self) -> float:
         """For a score that proves much. A point counts in proportion to |f|."""
@@ -148,7 +148,7 @@ class CertifyingRound:
         noise = self.certificate.noise
         share = np.interp(noise.signal, np.multiply(_MOSTLY_NOISE, noise.ceiling.mean), (1, 0))
         if self.options.polish and share:
-            yield from noise.sample(int(share * (yield from self._left())))
+            yield from noise.sample(int(share * self._budget.left))
             yield self._bounded()
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
@@ -166,7 +166,7 @@ class CertifyingRound:
         ks = sorted({k for k in self._ks() if halfspaces or k < dimension})
         if options.polish and not ks:
             return
-        queries = int(_DISTANCE_SHARE * (yield from self._left()))
+        queries = int(_DISTANCE_SHARE * self._budget.left)
         deviation = certificate.noise.deviation if options.polish else USUAL_DEVIATION
         table = yield from StepFunction.of(regression, dimension)
         if certificate.noise.ceiling.mean == 1:  # labels jump at a boundary, but a fit blurs it
@@ -200,7 +200,7 @@ class CertifyingRound:
         free = replace(options, k=dimension, s=None, surface_area=None, among=None)
         if isinstance(method, Implicit):
             return (yield from method.refit(free, BEST, report.spectrum)), 0
-        queries = int(_FITTING_SHARE * (yield from self._left()))
+        queries = int(_FITTING_SHARE * self._budget.left)
         if queries < MIN_QUERIES["explicit"]:
             return None
         run = Explicit(self._inner(free, queries), BEST).steps()
@@ -218,16 +218,13 @@ class CertifyingRound:
             self.certificate.suggested = found + max(signal - explained, 0)
 
     def _lower_by_spread(self) -> Algorithm[None]:
-        options, queries = self.options, (yield from self._left()) // _SLICES
+        options, queries = self.options, self._budget.left // _SLICES
         vectors = options.method == "explicit"
         self.certificate.spread = spread = Spread(options.n, queries, vectors, self.rng)
         for done in range(_SLICES if queries >= _FEWEST_FOR_SPREAD else 0):
             if done:
                 yield self._bounded()
             yield from spread.sample()
-
-    def _left(self) -> Algorithm[int]:
-        return self._end - (yield from spent())
 
     def _ks(self) -> list[int]:
         return self.certificate.ks(self.report.score)

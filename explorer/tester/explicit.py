@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.gaussian import mixing
-from explorer.core.oracle import Algorithm, blocks, spent
+from explorer.core.oracle import Algorithm, Budget, blocks
 from explorer.learning.cells import Cells
 from explorer.learning.frames import carried, extended, orthonormal
 from explorer.learning.frequencies import frequencies
@@ -122,7 +122,7 @@ class Explicit:
         self.flat = False  # whether the boundary seems to be made of the finder's planes
 
     def steps(self) -> Algorithm[None]:
-        self._end = self.options.queries + (yield from spent())
+        self._budget = yield from Budget.of(self.options.queries)
         yield from self._gradients()
         if self.schedule.polish:
             fits = yield from self._adapt()
@@ -152,10 +152,10 @@ class Explicit:
     def _adapt(self) -> Algorithm[list[Fit]]:
         """Find the directions, search among them, and polish."""
         options, plan = self.options, self.schedule
-        budget = yield from self._left(max(plan.reserved, plan.previewed))
+        budget = self._left(max(plan.reserved, plan.previewed))
         self.finder = DirectionFinder(options.n, options.k, budget, self.rng)
         errors = yield from self._find_directions(self.finder)
-        left = yield from self._left()
+        left = self._left()
         count = plan.fitted
         if self.flat:
             count = max(count, self.finder.cells_cost)
@@ -168,7 +168,7 @@ class Explicit:
 
         polish = yield from self._start_polish(self.finder, search, errors)
         best = None
-        for count in polish.rounds((yield from self._left())):
+        for count in polish.rounds(self._left()):
             yield from polish.improve(count)
             best = self._follow(polish.best)
             fits = fits if self.refit else [sign_of(best)]
@@ -187,7 +187,7 @@ class Explicit:
             radius = _RADIUS * mixing(self.options.t)[1]
             yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
             if final := not self.memory.serves(self.options.k):
-                yield from finder.refine((yield from self._left()) // 2, 0, finder.gradients)
+                yield from finder.refine(self._left() // 2, 0, finder.gradients)
         axes, errors = finder.axes
         self.kept = len(errors)
         self.span = extended(axes, self.spectrum.vectors, self.options.k)
@@ -227,10 +227,10 @@ class Explicit:
         self.span = carried(self.span, frame, fit.frame)
         return replace(fit, frame=frame)
 
-    def _left(self, reserved: int = 0) -> Algorithm[int]:
+    def _left(self, reserved: int = 0) -> int:
         """The queries that adaptive stages may still spend."""
         reserved += self.schedule.refitted + self.schedule.scored - len(self.held_out.values)
-        return max(self._end - (yield from spent()) - reserved, 0)
+        return max(self._budget.left - reserved, 0)
 
     def _search(self, count: int, effort: int) -> Algorithm[SubspaceSearch]:
         coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
@@ -243,10 +243,10 @@ class Explicit:
     def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:
         score, count = RunningScore(fits), self.schedule.held_out[stage != "gradients"]
         score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
-        before = yield from spent()
-        for rows in blocks(self._end - before if stage == "score" else 0, 1):
+        left = self._budget.left
+        for rows in blocks(left if stage == "score" else 0, 1):
             coordinates, values = yield from sample(self.span, rows.stop - rows.start, self.rng)
             score.add(coordinates, values, groups=len(values))
         shown = self.finder.shown if self.finder else None
-        yield Report(stage, score, self.spectrum, self.span, local_gradients=shown)
-        self._end += (yield from spent()) - before  # what others spend meanwhile is theirs
+        yield Report(stage, score, self.spectrum, self.options.t, self.span, local_gradients=shown)
+        self._budget = yield from Budget.of(left)  # what others spent meanwhile is theirs

@@ -131,7 +131,7 @@ class Implicit:
         )
         score = RunningScore((yield from self.goal.choose(search, options)))
         score.add(*_stacked(self.scored, whitening), groups=len(self.scored))
-        return Report(stage, score, replace(spectrum, blur=self._blur(spectrum)))
+        return Report(stage, score, replace(spectrum, blur=self._blur(spectrum)), options.t)
 
     def _blur(self, spectrum: Spectrum) -> float:
         """The variance of the coordinates' errors, times their eigenvalue.

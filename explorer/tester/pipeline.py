@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.core.oracle import Algorithm, spent
+from explorer.core.oracle import Algorithm, Budget
 from explorer.tester.bounds.bound import Name
 from explorer.tester.certifying import CertifyingRound, may_stop
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import DEFAULT_T, Options
-from explorer.tester.scoring import next_report
 from explorer.tester.smoothing_time import measured_time
 
 _STREAM = 1  # keeps these draws apart from those of a method with the same seed
@@ -20,22 +19,17 @@ _STREAM = 1  # keeps these draws apart from those of a method with the same seed
 def steps(options: Options, goal: Goal) -> Algorithm[None]:
     """Yields a `Report` at each checkpoint, with the t that was chosen."""
     rng = np.random.default_rng([options.rng, _STREAM])
+    budget = yield from Budget.of(options.queries)
     if options.measures_t:
         t = yield from measured_time(options.n, DEFAULT_T["explicit"], options.queries, rng)
         # A class's own t is the finest that it can need. A smoother f is better off with more.
         least = 0 if options.witnesses.smoothness is None else options.t
         options = replace(options, t=options.t if t is None else max(t, least))
     if options.certify:
-        run = _rounds(options, goal, (yield from spent()), rng)
+        yield from _rounds(options, goal, options.queries - budget.left, rng)
     else:
         method = Explicit if options.method == "explicit" else Implicit
-        left = options.queries - (yield from spent())
-        run = method(replace(options, queries=left), goal).steps()
-    while True:
-        report = yield from next_report(run)
-        yield report._replace(t=options.t)
-        if report.stage == "score":
-            return
+        yield from method(replace(options, queries=budget.left), goal).steps()
 
 
 def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -> Algorithm[None]:

@@ -13,7 +13,7 @@ from explorer.tester.search import Fit
 from explorer.tester.spectrum import Spectrum
 
 SHOWN_POINTS = 1500  # scored points that a result keeps, for the plots
-
+MEAN, CEILING = -2, -1  # the places of f and of |f| among a score's columns, after the fits
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
@@ -37,14 +37,14 @@ class RunningScore:
         means = columns.reshape(len(columns), groups, -1).mean(axis=2)  # (column, group, point)
         self._sums += means.sum(axis=1)
         self._products += means @ means.T
-        self.ceiling.add(means[-1])
-        self.mean.add(means[-2])
-        self._agreeing += [*(columns[:-1] > 0).sum(axis=1), (values < 0).sum()]
+        self.ceiling.add(means[CEILING])
+        self.mean.add(means[MEAN])
+        self._agreeing += [*(columns[:CEILING] > 0).sum(axis=1), (values < 0).sum()]
         # The first point's digits seed these draws, so that they differ from run to run.
         seed = coordinates[0].astype(np.float32).view(np.uint32)
         draws = np.random.default_rng(seed).random(len(values))
-        self._trials += int((draws < columns[-1]).sum())
-        self._errors += (draws < (columns[-1] - columns[:-2]) / 2).sum(axis=1)
+        self._trials += int((draws < columns[CEILING]).sum())
+        self._errors += (draws < (columns[CEILING] - columns[:MEAN]) / 2).sum(axis=1)
         if self._points < SHOWN_POINTS:
             shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
             self._shown.append((coordinates[shown].copy(), values[shown].copy()))
@@ -57,7 +57,7 @@ class RunningScore:
         return self._groups == self._points
 
     def interval(self, index: int, risk: float = 0.05) -> tuple[float, float]:
-        """An approximate interval for one of `means`."""
+        """An approximate interval for the fit at `index`, or for `MEAN` or `CEILING`."""
         mean = self.means[index]
         variance = self._products[index, index] / self._groups - mean**2
         return self._student(mean, variance, self._points, risk / 2)
@@ -69,7 +69,7 @@ class RunningScore:
         distance is then the chance that a trial is an error. If the points are `independent`,
         Clopper and Pearson's bound on that holds at any sample size. If not, it is approximate.
         """
-        ceiling, errors = self.means[-1], self._errors[index]
+        ceiling, errors = self.means[CEILING], self._errors[index]
         if errors == self._trials:
             return 1.0
         share = self.means[index] / ceiling
@@ -77,7 +77,7 @@ class RunningScore:
             exact = float(betaincinv(errors + 1, self._trials - errors, 1 - risk))
             return max(exact, (1 - share) / 2)  # lucky draws never put it under the estimate
         weights = np.array([1, -share]) / ceiling  # the delta method, for a ratio of two means
-        products = self._products[np.ix_([index, -1], [index, -1])]
+        products = self._products[np.ix_([index, CEILING], [index, CEILING])]
         variance = weights @ products @ weights / self._groups
         return (1 - self._student(share, variance, ceiling * self._points, risk)[0]) / 2
 
@@ -99,7 +99,7 @@ class RunningScore:
     def agreements(self) -> list[float]:
         """The share of points where f has the sign of each fit, and then of the best constant."""
         *shares, positive, negative = (self._agreeing / self._points).tolist()
-        return [*shares, positive if self._sums[-2] >= 0 else negative]
+        return [*shares, positive if self._sums[MEAN] >= 0 else negative]
 
     @property
     def shown(self) -> tuple[Array, Array]:
@@ -114,9 +114,9 @@ class Report(NamedTuple):
     stage: Stage
     score: RunningScore
     spectrum: Spectrum
+    t: float  # the smoothing time, which the run may have chosen
     span: Array | None = None  # the directions of the fits' coordinates, if they are known
     bounds: list[Bound] | None = None  # one for each fit, in a run that certifies
-    t: float | None = None  # the smoothing time, if the run chose it
     local_gradients: tuple[Array, Array] | None = None  # where they were taken, and unit vectors
 
 

@@ -33,7 +33,7 @@ class Fit:
     mean: Link | None = None  # what the link is the sign of
     member: int | None = None  # these two identify a member of the user's class
     parameters: Array | None = None
-    k: int | None = None  # the k that it answers for, if that is less than the run's
+    k: int | None = None  # the k that it answers for, in a run that answers for each k
 
     def __call__(self, coordinates: Array) -> Array:
         return self.link(coordinates @ self.frame)

@@ -196,8 +196,8 @@ async def test_near_and_far_push_each_other_and_keep_the_run():
 
 
 @live
-async def test_a_registered_panel_works_everywhere_and_may_have_nothing_to_show(monkeypatch):
-    monkeypatch.setitem(PANELS, "labels", None)  # so that it is taken out again
+async def test_a_registered_panel_works_everywhere_and_may_have_nothing_to_show(request):
+    request.addfinalizer(lambda: PANELS.pop("labels"))
 
     @panel("labels")
     def labels_panel(result):

@@ -25,7 +25,7 @@ from explorer.inputs.options import FEWEST, InputOptions
 from explorer.models import answers, calling
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.finishing import Finisher
-from explorer.models.explain.fitters import LinearFitter
+from explorer.models.explain.fitters import linear_fit
 from explorer.models.explain.reading import AnswerReader
 from explorer.models.explain.record import Record, given_runs
 from explorer.models.explain.report import Reporter
@@ -133,7 +133,7 @@ class Explainer:
     def _first_look(self) -> Explanation:
         """A linear model of the answers so far."""
         target = self._reader.target(self._source, self.record)
-        junta = LinearFitter(target).solve(self.record.fitted(self._whole, target))
+        junta = linear_fit(target, self.record.fitted(self._whole, target))
         reporter = self._reporter(self._whole, target)
         return reporter.report(reporter.dense(junta))
 
@@ -199,7 +199,7 @@ class Explainer:
         sample, terms = self.record.fitted(space, target, _CODE_ROWS), space.encoder.terms
         if len(sample.values) < _ROWS_PER_TERM * len(terms):
             return {}
-        fit = LinearFitter(target).solve(sample)
+        fit = linear_fit(target, sample)
         effects = fit.link(fit.directions) - fit.link(np.zeros((1, fit.k)))
         least = _MATTERS * fit.link(fit.coordinates(sample.points)).var(axis=0).sum()
 

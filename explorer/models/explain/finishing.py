@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.core.oracle import Algorithm
 from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.fitters import Fitter
 from explorer.models.explain.junta import Junta, Sample
 from explorer.models.explain.report import Reporter
 from explorer.models.explain.search import Candidate, Search
@@ -20,8 +21,9 @@ class Finisher:
         self, reporter: Reporter, search: Search, formulas: bool, rng: np.random.Generator
     ) -> None:
         self._reporter, self._search, self._rng = reporter, search, rng
+        self._fitter = fitter = Fitter(search.target, rng, final_stage=True)
         self._pruner = (
-            Pruner(reporter.space, reporter.points, reporter.groups) if formulas else None
+            Pruner(fitter, reporter.space, reporter.points, reporter.groups) if formulas else None
         )
 
     def steps(self, k: int | None) -> Algorithm[Explanation]:
@@ -41,26 +43,25 @@ class Finisher:
             best = yield from self._improved(short, _LAST_STEPS)
             limit = search.tolerated(best.error, share=0.1)
             directions = reporter.formulas(
-                best.junta, lambda rounded: search.judged(rounded, best.fitter).error <= limit
+                best.junta, lambda rounded: search.judged(rounded).error <= limit
             )
         yield reporter.report(directions, k)
         replicates = []
         for _ in range(_REPLICATES):
-            replicates.append((yield from self._replicate(best, short is not None)))
+            replicates.append((yield from self._replicate(best.junta, short is not None)))
         return reporter.report(directions, k, replicates)
 
     def _improved(self, start: Candidate, steps: int) -> Algorithm[Candidate]:
-        start = start._replace(fitter=start.fitter.finishing(self._rng))
-        junta = yield from start.fitter.refit(self._search.training, start.junta, steps)
-        return min(self._search.judged(junta, start.fitter), start, key=lambda one: one.error)
+        junta = yield from self._fitter.refit(self._search.training, start.junta, steps)
+        return min(self._search.judged(junta), start, key=lambda one: one.error)
 
-    def _replicate(self, like: Candidate, short: bool) -> Algorithm[Junta]:
+    def _replicate(self, like: Junta, short: bool) -> Algorithm[Junta]:
         """The same kind of fit from scratch, on resampled real rows and their blends."""
         sample = _resampled(self._search.training, self._rng)
-        junta = yield from like.fitter.fit(sample, like.junta.k, _REPLICATE_STEPS)
+        junta = yield from self._fitter.from_scratch(sample, like, _REPLICATE_STEPS)
         if not short or self._pruner is None:
             return self._reporter.dense(junta).junta
-        return (yield from self._pruner.down_to(junta, like.fitter, sample, terms_in(like.junta)))
+        return (yield from self._pruner.down_to(junta, sample, terms_in(like)))
 
 
 def _resampled(sample: Sample, rng: np.random.Generator) -> Sample:

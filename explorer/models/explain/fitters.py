@@ -1,7 +1,7 @@
-"""Three ways to fit a junta to a sample: a linear model, a small network and a polynomial."""
+"""Fitting a junta to a sample. Its link is linear, a small network or a polynomial."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.learning import polynomial
 from explorer.learning.learner import Learner
-from explorer.learning.network import Network
+from explorer.learning.polynomial import Polynomial
 from explorer.models.explain.junta import Junta, Sample
 from explorer.models.explain.targets import Target
 
@@ -26,78 +26,69 @@ _PRIOR: dict[str, Any] = {"prior_weight": 0.1, "decay": 0.03}
 _FIRST_UNCERTAINTY = 0.05  # of a direction that an earlier fit found; it soon adapts
 
 
-class Fitter(Protocol):
-    def fit(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
-        """From scratch. Only a network counts `steps`."""
-
-    def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
-        """From `start`. The zeros in its directions stay zero."""
-
-    def finishing(self, rng: np.random.Generator) -> "Fitter":
-        """The same for the last stretch of a fit, with draws of its own."""
-
-
-@dataclass(frozen=True)
-class LinearFitter:
+def linear_fit(target: Target, sample: Sample, start: Junta | None = None) -> Junta:
     """Logistic regression or least squares. It has as many directions as that takes."""
+    sample = sample.at_most(_LINEAR_CELLS * len(sample.values) // max(sample.points.size, 1))
+    if start is None:
+        return Junta(*target.linear(sample.points, sample.values, None, None))
+    scores = start.link(np.eye(start.k + 1, start.k, -1))  # at zero, and along each axis
+    first = start.directions, np.vstack([scores[0], scores[1:] - scores[0]])
+    return Junta(*target.linear(sample.points, sample.values, first, start.directions != 0))
 
-    target: Target
 
-    def fit(self, sample: Sample, k: int = 0, steps: int = 0) -> Algorithm[Junta]:
-        yield
-        return self.solve(sample)
-
-    def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
-        yield
-        scores = start.link(np.eye(start.k + 1, start.k, -1))  # at zero, and along each axis
-        link = np.vstack([scores[0], scores[1:] - scores[0]])
-        return self.solve(sample, (start.directions, link), start.directions != 0)
-
-    def finishing(self, rng: np.random.Generator) -> Fitter:
-        return self
-
-    def solve(
-        self, sample: Sample, start: tuple[Array, Array] | None = None, free: Array | None = None
-    ) -> Junta:
-        sample = sample.at_most(_LINEAR_CELLS * len(sample.values) // max(sample.points.size, 1))
-        return Junta(*self.target.linear(sample.points, sample.values, start, free))
+def polynomial_fit(target: Target, sample: Sample, start: Junta, degree: int) -> Junta:
+    """For answers that are precise numbers. It takes only the directions of `start`."""
+    sample = sample.at_most(POLYNOMIAL_ROWS)
+    points, values = dense(sample.points), target.scaled(sample.values)
+    return Junta(*polynomial.fit_ridge_function(points, values, start.directions, degree), target)
 
 
 @dataclass(frozen=True)
-class NetworkFitter:
-    """A `late` one uses the target's loss for the last stretch of a fit."""
+class Fitter:
+    """Only a network counts `steps`. In the `final_stage`, it uses the target's loss for that."""
 
     target: Target
     rng: np.random.Generator
-    late: bool = False
+    final_stage: bool = False
 
-    def fit(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
-        wide = yield from replace(self, late=False).wide(sample, k + _SPARE, 2 * steps // 3)
-        return (yield from self.refit(sample, narrowed(wide, sample, k), steps // 3))
-
-    def wide(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
+    def network(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
         """A new network on at most k directions, which start where the points vary most."""
         points = sample.at_most(_ROWS).points
         frame = self.rng.standard_normal((points.shape[1], k))
         for _ in range(_POWERS):
             frame = np.linalg.qr(points.T @ (points @ frame)).Q
-        return self._trained(sample, steps, frame)
+        return replace(self, final_stage=False)._trained(sample, steps, frame)
 
     def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
+        """From `start`, with its kind of link. The zeros in its directions stay zero."""
+        if isinstance(start.link, Polynomial):
+            yield
+            if start.link.degree == 1:
+                return linear_fit(self.target, sample, start)
+            return polynomial_fit(self.target, sample, start, start.link.degree)
         start = start.turned(np.diag(1 / np.linalg.norm(start.directions, axis=0)))
-        assert isinstance(start.link, Network)
         uncertainty, free = np.full(start.k, _FIRST_UNCERTAINTY), start.directions != 0
-        return self._trained(
-            sample, steps, start.directions, link=start.link, uncertainty=uncertainty, free=free
-        )
+        known = {"link": start.link, "uncertainty": uncertainty, "free": free}
+        return (yield from self._trained(sample, steps, start.directions, **known))
 
-    def finishing(self, rng: np.random.Generator) -> Fitter:
-        return replace(self, rng=rng, late=True)
+    def from_scratch(self, sample: Sample, like: Junta, steps: int) -> Algorithm[Junta]:
+        """A junta with the k and the kind of link of `like`. A network starts a polynomial."""
+        degree = like.link.degree if isinstance(like.link, Polynomial) else 0
+        if degree == 1:
+            yield
+            return linear_fit(self.target, sample)
+        wide = yield from self.network(sample, like.k + _SPARE, 2 * steps // 3)
+        junta = yield from self.refit(sample, narrowed(wide, sample, like.k), steps // 3)
+        for each in range(2, degree + 1):
+            yield
+            junta = polynomial_fit(self.target, sample, junta, each)
+        return junta
 
     def _trained(
         self, sample: Sample, steps: int, directions: Array, **start: Any
     ) -> Algorithm[Junta]:
-        learner = Learner(directions, self.target.loss(self.late), self.rng, **_PRIOR, **start)
+        loss = self.target.loss(self.final_stage)
+        learner = Learner(directions, loss, self.rng, **_PRIOR, **start)
         size = len(sample.values)
         steps = int(steps * np.sqrt(size / AMPLE).clip(0.1, 1))
         yield from learner.fit(
@@ -105,30 +96,6 @@ class NetworkFitter:
         )
         link = learner.network.after(np.eye(directions.shape[1]))  # a copy
         return Junta(learner.directions.astype(float), link, self.target)
-
-
-@dataclass(frozen=True)
-class PolynomialFitter:
-    """For exact answers. A network supplies its start."""
-
-    network: NetworkFitter
-    degree: int
-
-    def fit(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
-        junta = yield from self.network.fit(sample, k, steps)
-        for degree in range(2, self.degree + 1):
-            junta = yield from replace(self, degree=degree).refit(sample, junta, steps)
-        return junta
-
-    def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
-        yield
-        sample, target = sample.at_most(POLYNOMIAL_ROWS), self.network.target
-        points, values = dense(sample.points), target.scaled(sample.values)
-        free = start.directions != 0
-        return Junta(*polynomial.ridge(points, values, start.directions, self.degree, free), target)
-
-    def finishing(self, rng: np.random.Generator) -> Fitter:
-        return replace(self, network=replace(self.network, rng=rng))
 
 
 def narrowed(junta: Junta, sample: Sample, k: int) -> Junta:

@@ -16,11 +16,10 @@ from explorer.models.explain.fitters import (
     AMPLE,
     POLYNOMIAL_ROWS,
     Fitter,
-    LinearFitter,
-    NetworkFitter,
-    PolynomialFitter,
     dense,
+    linear_fit,
     narrowed,
+    polynomial_fit,
 )
 from explorer.models.explain.junta import Junta, Sample
 from explorer.models.explain.targets import Target
@@ -41,7 +40,6 @@ _EXACT = 1e-10  # no smaller error is better: the points are in single precision
 
 class Candidate(NamedTuple):
     junta: Junta
-    fitter: Fitter
     error: float
 
 
@@ -60,18 +58,19 @@ class Search:
         self.candidates: list[Candidate] = []
 
     def explore(self) -> Algorithm[None]:
-        sample, network = self.training, NetworkFitter(self.target, self._rng)
-        self.linear = yield from (linear := LinearFitter(self.target)).fit(sample)
-        self.candidates.append(self.judged(self.linear, linear))
-        junta = yield from network.wide(sample, MAX_K, _WIDE_STEPS)
-        self.widest, networks = junta, [self.judged(junta, network)]
+        sample, fitter = self.training, Fitter(self.target, self._rng)
+        yield
+        self.linear = linear_fit(self.target, sample)
+        self.candidates.append(self.judged(self.linear))
+        junta = yield from fitter.network(sample, MAX_K, _WIDE_STEPS)
+        self.widest, networks = junta, [self.judged(junta)]
         for k in reversed(range(1, junta.k)):
-            junta = yield from network.refit(sample, narrowed(junta, sample, k), _REFIT_STEPS)
-            networks.append(self.judged(junta, network))
+            junta = yield from fitter.refit(sample, narrowed(junta, sample, k), _REFIT_STEPS)
+            networks.append(self.judged(junta))
         self.candidates += networks
         for fit in reversed(networks if self.target.polynomial else []):
             if (self._few or fit.error < _SMOOTH) and self.best(fit.junta.k).error > _EXACT:
-                yield from self._polynomials(fit.junta, network)
+                yield from self._polynomials(fit.junta)
 
     def best(self, k: int = MAX_K) -> Candidate:
         """Of those with at most k directions. On a tie the earliest, which is the simplest."""
@@ -90,17 +89,17 @@ class Search:
     def tolerated(self, error: float, share: float = 1.0) -> float:
         """The largest error that counts as no worse, if this `share` of the tolerance is spent."""
         tolerance = min(_TOLERANCE * error**0.5, _MOST_TOLERANCE)
-        if not self.target.exact:
+        if not self.target.continuous:
             tolerance = max(tolerance, _LEAST_TOLERANCE) + 2 / len(self._validation.values)
         return error + share * tolerance
 
-    def judged(self, junta: Junta, fitter: Fitter, finely: bool = False) -> Candidate:
+    def judged(self, junta: Junta, on_training: bool = False) -> Candidate:
         """With its error on answers that it was not fitted to.
 
-        To compare juntas `finely`, ample training answers serve instead. They are less noisy, and
-        can only flatter the junta with more terms.
+        With `on_training`, the training answers serve instead if they are ample. They are less
+        noisy, and can only flatter the junta with more terms.
         """
-        ample = finely and len(self.training.values) >= AMPLE
+        ample = on_training and len(self.training.values) >= AMPLE
         points, values, _ = self.training if ample else self._validation
         if not self._few:
             error = self.target.error(values, junta.predict(points))
@@ -112,18 +111,18 @@ class Search:
             error /= max(1 - leverages.mean(), 1e-3) ** 2 * (self.target.scaled(values).var() or 1)
         else:
             error = np.inf
-        return Candidate(junta, fitter, max(float(np.nan_to_num(error, nan=np.inf)), _EXACT))
+        return Candidate(junta, max(float(np.nan_to_num(error, nan=np.inf)), _EXACT))
 
-    def _polynomials(self, start: Junta, network: NetworkFitter) -> Algorithm[None]:
+    def _polynomials(self, start: Junta) -> Algorithm[None]:
         """Raise the degree for as long as the answers can pay for it, and it helps."""
         (terms, k), errors = start.directions.shape, [np.inf, np.inf]
         most = min(_MOST_PARAMETERS, 2 / 3 * min(len(self.training.values), POLYNOMIAL_ROWS))
         for degree in range(2, _MOST_DEGREE + 1):
             if comb(degree + k, k) + k * (terms - k) > most:
                 break
-            fitter = PolynomialFitter(network, degree)
-            start = yield from fitter.refit(self.training, start, 0)
-            self.candidates.append(found := self.judged(start, fitter))
+            yield
+            start = polynomial_fit(self.target, self.training, start, degree)
+            self.candidates.append(found := self.judged(start))
             # An odd or an even function gains only from every second degree.
             if found.error <= _EXACT or found.error > errors[-2]:
                 break

@@ -24,7 +24,8 @@ _DAMPING = 1e-3  # more makes up less for a dropped term, and less trusts a near
 class Pruner:
     """`points` are those of real rows, in `space`. `groups` has each column's group."""
 
-    def __init__(self, space: Space, points: Array, groups: Array) -> None:
+    def __init__(self, fitter: Fitter, space: Space, points: Array, groups: Array) -> None:
+        self._fitter = fitter
         terms = dense(points[:_ROWS]) + (0 if space.centre is None else space.centre)
         # A term is measured from a column's median, so the commonest level costs most to keep.
         self._sizes = np.sqrt((terms**2).mean(axis=0))[:, None] + 1e-9
@@ -37,29 +38,27 @@ class Pruner:
 
     def sparsest(self, search: Search, start: Candidate) -> Algorithm[Candidate]:
         """The fewest terms that are as good as `start`. After a failure, it drops half as many."""
-        best = search.judged(self.rebased(start.junta), start.fitter, finely=True)
+        best = search.judged(self.rebased(start.junta), on_training=True)
         stride, limit = terms_in(best.junta), search.tolerated(best.error)
         while stride := min(stride, (terms_in(best.junta) - best.junta.k + 1) // 2):
             junta = self._pruned(best.junta, search.training, terms_in(best.junta) - stride)
-            refitted = yield from best.fitter.refit(search.training, junta, _STEPS)
+            refitted = yield from self._fitter.refit(search.training, junta, _STEPS)
             # A brief refit is noisy, so it can spoil a fit that has lost only a tiny term.
-            trials = [
-                search.judged(self.rebased(j), best.fitter, finely=True) for j in (refitted, junta)
-            ]
+            trials = [search.judged(self.rebased(j), on_training=True) for j in (refitted, junta)]
             trial = min(trials, key=lambda one: one.error)
             if trial.error <= limit:
                 best = trial
             else:
                 stride //= 2
-        return search.judged(best.junta, best.fitter)
+        return search.judged(best.junta)
 
-    def down_to(self, junta: Junta, fitter: Fitter, sample: Sample, count: int) -> Algorithm[Junta]:
+    def down_to(self, junta: Junta, sample: Sample, count: int) -> Algorithm[Junta]:
         """With `count` terms, whatever that costs."""
         junta = self.rebased(junta)
         for kept in (4 * count, 2 * count, 4 * count // 3, count):
             if kept < terms_in(junta):
                 junta = self._pruned(junta, sample, kept)
-                junta = self.rebased((yield from fitter.refit(sample, junta, _STEPS // 2)))
+                junta = self.rebased((yield from self._fitter.refit(sample, junta, _STEPS // 2)))
         return junta
 
     def rebased(self, junta: Junta) -> Junta:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, spent
+from explorer.core.oracle import Algorithm, Budget
 from explorer.tester.local.gradients import (
     STALLED,
     Gradient,
@@ -49,10 +49,10 @@ _CELL = 15  # points × signal² for each cell: with fewer, some cells get the w
 
 
 class DirectionFinder:
-    """The local gradients of a run, from at most `budget` queries."""
+    """The local gradients of a run, from at most this many `queries`."""
 
-    def __init__(self, n: int, k: int, budget: int, rng: np.random.Generator) -> None:
-        self._n, self._k, self._budget, self._rng = n, k, budget, rng
+    def __init__(self, n: int, k: int, queries: int, rng: np.random.Generator) -> None:
+        self._n, self._k, self._queries, self._rng = n, k, queries, rng
         self.batch = batch_size(n) + 1  # the most queries that one step of `refine` takes
         self.voter = Voter(n, rng)
         self.gradients: list[Gradient] = []
@@ -95,29 +95,29 @@ class DirectionFinder:
 
     def find_sharp(self) -> Algorithm[None]:
         """Gradients of f itself: finite differences of smooth values, then boundary normals."""
-        self._end = (yield from spent()) + self._budget
-        yield from self.voter.measure(int(_NOISE * self._budget))
+        self._budget = yield from Budget.of(self._queries)
+        yield from self.voter.measure(int(_NOISE * self._queries))
         if self.voter.smooth:
-            yield from at_most((yield from self._left()), self._add_differences())
+            yield from at_most(self._budget.left, self._add_differences())
         yield from self._add_normals(_ROUGH, self._k)
         if not (self.complete and self.planes):
             return
-        queries = int(_REFINING * ((yield from self._left()) - self.cells_cost))
-        error = np.clip(_LINK_COST / self._budget, FINEST, _ROUGH)
+        queries = int(_REFINING * (self._budget.left - self.cells_cost))
+        error = np.clip(_LINK_COST / self._queries, FINEST, _ROUGH)
         yield from self.refine(queries, error, self.planes + self._undecided)
         # A second look finds normals that are so nearly parallel that rough ones hid them.
         error = max(plane.expected_error for plane in self.planes)
         for plane in self._undecided:
             self._add_if_new(plane)
         self._undecided = []
-        if 2 * self._cost(error) < (yield from self._left()):
+        if 2 * self._cost(error) < self._budget.left:
             yield from self._add_normals(error, 1)
             self.complete = bool(self.gradients)
 
     def find_soft(self, spectrum: Spectrum, radius: float) -> Algorithm[None]:
         """Add gradients of a smoothed f to the spectrum's vectors, until k directions are clear."""
         self._earlier = list(zip(spectrum.vectors.T, spectrum.vector_errors, strict=False))
-        yield from at_most(_SOFT * (yield from self._left()), self._add_smoothed(radius))
+        yield from at_most(_SOFT * self._budget.left, self._add_smoothed(radius))
 
     def refine(self, queries: int, error: float, gradients: Sequence[Gradient]) -> Algorithm[None]:
         """Spend up to `queries` on the roughest of `gradients`, until all reach this `error`."""
@@ -133,13 +133,13 @@ class DirectionFinder:
             return False
         margin = min(_MARGIN * max(plane.error for plane in self.planes) + _SLIGHT, _WIDEST)
         pairs = self.voter.differing(pairs_in_a_cell(*self.cuts, margin, self._rng))
-        spare = (yield from self._left()) - self.cells_cost
+        spare = self._budget.left - self.cells_cost
         queries = max(min(spare / 2, _FLAT_VOTES * self.voter.size), self._check())
-        return (yield from at_most(min(queries, (yield from self._left())), pairs)) is None
+        return (yield from at_most(min(queries, self._budget.left), pairs)) is None
 
     def _add_differences(self) -> Algorithm[None]:
         """Each is taken where f is steepest outside the known directions, among a few points."""
-        while (yield from self._affords(self.batch)):
+        while self._affords(self.batch):
             count = int(np.clip(self._check() / 4, 1, 2**19 // self._n))
             points, others = pairs_off(self.axes[0], self._rng)(count)
             rises = (yield points + RADIUS * (others - points)) - (yield points.copy())
@@ -150,7 +150,7 @@ class DirectionFinder:
 
     def _add_normals(self, error: float, count: int) -> Algorithm[None]:
         """Find new normals to this `error`, or to the least that leaves room for `count`."""
-        left = yield from self._left()
+        left = self._budget.left
         error = max(error, np.exp(-_REFINING * left / count / self._cost(np.exp(-1))))
         if error < _USABLE:
             yield from at_most(left, self._collect_normals(error))
@@ -162,12 +162,12 @@ class DirectionFinder:
             segment = yield from at_most(queries, self._crossing(*self.axes))
             if segment is None:
                 break
-            if not (yield from self._affords(self._cost(error))):
+            if not self._affords(self._cost(error)):
                 return
             point = yield from self.voter.bisect(segment, RADIUS)
             plane = TangentPlane(point, self.voter.signal, self._rng)
             if (yield from self.voter.is_sharp(point, segment)):
-                queries = min(2 * (self._cost(error) + self.batch), (yield from self._left()))
+                queries = min(2 * (self._cost(error) + self.batch), self._budget.left)
                 yield from self.refine(queries, error, [plane])
             if plane.error > STALLED * min(error, plane.expected_error):
                 misses += 1
@@ -178,12 +178,12 @@ class DirectionFinder:
                     break
                 # A known plane may be so rough that it was found again. Refine, and try once more.
                 self._undecided = [plane]
-                yield from self.refine((yield from self._left()) // 4, error / 3, self.planes)
+                yield from self.refine(self._budget.left // 4, error / 3, self.planes)
         self.complete = bool(self.gradients)
 
     def _add_smoothed(self, radius: float) -> Algorithm[None]:
         """The learner needs a start within the link's detail, and a better one if that is cheap."""
-        cheapness = min(np.sqrt(_SOFT_COST * self.batch * self._k / self._budget), 1)
+        cheapness = min(np.sqrt(_SOFT_COST * self.batch * self._k / self._queries), 1)
         for _ in range(_SOFT_POINTS * self._k):
             axes, errors = self.axes
             if (clear := (errors <= min(2 * radius, _USABLE) * cheapness).sum()) >= self._k:
@@ -209,17 +209,14 @@ class DirectionFinder:
         return self.voter.differing(pairs_off(axes, self._rng), moves)
 
     def _check(self) -> int:
-        return int(max(_CHECK * self._budget, _FEWEST_VOTES * self.voter.size))
+        return int(max(_CHECK * self._queries, _FEWEST_VOTES * self.voter.size))
 
     def _cost(self, error: float) -> int:
         return normal_cost(self._n, self.voter.signal, error)
 
-    def _affords(self, cost: int) -> Algorithm[bool]:
-        count, left = len(self.gradients), (yield from self._left())
+    def _affords(self, cost: int) -> bool:
+        count, left = len(self.gradients), self._budget.left
         if count < self._k:
             return left > cost / 2
         share = _ONE_MORE if count == self._k else _FURTHER
-        return count < spectrum_size(self._n, self._k) and left - cost > (1 - share) * self._budget
-
-    def _left(self) -> Algorithm[int]:
-        return self._end - (yield from spent())
+        return count < spectrum_size(self._n, self._k) and left - cost > (1 - share) * self._queries

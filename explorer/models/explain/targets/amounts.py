@@ -26,7 +26,7 @@ class Amounts:
     centre: float
     scale: float
     heavy: bool = False
-    exact: ClassVar[bool] = True
+    continuous: ClassVar[bool] = True
     polynomial: ClassVar[bool] = True
 
     @classmethod
@@ -78,7 +78,7 @@ class Amounts:
         standard = (values - self.centre) / self.scale
         return np.arcsinh(standard) if self.heavy else standard
 
-    def loss(self, late: bool) -> losses.Loss:
+    def loss(self, final_stage: bool) -> losses.Loss:
         return losses.SquaredError()
 
     def linear(
@@ -139,7 +139,7 @@ class Probabilities(Amounts):
     def scaled(self, values: Array) -> Array:
         return values
 
-    def loss(self, late: bool) -> losses.Loss:
+    def loss(self, final_stage: bool) -> losses.Loss:
         return _SoftCrossEntropy()
 
     def linear(

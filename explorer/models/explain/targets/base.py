@@ -14,7 +14,7 @@ _PENALTY = 0.01  # of logistic regression. Answers have no noise, so it need onl
 
 
 class Target(Protocol):
-    exact: ClassVar[bool]  # whether an answer is a precise number, from which a fit learns more
+    continuous: ClassVar[bool]  # whether answers are precise numbers, which teach a fit more
     polynomial: ClassVar[bool]  # whether a polynomial can be its link
 
     @property
@@ -48,8 +48,8 @@ class Target(Protocol):
     def scaled(self, values: Array) -> Array:
         """Encoded answers, as the `loss` takes them."""
 
-    def loss(self, late: bool) -> losses.Loss:
-        """For a network. A `late` one is for the last stretch of a fit."""
+    def loss(self, final_stage: bool) -> losses.Loss:
+        """For a network. It may differ in the `final_stage` of a fit."""
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None

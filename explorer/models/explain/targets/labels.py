@@ -26,7 +26,7 @@ class Labels:
 
     classes: Array
     rest: bool = False
-    exact: ClassVar[bool] = False
+    continuous: ClassVar[bool] = False
     polynomial: ClassVar[bool] = False
     measure = "agreement"
 
@@ -80,9 +80,9 @@ class Labels:
     def scaled(self, values: Array) -> Array:
         return values.astype(int)
 
-    def loss(self, late: bool) -> losses.Loss:
+    def loss(self, final_stage: bool) -> losses.Loss:
         # At first the loss gives up on few rows, so that no class is lost.
-        return _RobustCrossEntropy(len(self.classes), 0.4 if late else 0.05)
+        return _RobustCrossEntropy(len(self.classes), 0.4 if final_stage else 0.05)
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
