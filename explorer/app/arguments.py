@@ -14,15 +14,17 @@ _MOST_POINTS = 11  # in a sweep of a setting that moves in even steps
 
 
 def function_keywords(values: Values) -> dict[str, Any]:
-    own = {keyword: values[name] for name, keyword in keyword_names(values["function"]).items()}
+    keywords = {
+        keyword: values[name] for name, keyword in keyword_names(values["function"]).items()
+    }
     drawing = {"drawing": values["drawing"]} if SETTINGS["drawing"].applies(values) else {}
-    return own | drawing | {"rng": values["seed"]}
+    return keywords | drawing | {"rng": values["seed"]}
 
 
-def function_of(values: Values, own: Function | None = None) -> Any:
-    """The user's `own` function or the chosen test function, with any noise."""
-    f: Any = own
-    if own is None:
+def function_of(values: Values, given: Function | None = None) -> Any:
+    """The `given` function or the chosen test function, with any noise."""
+    f: Any = given
+    if given is None:
         f = CATALOGUE[values["function"]].build(values["n"], **function_keywords(values))
     noisy = SETTINGS["noise"].applies(values)
     return f.with_noise(values["noise"], values["noise_model"]) if noisy else f

@@ -47,7 +47,7 @@ class Controller:
         if isinstance(subject, FunctionSubject):
             self._tools = [self.steps, self.pin, SweepTool(subject), SearchTool()]
             self._tools += [ProbeTool(self._axes), Paint(may_change_function)]
-        self.playback = Playback(own=subject.given.f is not None)
+        self.playback = Playback(users_function=subject.given.f is not None)
         self.runs = 0
         self.start()
 

@@ -22,8 +22,8 @@ class Playback:
 
     session: Session
 
-    def __init__(self, own: bool) -> None:
-        self._thread = _new_thread() if own else None
+    def __init__(self, users_function: bool) -> None:
+        self._thread = _new_thread() if users_function else None
         self._slice: Future[bool] | None = None  # the one on the thread
         self._sliced_at, self._hung = 0.0, False
 

@@ -30,6 +30,8 @@ class Scene:
     def plane(self) -> Plane | None:
         """The function's picture. A user's function is drawn on the plane that the run ends on."""
         result = self.result
-        if result is None or (metadata(result.function).plane is None and result.stage != "score"):
+        if result is None or (
+            not metadata(result.function).is_test_function and result.stage != "score"
+        ):
             return None
         return self.session.extra("plane", result.options.t, result.function, plane_of(result))

@@ -15,12 +15,12 @@ MainRun: TypeAlias = Run[list[Result]] | Run[Explanation]
 class Session:
     """One run, and the extra runs that its panels ask for.
 
-    A failure is kept in `error`, and the next `advance` repeats the call that failed. `own` says
-    that the function is a user's, which may be slow.
+    A failure is kept in `error`, and the next `advance` repeats the call that failed. A
+    `users_function` may be slow.
     """
 
-    def __init__(self, start: Callable[[], MainRun], own: bool) -> None:
-        self._start, self._own = start, own
+    def __init__(self, start: Callable[[], MainRun], users_function: bool) -> None:
+        self._start, self._users_function = start, users_function
         self.run: MainRun | None = None  # until the first `advance`, or if the settings are bad
         self.error: Exception | None = None
         self._extras: dict[str, tuple[Hashable, Run[object]]] = {}
@@ -55,8 +55,8 @@ class Session:
         If it is `long`, or the function is a user's, this is None until `advance` gets there.
         """
         if name not in self._extras or self._extras[name][0] != key:
-            run: Run[object] = Run(Oracle(f, paced=self._own), algorithm)
-            while not (long or self._own or run.done):
+            run: Run[object] = Run(Oracle(f, paced=self._users_function), algorithm)
+            while not (long or self._users_function or run.done):
                 run.step()
             self._extras = self._extras | {name: (key, run)}  # a thread may be reading the old one
         return cast(T | None, self._extras[name][1].latest)

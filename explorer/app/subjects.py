@@ -86,7 +86,7 @@ class FunctionSubject:
     def scene(self, session: Session, values: Values) -> Scene:
         question, model = QUESTIONS[values["question"]], metadata(self.given.f)
         names = list(question.panels)
-        if model.features and values["method"] == "explicit":
+        if model.is_model and values["method"] == "explicit":
             names = [model.panel if name == "loadings" else name for name in question.model_panels]
         scene = Scene(session, values, names, ["Querying the function…"], dict(values))
         if not isinstance(results := session.latest, list):
@@ -96,7 +96,7 @@ class FunctionSubject:
         scene.intro = _intro(result.function, values["n"])
         scene.title = str(getattr(result.function, "name", scene.title))
         scene.parts |= {"result": result, question.part: answer, "plane": Lazy(scene.plane)}
-        if model.features and result.subspace is not None:
+        if model.is_model and result.subspace is not None:
             scene.parts |= _loadings(answer if isinstance(answer, list) and answer else [result])
         facts = [question.details(answer, result), sentences.remarks(result)]
         if (agreement := result.agreement) is not None:
@@ -119,7 +119,7 @@ def _intro(f: Function, n: int) -> str:
             f"{box}, but apart from noise it depends on only {hidden}, which makes it a junta: "
             "we try to find what is hidden, just by querying f."
         )
-    fact = "may be" if known.plane is None else "is built not to be"
+    fact = "is built not to be" if known.is_test_function else "may be"
     return (
         f"{box}, and {fact} a junta, a function of only a few directions: we look for the few that "
         "explain it best, just by querying f."
@@ -128,7 +128,7 @@ def _intro(f: Function, n: int) -> str:
 
 def _own_noise(f: Any) -> dict[str, Any]:
     """A test function of the user's gets the noise controls, and opens with its own noise."""
-    if metadata(f).plane is None:
+    if not metadata(f).is_test_function:
         return {}
     return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}
 

@@ -28,7 +28,15 @@ class HasMetadata:
     # A user's model.
     features: list[Any] | None = None
     panel = "loadings"  # that shows a direction
-    own: tuple[Array, Array] | None = None  # the Gaussian coordinates and values of the user's rows
+    user_rows: tuple[Array, Array] | None = None  # their Gaussian coordinates, and their values
+
+    @property
+    def is_test_function(self) -> bool:
+        return self.plane is not None
+
+    @property
+    def is_model(self) -> bool:
+        return self.features is not None
 
     def optimum(self, k: int, among: Any = None) -> Optimum | None:
         """What is known of the best correlation with a k-junta, or with the class `among`."""

@@ -17,7 +17,7 @@ from explorer.core.oracle import Algorithm
 from explorer.learning.frames import orthonormal
 from explorer.questions.result import Result, uphill
 from explorer.tester.classes.juntas import Sign
-from explorer.tester.explicit import sample
+from explorer.tester.samples import sample
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget

@@ -59,7 +59,7 @@ def levels(cells: Array) -> list[str]:
     ]
 
 
-def spread(deviations: Array) -> float:
+def robust_scale(deviations: Array) -> float:
     """The root mean square of the deviations that are not zero, with the top tenth capped."""
     sizes = abs(deviations[deviations != 0])
     if not sizes.size:

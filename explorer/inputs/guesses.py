@@ -84,7 +84,7 @@ def _number(index: int, column: Array, values: Array, codes: list[float]) -> Col
     if not plain.size:
         return _category(index, values)
     centre = float(f"{np.quantile(plain, 0.5, method='lower'):.10g}")
-    scale = cells.spread(plain - centre) if np.ptp(plain) else 0.0
+    scale = cells.robust_scale(plain - centre) if np.ptp(plain) else 0.0
     if not (scale or marks):
         return Column(index)
     number = Column(index, centre, scale or 1.0, marks)

@@ -60,7 +60,7 @@ class SteadyAxes:
 
     def of_link(self, result: Result) -> Array:
         """The k × k rotation from the link's coordinates to the ones that are drawn."""
-        if metadata(result.function).features and result.subspace is not None:
+        if metadata(result.function).is_model and result.subspace is not None:
             return np.eye(result.options.k)  # the picture must match `result.loadings`
         basis = result.subspace
         if basis is None:

@@ -30,13 +30,8 @@ def _score_axis() -> Spec:
     return style.axis("correlation", range=[-0.12, 1.1], dtick=0.25)
 
 
-def _band(x: Any, low: Any, high: Any, colour: str, fill: str, name: str = "") -> Spec:
-    outline = style.line(np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour, name, width=0)
-    return outline | {"fill": "toself", "fillcolor": fill}
-
-
 def _bounds(x: Any, lower: Any, upper: Any) -> Spec:
-    return _band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best possible")
+    return style.band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best possible")
 
 
 def _scores(x: Any, scores: Any, size: int) -> Spec:
@@ -58,7 +53,7 @@ def correlation_panel(
     traces = [
         _bounds(queries, low, result.uppers)
         if result.uppers
-        else _band(queries, low, high, MUTED, SHADE, "95% confidence"),
+        else style.band(queries, low, high, MUTED, SHADE, "95% confidence"),
         _scores(queries, scores, size=4),
         *_truth(known_optimum(result), ends),
         style.line(ends, [result.baseline] * 2, MUTED, "best constant", "dot"),

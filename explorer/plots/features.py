@@ -125,7 +125,9 @@ def _bars(
 def _colours(
     loadings: Loadings, rows: list[_Row], hints: list[str], labels: Spec, titles: Sequence[object]
 ) -> tuple[list[Spec], Spec]:
-    picture, signs = _signed(np.array([row.weights for row in rows]), "weight", strong=0.1)
+    picture, signs = style.signed_picture(
+        np.array([row.weights for row in rows]), "weight", strong=0.1
+    )
     picture["text"] = [[hint] * len(titles) for hint in hints]
     picture["hovertemplate"] = "%{text}<br>weight %{z:.2f}<extra></extra>"
     ticks = {"tickvals": np.arange(len(titles)), "ticktext": list(map(str, titles))}
@@ -153,7 +155,7 @@ def image_panel(loadings: Loadings, titles: Sequence[str] = ()) -> Panel | None:
     bare = {"showticklabels": False, "ticks": "", "showgrid": False, "constrain": "domain"}
     names = titles or range(1, count + 1)
     for image, name, index in zip(images, names, style.subplot_indices(count), strict=True):
-        traces += style.on(index, _signed(image, what))
+        traces += style.on(index, style.signed_picture(image, what))
         layout[f"xaxis{index}"] = style.axis(f"direction {name}", anchor=f"y{index}", **bare)
         layout[f"yaxis{index}"] = style.axis(
             "", anchor=f"x{index}", scaleanchor=f"x{index}", autorange="reversed", **bare
@@ -162,21 +164,3 @@ def image_panel(loadings: Loadings, titles: Sequence[str] = ()) -> Panel | None:
     traces += style.sign_key(f"negative {what}", f"positive {what}")
     note = f"{'The mean of the channels.' if len(shape) == 3 else ''} {loadings.caveat()}".strip()
     return Panel("The directions, as images", note, traces, layout)
-
-
-def _signed(values: Array, what: str, strong: float = 0.6) -> list[Spec]:
-    """A picture of signed values. On a fine one, only some cells show their sign.
-
-    A cell shows it if it is past the share `strong` of the largest.
-    """
-    picture = {
-        "type": "heatmap",
-        "z": values,
-        "zmid": 0,
-        "colorscale": style.signed_scale(1),
-        "showscale": False,
-        "hovertemplate": what + " %{z:.2f}<extra></extra>",
-    }
-    step = max(values.shape) // 17 + 1
-    up, across = np.nonzero(abs(values[::step, ::step]) > strong * abs(values).max(initial=0))
-    return [picture, style.signs(step * across, step * up, values[step * up, step * across])]

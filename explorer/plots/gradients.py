@@ -59,25 +59,15 @@ def _spread(result: Result) -> str:
 def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: float) -> Panel:
     assert result.gram is not None
     gram = result.gram[np.ix_(order, order)]
-    matrix = {
-        "type": "heatmap",
-        "z": gram,
-        "zmid": 0,
-        "colorscale": style.signed_scale(1),
-        "showscale": False,
-        "hovertemplate": "inner product %{z:.2f}<extra></extra>",
-    }
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
     layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach, index="2") | {
         "xaxis": style.axis("gradient i, sorted", **plain),
         "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
     }
     style.side_by_side(layout, 2, gap=0.2)
-    strong = np.nonzero(abs(gram[::12, ::12]) > 0.25 * abs(gram).max())
-    marks = style.signs(12 * strong[1], 12 * strong[0], gram[::12, ::12][strong])
-    keys = [marks, *style.sign_key("opposed", "aligned")]
     caption = f"Left: the Gram matrix of {len(gram)} gradients. Right: the same, placed from it."
-    traces = [matrix, *keys, *style.on("2", rays)]
+    matrix = style.signed_picture(gram, "inner product", strong=0.25, step=12)
+    traces = [*matrix, *style.sign_key("opposed", "aligned"), *style.on("2", rays)]
     return Panel("Compare its gradients", f"{caption} {_spread(result)}", traces, layout, columns=2)
 
 

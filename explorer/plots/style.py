@@ -5,7 +5,10 @@ from html import escape
 from textwrap import wrap
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import plotly.graph_objects as go
+
+from explorer.core.checks import Array
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -90,6 +93,29 @@ def signs(x: Any, y: Any, values: Any) -> Spec:
         "textfont": font,
         "hoverinfo": "skip",
     }
+
+
+def signed_picture(values: Array, what: str, strong: float = 0.6, step: int = 0) -> list[Spec]:
+    """A picture of signed values. On a fine one, only some cells show their sign.
+
+    A cell shows it if it is past the share `strong` of the largest, and one in every `step`.
+    """
+    picture = {
+        "type": "heatmap",
+        "z": values,
+        "zmid": 0,
+        "colorscale": signed_scale(1),
+        "showscale": False,
+        "hovertemplate": what + " %{z:.2f}<extra></extra>",
+    }
+    step = step or max(values.shape) // 17 + 1
+    up, across = np.nonzero(abs(values[::step, ::step]) > strong * abs(values).max(initial=0))
+    return [picture, signs(step * across, step * up, values[step * up, step * across])]
+
+
+def band(x: Any, low: Any, high: Any, colour: str, fill: str, name: str = "") -> Spec:
+    outline = line(np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour, name, width=0)
+    return outline | {"fill": "toself", "fillcolor": fill}
 
 
 def colour_key(low: str, high: str) -> list[Spec]:

@@ -24,8 +24,8 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     shown = 3 if three_d and k >= 3 else min(k, 2)
     clouds = [(result.points @ turn, result.labels)]
     f = metadata(result.function)
-    if f.own is not None and result.subspace is not None:
-        clouds.append((f.own[0] @ result.subspace @ turn, f.own[1]))
+    if f.user_rows is not None and result.subspace is not None:
+        clouds.append((f.user_rows[0] @ result.subspace @ turn, f.user_rows[1]))
     if _depth(result):
         inside = (clouds[0][0][:, shown : result.used] > 0).all(axis=1)
         clouds[0] = clouds[0][0][inside], clouds[0][1][inside]
@@ -33,7 +33,9 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     for index, (points, labels) in enumerate(clouds):
         rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
         faint = len(clouds) > 1 and index == 0
-        traces += _cloud(points[rows, :shown], labels[rows], f.sides, own=index > 0, faint=faint)
+        traces += _cloud(
+            points[rows, :shown], labels[rows], f.sides, of_user=index > 0, faint=faint
+        )
 
     names = [f"found direction {index + 1}" for index in range(shown)]
     if shown == 1:
@@ -83,7 +85,7 @@ def _depth(result: Result) -> float:
 
     Test functions change sign at 0, so they are legible only in a slice to one side of it.
     """
-    return 0.0 if metadata(result.function).plane is None else 0.8
+    return 0.8 if metadata(result.function).is_test_function else 0.0
 
 
 def degrees_from(frame: Array, hidden: Array) -> float:
@@ -104,15 +106,17 @@ def _found(result: Result) -> str:
 
 
 def _cloud(
-    points: Array, labels: Array, names: tuple[str, str], own: bool, faint: bool
+    points: Array, labels: Array, names: tuple[str, str], of_user: bool, faint: bool
 ) -> list[Spec]:
     if points.shape[1] == 1:
         jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(labels))
-        points = np.c_[points, labels * (0.5 if own else 1) + jitter]
+        points = np.c_[points, labels * (0.5 if of_user else 1) + jitter]
     traces = []
     looks = [(labels > 0, POSITIVE, "circle", names[1]), (labels <= 0, NEGATIVE, "x", names[0])]
     for rows, colour, symbol, name in looks:
-        name = f"your rows: {style.literal(name)}" if own else "" if faint else style.literal(name)
+        name = (
+            f"your rows: {style.literal(name)}" if of_user else "" if faint else style.literal(name)
+        )
         trace = style.markers(
             points[rows, 0], points[rows, 1], colour, name, symbol=symbol, size=4.5
         )

@@ -83,14 +83,14 @@ def _curves(
     for index, name in enumerate(names):
         colour, symbol = _LOOKS[index % len(_LOOKS)]
         done = np.isfinite(means[:, index])
-        outline = np.r_[x[done], x[done][::-1]], np.r_[lows[done, index], highs[done, index][::-1]]
-        band = {"fill": "toself", "fillcolor": MUTED if colour == INK else colour, "opacity": 0.25}
+        fill = MUTED if colour == INK else colour
+        band = style.band(x[done], lows[done, index], highs[done, index], MUTED, fill)
         curve = {
             "mode": "lines+markers",
             "line": {"color": colour},
             "hovertemplate": f"{measure} %{{y:.4~g}}<extra></extra>",
         }
-        traces.append(style.line(*outline, MUTED, width=0) | band)
+        traces.append(band | {"opacity": 0.25})
         traces.append(
             style.markers(x, means[:, index], colour, name, symbol=symbol, size=7) | curve
         )

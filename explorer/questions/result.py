@@ -154,10 +154,10 @@ class Result(Summarised):
     @property
     def agreement(self) -> float | None:
         """How often the witness takes the model's side on the user's own rows, if there are any."""
-        own = metadata(self.function).own
-        if own is None or self.subspace is None or not len(own[1]):
+        rows = metadata(self.function).user_rows
+        if rows is None or self.subspace is None or not len(rows[1]):
             return None
-        return float(np.mean((self.link(own[0] @ self.subspace) >= 0) == (own[1] > 0)))
+        return float(np.mean((self.link(rows[0] @ self.subspace) >= 0) == (rows[1] > 0)))
 
     @property
     def sentence(self) -> str:
@@ -173,7 +173,7 @@ class Result(Summarised):
         options = self.options
         eigenvalues = ", ".join(f"{value:.3g}" for value in self.eigenvalues[: options.k + 2])
         rows = sentences.scores(self)
-        if metadata(self.function).features:
+        if metadata(self.function).is_model:
             rows["scored on"] = " against ".join(metadata(self.function).sides[::-1])
         if (agreement := self.agreement) is not None:
             rows["your rows"] = f"the witness agrees with the model on {percent(agreement, 1)}"

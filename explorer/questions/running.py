@@ -44,7 +44,7 @@ def start(
             if report.stage == "score":
                 break
             yield results
-        zero_one = 0 <= oracle.lowest < 1 and not metadata(f).features
+        zero_one = 0 <= oracle.lowest < 1 and not metadata(f).is_model
         return [replace(result, warning=_ZERO_ONE if zero_one else "") for result in results]
 
     return Run(oracle, checkpoints(), options.queries)

@@ -211,7 +211,7 @@ class CertifyingRound:
     def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""
         signal = self.certificate.bounds(self.report.score)[0].signal
-        trusted = self.options.witnesses.search_is_evidence and not self.goal.many
+        trusted = self.options.witnesses.search_is_evidence and not self.goal.several_fits
         if trusted and explained >= _NEARLY_ALL * signal:
             found = yield from searched(regression, dimension, self.options, self.offline_rng)
             found = max(found * signal, self.report.score.means[0])

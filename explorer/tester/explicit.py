@@ -19,7 +19,7 @@ from explorer.tester.local.finder import DirectionFinder
 from explorer.tester.options import Options
 from explorer.tester.polish.active import ActiveLearner
 from explorer.tester.polish.memory import MOST_ROWS, Memory
-from explorer.tester.polish.planes import Planes
+from explorer.tester.polish.planes import HyperplanePolisher
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.scoring import Report, RunningScore, Stage
 from explorer.tester.search import Fit, MeanFit, SubspaceSearch
@@ -113,7 +113,7 @@ class Explicit:
     def __init__(self, options: Options, goal: Goal) -> None:
         self.options, self.goal = options, goal
         # Polish refines one free fit. Any other goal searches again in the polished span.
-        self.refit = options.restricted or goal.many
+        self.refit = options.restricted or goal.several_fits
         self.schedule = ExplicitSchedule.of(options, self.refit)
         self.rng = np.random.default_rng(options.rng)
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
@@ -196,11 +196,11 @@ class Explicit:
 
     def _start_polish(
         self, finder: DirectionFinder, search: SubspaceSearch, errors: Array | None
-    ) -> Algorithm[ActiveLearner | Planes]:
+    ) -> Algorithm[ActiveLearner | HyperplanePolisher]:
         k, width = self.options.k, self.span.shape[1]
         best = (yield from search.means(k))[0]
         if self.flat and isinstance(best.link, Cells):
-            return Planes(finder, best.link)
+            return HyperplanePolisher(finder, best.link)
         frame = extended(best.frame, np.eye(width), k) if self.kept > k else np.eye(width)
         if errors is None:
             frame, span = frame[:, : max(self.kept, 1)], self.span

@@ -15,7 +15,7 @@ MOST_LISTED = 8
 class Goal:
     choose: Callable[[SubspaceSearch, Options], Algorithm[list[Fit]]]
     effort: int  # see `SubspaceSearch`
-    many: bool
+    several_fits: bool
     each_k: bool = False
     is_settled: Callable[[Bound], bool] = lambda bound: True  # if not, no tolerance ends the run
 
@@ -42,6 +42,6 @@ def _each_k(search: SubspaceSearch, options: Options) -> Algorithm[list[Fit]]:
     return [replace(fit, k=k) for k, fit in enumerate(chosen, start=1)]
 
 
-BEST = Goal(_best, effort=3, many=False)
-LOCAL_OPTIMA = Goal(_local_optima, effort=2 * MOST_LISTED, many=True)
-EACH_K = Goal(_each_k, effort=2, many=True, each_k=True)
+BEST = Goal(_best, effort=3, several_fits=False)
+LOCAL_OPTIMA = Goal(_local_optima, effort=2 * MOST_LISTED, several_fits=True)
+EACH_K = Goal(_each_k, effort=2, several_fits=True, each_k=True)

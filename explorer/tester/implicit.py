@@ -76,7 +76,7 @@ class Implicit:
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
         # A witness in a list explains only part of f, so its score varies between groups.
-        listing = goal.many and not goal.each_k
+        listing = goal.several_fits and not goal.each_k
         self.schedule = ImplicitSchedule.of(options.queries, options.k, listing, given_anchors)
         # The search has its own stream, so that nothing it sees can change a later query.
         self.rng, self.search_rng = np.random.default_rng(options.rng).spawn(2)

@@ -34,7 +34,7 @@ class ProbeTool(Tool):
         if panel is None or result is None or (plane := scene.plane()) is None:
             return
         if self._point is not None:
-            known = metadata(result.function).plane is not None
+            known = metadata(result.function).is_test_function
             algorithm = probe(plane, np.array(self._point), known)
             if found := scene.session.extra("probe", self._point, result.function, algorithm):
                 pictures = [trace for trace in panel.traces if trace.get("mode") != "text"]

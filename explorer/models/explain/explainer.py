@@ -1,4 +1,4 @@
-"""A run of `explain`, from the first query to the last report.
+"""A run of `explain`, from the first query to the last explanation.
 
 1. Ask about real rows, some of which are held out, and fit a linear model as a first answer.
 2. Find the columns that the model reads, and ask about blends of real rows.
@@ -23,12 +23,12 @@ from explorer.inputs import blends, guesses, tables
 from explorer.inputs.base import Space, input_for
 from explorer.inputs.options import FEWEST, InputOptions
 from explorer.models import answers, calling
+from explorer.models.explain.builder import ExplanationBuilder
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.finishing import Finisher
 from explorer.models.explain.fitters import linear_fit
 from explorer.models.explain.reading import AnswerReader
 from explorer.models.explain.record import Record, given_runs
-from explorer.models.explain.report import Reporter
 from explorer.models.explain.search import MAX_K, Search
 from explorer.models.explain.targets import Target
 from explorer.models.sensitivity import Sensitivity
@@ -120,12 +120,12 @@ class Explainer:
         search = Search(sample, target, self._rng)
         yield from search.explore()
 
-        reporter = self._reporter(space, target)
-        reporter.learn(search, sensitivity, first.linear)
+        builder = self._builder(space, target)
+        builder.learn(search, sensitivity, first.linear)
         formulas = self._formulas and source.readable
 
         def finish() -> Algorithm[Explanation]:
-            return Finisher(reporter, search, formulas, deepcopy(self._rng)).steps(self._k)
+            return Finisher(builder, search, formulas, deepcopy(self._rng)).steps(self._k)
 
         self._finish = finish
         return (yield from self._finish())
@@ -134,11 +134,11 @@ class Explainer:
         """A linear model of the answers so far."""
         target = self._reader.target(self._source, self.record)
         junta = linear_fit(target, self.record.fitted(self._whole, target))
-        reporter = self._reporter(self._whole, target)
-        return reporter.report(reporter.dense(junta))
+        builder = self._builder(self._whole, target)
+        return builder.build(builder.dense(junta))
 
-    def _reporter(self, space: Space, target: Target) -> Reporter:
-        return Reporter(
+    def _builder(self, space: Space, target: Target) -> ExplanationBuilder:
+        return ExplanationBuilder(
             self.name,
             self._source,
             self.record,

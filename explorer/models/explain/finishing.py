@@ -3,10 +3,10 @@
 import numpy as np
 
 from explorer.core.oracle import Algorithm
+from explorer.models.explain.builder import ExplanationBuilder
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.fitters import Fitter
 from explorer.models.explain.junta import Junta, Sample
-from explorer.models.explain.report import Reporter
 from explorer.models.explain.search import Candidate, Search
 from explorer.models.explain.sparsity import Pruner, terms_in
 
@@ -18,38 +18,38 @@ class Finisher:
     """With `formulas`, it looks for directions with few terms."""
 
     def __init__(
-        self, reporter: Reporter, search: Search, formulas: bool, rng: np.random.Generator
+        self, builder: ExplanationBuilder, search: Search, formulas: bool, rng: np.random.Generator
     ) -> None:
-        self._reporter, self._search, self._rng = reporter, search, rng
+        self._builder, self._search, self._rng = builder, search, rng
         self._fitter = fitter = Fitter(search.target, rng, final_stage=True)
         self._pruner = (
-            Pruner(fitter, reporter.space, reporter.points, reporter.groups) if formulas else None
+            Pruner(fitter, builder.space, builder.points, builder.groups) if formulas else None
         )
 
     def steps(self, k: int | None) -> Algorithm[Explanation]:
         """With k directions, of which those that add nothing are left at zero."""
-        search, reporter = self._search, self._reporter
+        search, builder = self._search, self._builder
         best = search.worthwhile() if k is None else search.fewest(k)
         k = k or best.junta.k
-        yield reporter.report(reporter.dense(best.junta), k)
+        yield builder.build(builder.dense(best.junta), k)
         best = yield from self._improved(best, _POLISH_STEPS)
-        yield reporter.report(reporter.dense(best.junta), k)
+        yield builder.build(builder.dense(best.junta), k)
         short = None
         if self._pruner is not None:
             short = yield from self._pruner.sparsest(search, best)
         if short is None:
-            directions = reporter.dense(best.junta)
+            directions = builder.dense(best.junta)
         else:
             best = yield from self._improved(short, _LAST_STEPS)
             limit = search.tolerated(best.error, share=0.1)
-            directions = reporter.formulas(
+            directions = builder.formulas(
                 best.junta, lambda rounded: search.judged(rounded).error <= limit
             )
-        yield reporter.report(directions, k)
+        yield builder.build(directions, k)
         replicates = []
         for _ in range(_REPLICATES):
             replicates.append((yield from self._replicate(best.junta, short is not None)))
-        return reporter.report(directions, k, replicates)
+        return builder.build(directions, k, replicates)
 
     def _improved(self, start: Candidate, steps: int) -> Algorithm[Candidate]:
         junta = yield from self._fitter.refit(self._search.training, start.junta, steps)
@@ -60,7 +60,7 @@ class Finisher:
         sample = _resampled(self._search.training, self._rng)
         junta = yield from self._fitter.from_scratch(sample, like, _REPLICATE_STEPS)
         if not short or self._pruner is None:
-            return self._reporter.dense(junta).junta
+            return self._builder.dense(junta).junta
         return (yield from self._pruner.down_to(junta, sample, terms_in(like)))
 
 

@@ -23,7 +23,7 @@ class Runs(NamedTuple):
     answers: Array
 
 
-class Scored(NamedTuple):
+class HeldOutTable(NamedTuple):
     """The held-out rows that have an answer."""
 
     table: Table
@@ -126,11 +126,11 @@ class Record:
         values = target.encode(self._answers[np.r_[given, asked]])
         return Sample(points, values, np.r_[-1 - given, blends["base"]])
 
-    def scored(self) -> Scored:
+    def scored(self) -> HeldOutTable:
         source, (given, asked) = self._source, self._parts(self._known & self._scored)
         if self._given is not None and len(given):
             table, copies = self._given.take(given), source.copies(self._given)
-            return Scored(
+            return HeldOutTable(
                 table, self._answers[given], given, None if copies is None else copies[given]
             )
         rows = self._blends["base"][asked]
@@ -138,7 +138,7 @@ class Record:
         if positions is None:  # a simulator's rows have no place but among the runs
             positions = self._known.cumsum()[asked] - 1
         groups = None if source.groups is None else source.groups[rows]
-        return Scored(source.table.take(rows), self._answers[asked], positions, groups)
+        return HeldOutTable(source.table.take(rows), self._answers[asked], positions, groups)
 
     def real_rows(self) -> tuple[Table, Array]:
         """The pool's rows that were asked about as they are, and their answers."""

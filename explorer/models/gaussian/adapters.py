@@ -46,7 +46,7 @@ class GaussianModel(HasMetadata):
     subject: str
     panel: str = HasMetadata.panel
     image_shape: tuple[int, ...] | None = None
-    own: tuple[Array, Array] | None = None
+    user_rows: tuple[Array, Array] | None = None
     influence: Array | None = None  # these two are measured on blends of the user's rows
     read: Array | None = None
     mismatches: tuple[str, ...] = ()  # how the Gaussian's inputs differ from the user's
@@ -74,11 +74,13 @@ class GaussianModel(HasMetadata):
         return tables.distinct(self.features)
 
     def caveats(self, values: Array) -> list[str]:
-        found = caveats.sentences(self.mismatches, self.output, self.own and self.own[1], values)
+        found = caveats.sentences(
+            self.mismatches, self.output, self.user_rows and self.user_rows[1], values
+        )
         return [self.guess, *found] if self.guess else found
 
     def for_workers(self) -> Function:
-        return replace(self, own=None)
+        return replace(self, user_rows=None)
 
     def loadings(self, directions: Array) -> Loadings:
         correlations = self.space.correlations @ directions
@@ -173,7 +175,7 @@ def from_model(
         space=space,
         output=coding,
         ask=ask,
-        own=(space.to_gaussian(own[sides != 0]), sides[sides != 0]),
+        user_rows=(space.to_gaussian(own[sides != 0]), sides[sides != 0]),
         by_name=columns.by_name,
         influence=influence,
         read=read,

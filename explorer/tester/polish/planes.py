@@ -10,7 +10,7 @@ from explorer.tester.local.tangent import normals_and_thresholds
 from explorer.tester.search import MeanFit
 
 
-class Planes:
+class HyperplanePolisher:
     """Refines the planes of `finder` that `cells` uses. The mean in each cell stays as it is."""
 
     def __init__(self, finder: DirectionFinder, cells: Cells) -> None:

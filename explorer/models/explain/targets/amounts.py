@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import softmax
 
 from explorer.core.checks import Array
-from explorer.inputs.cells import spread
+from explorer.inputs.cells import robust_scale
 from explorer.learning import linear, losses
 from explorer.learning.polynomial import Polynomial
 from explorer.models.explain import fidelity
@@ -32,7 +32,7 @@ class Amounts:
     @classmethod
     def of(cls, answers: Array, heavy: bool | None) -> "Amounts":
         centre = float(np.median(answers))
-        scale = spread(answers - centre) or 1.0
+        scale = robust_scale(answers - centre) or 1.0
         if heavy is None:
             standard = ((answers - centre) / scale).clip(-1e30, 1e30)
             heavy = np.ptp(standard) > 0 and stats.kurtosis(standard, fisher=False) > _HEAVY

@@ -26,7 +26,7 @@ _SPECTRUM_ANSWERS = 1000  # with fewer, the widest fit's eigenvalues are mostly 
 _MANY_REPEATS = 0.2  # of the rows; fewer hardly flatter a score
 
 
-class Reporter:
+class ExplanationBuilder:
     """`whole` is the space of every column, and `space` that of the fit."""
 
     def __init__(
@@ -119,10 +119,10 @@ class Reporter:
         shifts = shifts + scales * self.space.lift(short.directions)[1]
         return Directions(short.turned(np.eye(junta.k)[:, order]), scales[order], shifts[order])
 
-    def report(
+    def build(
         self, directions: Directions, k: int = 0, replicates: Sequence[Junta] = ()
     ) -> Explanation:
-        """With at least k directions. The report with `replicates` is the last."""
+        """With at least k directions. The explanation with `replicates` is the last."""
         junta, source, scored = directions.junta, self._source, self._scored
         score, coordinates = self._score(junta), junta.coordinates(self.points)
         padded = junta.first(max(k, junta.k))
