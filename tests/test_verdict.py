@@ -187,3 +187,11 @@ def test_a_failed_search_of_a_list_rejects_nothing():
     near = case(5118)  # a member of its list, with a rare class
     assert near.kind == "list" and near.distance < near.options["near"]
     assert tolerant_test(near.f, **near.options).verdict != "reject"
+
+
+def test_a_verdict_on_zeros_and_ones_carries_the_warning():
+    with pytest.warns(UserWarning) as caught:
+        verdict = explorer.tolerant_test(
+            lambda X: 1.0 * (X.prod(axis=1) > 0), n=4, k=1, queries=4000
+        )
+    assert str(caught[0].message) in verdict.sentence

@@ -86,6 +86,13 @@ class Column:
         plain = np.isfinite(values) & ~np.any(special, axis=0)
         return np.column_stack([np.where(plain, (values - self.centre) / self.scale, 0), *special])
 
+    def has_new_values(self, column: Array) -> bool:
+        """Whether some cell has no term: a new level, or a new kind of special value."""
+        marks = self.encode(column)[:, self.scale is not None :].any(axis=1)
+        if self.scale is None:
+            return self.covered == 1 and not marks.all()
+        return not (marks | np.isfinite(cells.numbers(column, self.spelled))).all()
+
 
 @dataclass(frozen=True)
 class ColumnEncoder:
@@ -132,6 +139,13 @@ class ColumnEncoder:
                 name = self.names[column.index]
                 raise TypeError(f"Column {name!r} held numbers or dates, but {error}.") from None
         return np.hstack(blocks)
+
+    def with_new_values(self, table: Table, wanted: set[int]) -> list[str]:
+        """The names of the `wanted` columns that hold a value without a term."""
+        used = [column for column in self.columns if column.index in wanted]
+        places = tables.locate(table, self.names, [c.index for c in used], self.by_name)
+        pairs = zip(used, places, strict=True)
+        return [self.names[c.index] for c, place in pairs if c.has_new_values(table.column(place))]
 
 
 @dataclass(frozen=True)
@@ -183,6 +197,9 @@ class BlockEncoder:
         if not np.isfinite(values).all():
             raise ValueError("The rows have missing or infinite values. Fill them.")
         return values / self.scales
+
+    def with_new_values(self, table: Table, wanted: set[int]) -> list[str]:
+        return []  # `encode` refuses them
 
 
 Encoder = ColumnEncoder | BlockEncoder

@@ -70,7 +70,10 @@ def hold_out(
         return positions, None, plan._replace(held=min(plan.held, max(len(positions) // 4, 2)))
     labels = np.asarray(groups, object)
     if labels.shape != (size,):
-        raise ValueError(f"groups has shape {labels.shape}. Give a label for each of {size} rows.")
+        raise ValueError(
+            f"groups has shape {labels.shape}. Give a label for each of {size} rows, "
+            "such as X['person']."
+        )
     numbers = np.unique(cells.levels(labels[positions]), return_inverse=True)[1]
     if (count := numbers.max() + 1) < FEWEST:
         raise ValueError(f"groups names {count} groups. Holding some out needs {FEWEST} or more.")

@@ -62,9 +62,13 @@ class Sensitivity:
         self.swaps: Swaps | None = None
 
     def check_steadiness(self, budget: int) -> Algorithm[None]:
-        rows = self._rows[: min(budget, _REPEATS)]
-        again = yield from self._ask(blend(rows, rows, 1, self._rng))
-        self.steady = bool(self._gap(self._values[: len(rows)], again).sum() <= _JITTER * len(rows))
+        """Ask again, with low and high answers in separate batches, in case the batch matters."""
+        order = np.argsort(self._values[: min(budget, _REPEATS)], kind="stable")
+        change = 0.0
+        for half in np.array_split(order, 2):
+            again = yield from self._ask(blend(self._rows[half], self._rows[half], 1, self._rng))
+            change += self._gap(self._values[half], again).sum()
+        self.steady = bool(change <= _JITTER * len(order))
 
     def measure(self, budget: int) -> Algorithm[None]:
         """Trace with half of the budget at most, and swap with the other half."""

@@ -43,7 +43,8 @@ class Verdict(Summarised):
             return f"Undecided: f may be near the class or far from it. The class is {members}."
         claim = "not far from" if self.verdict == "accept" else "not near"
         word = "certified: f is" if self.certified else "not certified: f seems"
-        return f"{self.verdict.capitalize()}, {word} {claim} the class, which is {members}."
+        said = f"{self.verdict.capitalize()}, {word} {claim} the class, which is {members}."
+        return f"{said} {self.estimate.warning}".strip()
 
     def summary(self) -> str:
         return (

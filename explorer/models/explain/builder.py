@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import stats
 
 from explorer.core.checks import Array
 from explorer.core.loadings import Loadings, shares
 from explorer.core.oracle import Oracle
+from explorer.core.words import listed
 from explorer.inputs import repeats, tables
 from explorer.inputs.base import Input, Space
 from explorer.models.explain import effects, formulas, loadings
@@ -23,6 +25,8 @@ from explorer.models.sensitivity import Sensitivity
 
 _ROWS = 3000  # real rows that set the axes, and the columns' deviations
 _SPECTRUM_ANSWERS = 1000  # with fewer, the widest fit's eigenvalues are mostly noise
+_ANSWERS_PER_TERM = 3  # with fewer, even a linear model is poorly fitted
+_UNLIKE, _CHANCE = 0.25, 1e-3  # the gap between two distribution functions, and its false alarms
 _MANY_REPEATS = 0.2  # of the rows; fewer hardly flatter a score
 
 
@@ -89,7 +93,8 @@ class ExplanationBuilder:
                 "asked again, the model answered some rows differently. It may be random, or read "
                 "the index or the rest of its batch. No direction can follow that part."
             )
-        self._notes |= self._more_directions(search) | self._repeats()
+        self._notes |= self._more_directions(search) | self._few_queries(search)
+        self._notes |= self._repeats() | self._unlike_runs()
 
     def dense(self, junta: Junta) -> Directions:
         """Uncorrelated coordinates, in the order of their effect."""
@@ -214,6 +219,28 @@ class ExplanationBuilder:
         )
         return {"too few": note}
 
+    def _few_queries(self, search: Search) -> dict[str, str]:
+        answers, terms = search.training.points.shape
+        note = (
+            f"the fit has {answers:,} answers for {terms:,} terms. A low score may come from that, "
+            "and not from the model."
+        )
+        return {"few answers": note} if answers < _ANSWERS_PER_TERM * terms else {}
+
+    def _unlike_runs(self) -> dict[str, str]:
+        """The columns in which the user's runs differ from X, by Kolmogorov and Smirnov's test."""
+        if (runs := self._record.given) is None or not self._source.traceable:
+            return {}
+        theirs = self.space.points(runs.take(slice(None, None, runs.shape[0] // _ROWS + 1)))
+        test = stats.ks_2samp(theirs, self.points, method="asymp")
+        unlike = (test.statistic > _UNLIKE) & (test.pvalue < _CHANCE / theirs.shape[1])
+        names = [repr(self.space.encoder.name(c)) for c in np.unique(self.space.columns[unlike])]
+        note = (
+            f"those in runs= are distributed unlike the inputs in {listed(names, 5)}, which can "
+            "mislead the fit. Try without them."
+        )
+        return {"your runs": note} if names else {}
+
     def _repeats(self) -> dict[str, str]:
         if self._source.groups is not None or self._source.positions is None:
             return {}
@@ -222,8 +249,9 @@ class ExplanationBuilder:
         groups = self.groups[whole.columns] if whole.basis is None else np.arange(points.shape[1])
         share = repeats.repeating_share(points, groups, np.random.default_rng(0))
         note = (
-            f"at least {share:.0%} of the rows repeat or nearly repeat another. The score is for "
-            "rows like these. If some belong together, such as one person's visits, pass groups=."
+            f"at least {min(share, 0.99):.0%} of the rows repeat or nearly repeat another. The "
+            "score is for rows like these. If some belong together, such as one person's visits, "
+            "pass groups=."
         )
         return {"repeats": note} if share >= _MANY_REPEATS else {}
 

@@ -13,6 +13,7 @@ _ROWS = 500  # more would steady the shares below
 # An effect is measured at these: more see finer turns, and take longer.
 _QUANTILES = np.r_[0.002, 0.02, np.linspace(0.1, 0.9, 5), 0.98, 0.998]
 _ALWAYS, _MOSTLY = 0.95, 0.75  # of a direction's changes that go one way
+_PLATEAU = 0.02  # of a curve's range: the peak is the middle of the points this near to the top
 _INTERACTS = 0.03  # of the variance of the response; a pair with less is not reported
 _PAIRS = 3  # that are reported
 
@@ -57,9 +58,9 @@ def _effect(directions: Directions, coordinates: Array, j: int) -> Effect:
     side = len(sides) - 1 - int(total[::-1].round(6).argmax())
     if abs(changes.sum(axis=1))[:, side].sum() < _MOSTLY * total[side]:
         return Effect("Which way it pushes depends on the other directions.", side)
-    peak = (
-        grid[curves[:, :, side].mean(axis=1).argmax()] * directions.scales[j] + directions.shifts[j]
-    )
+    mean = curves[:, :, side].mean(axis=1)
+    top = grid[mean >= mean.max() - _PLATEAU * np.ptp(mean)]
+    peak = top[len(top) // 2] * directions.scales[j] + directions.shifts[j]
     return Effect(
         f"It pushes both ways, and most towards {sides[side]} near {number(peak, 3)}.", side
     )

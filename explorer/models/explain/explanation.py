@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -12,6 +13,7 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.display import Summarised, figure, show
 from explorer.core.loadings import Loadings
+from explorer.core.words import listed
 from explorer.inputs import repeats
 from explorer.inputs.base import KINDS
 from explorer.inputs.encoding import Encoder
@@ -175,11 +177,14 @@ class Explanation(Summarised):
 
     def transform(self, rows: Any) -> Array:
         """The (m, k) values of the `formulas` for rows like X's. Unread columns may be absent."""
-        return self._coordinates(self._read(rows)) * self.scales + self.shifts
+        return self._coordinates(rows) * self.scales + self.shifts
 
     def predict(self, rows: Any) -> Array:
-        """The model's own labels or amounts for `rows`, from their coordinates alone."""
-        scores = self.junta.link(self._coordinates(self._read(rows)))
+        """The model's own labels or amounts for `rows`, from their coordinates alone.
+
+        A level or a gap that the fit never met counts as a typical value, with a warning.
+        """
+        scores = self.junta.link(self._coordinates(rows))
         return self.target.decode(self.junta.target.predict(scores))
 
     def why(self, row: Any) -> Reason:
@@ -233,14 +238,26 @@ class Explanation(Summarised):
         pictures = [] if KINDS[self.kind].readable else [KINDS[self.kind].panel]
         show(self.summary(), [*pictures, "effects", "interactions"], self.parts())
 
-    def _read(self, rows: Any) -> Table:
-        return KINDS[self.kind].read_like(rows, self.encoder.names)
+    def new_values(self, table: Table) -> str:
+        """A sentence on the columns of the formulas in which `table` has values without a term."""
+        used = np.flatnonzero(self.junta.directions.any(axis=1))
+        wanted = {self.encoder.terms[term].column for term in used}
+        if not (names := self.encoder.with_new_values(table, wanted)):
+            return ""
+        return (
+            f"A value of {listed([repr(name) for name in names], 5)} is missing, infinite or a new "
+            "level. The fit met none like it, so it counts as a typical value."
+        )
 
-    def _coordinates(self, table: Table) -> Array:
+    def _coordinates(self, rows: Any) -> Array:
+        table = KINDS[self.kind].read_like(rows, self.encoder.names)
         size = max(_BLOCK_CELLS // len(self.junta.directions), 1)
         starts = range(0, table.shape[0] or 1, size)
         blocks = (self.encoder.encode(table.take(slice(start, start + size))) for start in starts)
-        return np.concatenate([block @ self.junta.directions - self.offset for block in blocks])
+        coordinates = [block @ self.junta.directions - self.offset for block in blocks]
+        if warning := self.new_values(table):
+            warnings.warn(warning, stacklevel=3)
+        return np.concatenate(coordinates)
 
 
 def load(path: str | PathLike[str]) -> Explanation:

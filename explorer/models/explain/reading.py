@@ -59,6 +59,8 @@ class AnswerReader:
         output = "label" if scores else self._output
         kind, guess = answers.output_kind(self._model, real, output, self._positive)
         self.guesses += [guess] if guess else []
+        if self._heavy and kind in ("label", "probability"):
+            raise ValueError(f"heavy_tails=True is for amounts, but each answer is a {kind}.")
         if kind == "label":
             return Labels.of(record.answers(), self._known, self._positive)
         if kind == "probability":

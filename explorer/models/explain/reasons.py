@@ -47,22 +47,24 @@ class Reason(Summarised):
     agrees: bool | None
     names: list[str]  # of the directions
     remarks: list[str]  # on what each direction does here
+    caveat: str  # on values that the fit never met
 
     @property
     def sentence(self) -> str:
         ours = f"The explanation gives {_shown(self.predicted)} for this row"
         if self.agrees is None:
-            return f"{ours}. The model's own answer is not known."
+            return f"{ours}. The model's own answer is not known. {self.caveat}".strip()
         verdict = "They agree" if self.agrees else "They differ"
-        return f"{ours}, and the model {_shown(self.answer)}. {verdict}."
+        return f"{ours}, and the model {_shown(self.answer)}. {verdict}. {self.caveat}".strip()
 
     def lines(self) -> list[str]:
         """One for each direction."""
         lines = []
         for place, terms in enumerate(self.terms):
-            parts = [_described(term) for term in terms[:_LISTED]]
+            digits = _digits(self.coordinates[place], self.typical[place])
+            parts = [_described(term, digits) for term in terms[:_LISTED]]
             parts += [f"{len(terms) - _LISTED:,} more"] if terms[_LISTED:] else []
-            here, typical = (number(value[place], 4) for value in (self.coordinates, self.typical))
+            here, typical = (number(v[place], digits) for v in (self.coordinates, self.typical))
             causes = f"against a typical {typical}: {'; '.join(parts)}. {self.remarks[place]}"
             lines.append(f"{self.names[place]} is {here}, {causes if parts else 'as is typical.'}")
         return [line.strip() for line in lines]
@@ -107,11 +109,18 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
         agrees=None if answer is None else bool(found.target.agrees(answer, predicted)[0]),
         names=[name(j, formula) for j, formula in enumerate(found.formulas)],
         remarks=[remark(j) for j in range(found.used)],
+        caveat=found.new_values(row),
     )
 
 
-def _described(part: Contribution) -> str:
-    term = part.term if part.term.startswith("[") else f"{part.term} = {number(part.value, 4)}"
+def _digits(value: float, typical: float) -> int:
+    """Four, or more where the value is large beside its difference from the typical one."""
+    ratio = abs(value) / (abs(value - typical) or np.inf)
+    return int(np.clip(np.log10(max(ratio, 1)) + 3, 4, 12))
+
+
+def _described(part: Contribution, digits: int) -> str:
+    term = part.term if part.term.startswith("[") else f"{part.term} = {number(part.value, digits)}"
     return f"{term} {'adds' if part.adds > 0 else 'takes off'} {number(abs(part.adds), 3)}"
 
 

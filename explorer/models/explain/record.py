@@ -55,7 +55,7 @@ class Record:
         rng: np.random.Generator,
     ) -> None:
         self._source, self._column = source, column
-        self._given = runs and source.read(runs[0])
+        self.given = runs and source.read(runs[0])
         self._count, self._first = 0, len(runs[1]) if runs else 0
         self._blends = np.zeros(self._first + source.plan.budget, BLEND)
         self._answers = np.empty(len(self._blends), object)
@@ -63,13 +63,11 @@ class Record:
         self._scored, self._withheld = np.zeros((2, len(self._blends)), bool)
         self._dtypes: list[np.dtype[Any]] = []
         self.missing = self.infinite = self.scores = 0  # the last counts the columns of an answer
-        if runs and self._given:
-            if self._given.shape[0] != self._first:
-                raise ValueError(
-                    f"runs has {self._given.shape[0]} rows, but {self._first} answers."
-                )
+        if runs and self.given:
+            if self.given.shape[0] != self._first:
+                raise ValueError(f"runs has {self.given.shape[0]} rows, but {self._first} answers.")
             self.add(runs[1], self._blends[: self._first])
-            self._split(self._given, rng)
+            self._split(self.given, rng)
 
     @property
     def left_out(self) -> str:
@@ -120,16 +118,16 @@ class Record:
         asked = asked[:: -(-len(asked) // most)] if most and len(asked) else asked
         blends = self._blends[asked]
         points = self._source.mix(space, space.points(self._source.table), blends)
-        if self._given is not None:
+        if self.given is not None:
             stack = sparse.vstack if sparse.issparse(points) else np.vstack
-            points = stack([space.points(self._given.take(given)), points])
+            points = stack([space.points(self.given.take(given)), points])
         values = target.encode(self._answers[np.r_[given, asked]])
         return Sample(points, values, np.r_[-1 - given, blends["base"]])
 
     def scored(self) -> HeldOutTable:
         source, (given, asked) = self._source, self._parts(self._known & self._scored)
-        if self._given is not None and len(given):
-            table, copies = self._given.take(given), source.copies(self._given)
+        if self.given is not None and len(given):
+            table, copies = self.given.take(given), source.copies(self.given)
             return HeldOutTable(
                 table, self._answers[given], given, None if copies is None else copies[given]
             )
@@ -148,7 +146,7 @@ class Record:
     def runs(self) -> Runs | None:
         """The answered runs, the user's own included, if the input keeps any."""
         given, asked = self._parts(self._known)
-        inputs = self._source.runs(self._blends[asked], self._given and self._given.take(given))
+        inputs = self._source.runs(self._blends[asked], self.given and self.given.take(given))
         return None if inputs is None else Runs(inputs, self.answers())
 
     def _parts(self, chosen: Array) -> tuple[Array, Array]:

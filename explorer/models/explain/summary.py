@@ -18,12 +18,13 @@ Line = tuple[str, str]  # a title, which is empty on a line that goes on from th
 _CLASSES, _FEATURES, _PROXIES = 12, 5, 12  # that are listed
 _MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
-_RISING = 0.02  # of fidelity: a gain this large over the last four directions means more
+_RISING = 0.02  # of fidelity: the least gain over the last four directions that is pointed out
+_VISIBLE = 0.001  # of fidelity: a smaller difference may not show in the printed digits
 
 
 def sentence(found: Explanation) -> str:
     rows = f"{found.score.rows:,} {found.scored_on}"
-    claim = found.target.claim(found.k, found.name, found.score, rows)
+    claim = found.target.claim(found.used, found.name, found.score, rows)
     return " ".join([f"{claim}, after {found.queries:,} queries.", *_warnings(found)])
 
 
@@ -43,7 +44,7 @@ def highlights(found: Explanation) -> list[str]:
 
 def _warnings(found: Explanation) -> list[str]:
     warnings, show = [] if found.finished else ["The run had not ended."], found.target.show
-    if found.interval[0] == -np.inf:
+    if found.interval[0] == -np.inf and found.fidelity > found.constant:
         warnings.append("Those are too few to bound the score.")
     elif found.interval[0] <= found.constant:
         warnings.append(
@@ -55,8 +56,8 @@ def _warnings(found: Explanation) -> list[str]:
     for index in found.encoder.unfollowed:
         if found.loadings.influence[index] > _MATTERS:
             warnings.append(
-                f"The model reads {found.encoder.name(index)!r}, whose values seldom repeat, so a "
-                "direction cannot follow it. If it spells numbers or dates, convert it."
+                f"The model reads {found.encoder.name(index)!r}, whose values seldom repeat or are "
+                "lists, so a direction cannot follow it. Convert it to numbers, dates or levels."
             )
     return warnings
 
@@ -91,8 +92,10 @@ def _directions(found: Explanation) -> list[Line]:
 def _scores(found: Explanation) -> list[Line]:
     show = found.target.show
     baselines = f"a constant {show(found.constant)}, a linear model {show(found.linear)}"
-    if found.finished and found.linear >= found.interval[0] - 1e-6:
-        better = found.linear > found.interval[1] + 1e-6
+    low, high = found.interval
+    if found.finished and low > -np.inf and found.linear >= low - 1e-6:
+        # Both scores vary by chance, so the gap must be the whole width of an interval.
+        better = found.linear - found.fidelity > max(high - low, _VISIBLE)
         baselines += f". The linear model does {'better' if better else 'as well, within chance'}."
     lines = [("baselines", baselines)]
     if classes := [row for row in _classes(found) if row[2]]:
@@ -118,8 +121,9 @@ def _curve(found: Explanation) -> str:
     shown = [*range(len(ks))[:near], *([near + int(np.argmax(scores[near:]))] if ks[near:] else [])]
     line = "; ".join(f"{ks[i]}: {found.target.show(scores[i])}" for i in shown)
     earlier = max((found.curve[k] for k in ks if k <= MAX_K - 4), default=1)
-    if ks[-1] == MAX_K and scores[-1] > earlier + _RISING and "too few" not in found.notes:
-        line += f". It is still rising, so the model probably needs more than {MAX_K} directions."
+    rising = scores[-1] - earlier > max(_RISING, found.fidelity - found.interval[0])
+    if ks[-1] == MAX_K and rising and "too few" not in found.notes:
+        line += f". It is still rising, so a fit may need more than {MAX_K} directions."
     return line
 
 
