@@ -140,12 +140,12 @@ class ColumnEncoder:
                 raise TypeError(f"Column {name!r} held numbers or dates, but {error}.") from None
         return np.hstack(blocks)
 
-    def with_new_values(self, table: Table, wanted: set[int]) -> list[str]:
-        """The names of the `wanted` columns that hold a value without a term."""
+    def with_new_values(self, table: Table, wanted: set[int]) -> set[int]:
+        """Those of the `wanted` columns that hold a value without a term."""
         used = [column for column in self.columns if column.index in wanted]
         places = tables.locate(table, self.names, [c.index for c in used], self.by_name)
         pairs = zip(used, places, strict=True)
-        return [self.names[c.index] for c, place in pairs if c.has_new_values(table.column(place))]
+        return {c.index for c, place in pairs if c.has_new_values(table.column(place))}
 
 
 @dataclass(frozen=True)
@@ -198,8 +198,8 @@ class BlockEncoder:
             raise ValueError("The rows have missing or infinite values. Fill them.")
         return values / self.scales
 
-    def with_new_values(self, table: Table, wanted: set[int]) -> list[str]:
-        return []  # `encode` refuses them
+    def with_new_values(self, table: Table, wanted: set[int]) -> set[int]:
+        return set()  # `encode` refuses them
 
 
 Encoder = ColumnEncoder | BlockEncoder

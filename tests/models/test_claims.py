@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import explorer
-from explorer.models.explain import fidelity
+from explorer.models.explain import explanation, fidelity
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(1500, 4)), columns=list("abcd"))
@@ -31,6 +31,12 @@ def test_a_value_that_the_fit_never_met_is_pointed_out(found, change):
     with pytest.warns(UserWarning, match=said):
         found.predict(row)
     assert said in found.why(row).sentence
+
+
+def test_new_values_are_found_in_every_block_of_rows(found, monkeypatch):
+    monkeypatch.setattr(explanation, "_BLOCK_CELLS", 1)
+    with pytest.warns(UserWarning, match="A value of 'a' and 'plan'"):
+        found.predict({"a": [1.0, 1.0, np.nan], "plan": ["new", "pro", "pro"]})
 
 
 def test_a_gap_in_an_unread_column_or_a_known_gap_is_no_news(found):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -242,22 +243,27 @@ class Explanation(Summarised):
         """A sentence on the columns of the formulas in which `table` has values without a term."""
         used = np.flatnonzero(self.junta.directions.any(axis=1))
         wanted = {self.encoder.terms[term].column for term in used}
-        if not (names := self.encoder.with_new_values(table, wanted)):
+        each = (self.encoder.with_new_values(block, wanted) for block in self._blocks(table))
+        if not (names := [repr(self.encoder.name(c)) for c in sorted(set().union(*each))]):
             return ""
         return (
-            f"A value of {listed([repr(name) for name in names], 5)} is missing, infinite or a new "
-            "level. The fit met none like it, so it counts as a typical value."
+            f"A value of {listed(names, 5)} is missing, infinite or a new level. "
+            "The fit met none like it, so it counts as a typical value."
         )
 
     def _coordinates(self, rows: Any) -> Array:
         table = KINDS[self.kind].read_like(rows, self.encoder.names)
-        size = max(_BLOCK_CELLS // len(self.junta.directions), 1)
-        starts = range(0, table.shape[0] or 1, size)
-        blocks = (self.encoder.encode(table.take(slice(start, start + size))) for start in starts)
+        blocks = map(self.encoder.encode, self._blocks(table))
         coordinates = [block @ self.junta.directions - self.offset for block in blocks]
         if warning := self.new_values(table):
             warnings.warn(warning, stacklevel=3)
         return np.concatenate(coordinates)
+
+    def _blocks(self, table: Table) -> Iterator[Table]:
+        """Few enough rows at a time that their terms take little memory."""
+        size = max(_BLOCK_CELLS // len(self.junta.directions), 1)
+        starts = range(0, table.shape[0] or 1, size)
+        return (table.take(slice(start, start + size)) for start in starts)
 
 
 def load(path: str | PathLike[str]) -> Explanation:
