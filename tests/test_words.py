@@ -19,7 +19,9 @@ def test_a_list_says_how_much_it_leaves_out(items, most, text):
     assert listed(list(items), most) == text
 
 
-@pytest.mark.parametrize(("share", "text"), [(0.904, "90%"), (0.9999, "99.9%"), (0.001, "<1%")])
+@pytest.mark.parametrize(
+    ("share", "text"), [(0.904, "90%"), (0.9999, "99.9%"), (1, "100%"), (0.001, "<1%")]
+)
 def test_a_percentage_has_a_decimal_only_near_a_hundred(share, text):
     assert percent(share) == text
 

@@ -6,8 +6,8 @@ from explorer.core.checks import Array
 
 # More of each of these finds fainter or finer patterns, and takes longer.
 _WAVES, _SOUGHT = 16, 6  # in all; of those, the ones that the values choose
-_POINTS = 1000  # that are searched: more show fainter peaks, and take longer
-_MOST_TRIED = 2048  # frequencies: more miss fewer peaks, and take longer
+_POINTS = 1000  # that are searched
+_MOST_TRIED = 2048  # frequencies
 _DENSITY = 8  # frequencies tried in each unit of highest^d
 
 _FALSE_PEAKS = 0.1  # expected from noise alone: more admits fainter peaks, and false ones

@@ -11,8 +11,7 @@ import pytest
 import explorer
 from explorer.models.explain import explanation, fidelity
 
-RNG = np.random.default_rng(0)
-X = pd.DataFrame(RNG.normal(size=(1500, 4)), columns=list("abcd"))
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 4)), columns=list("abcd"))
 
 
 @pytest.fixture(scope="module")
@@ -63,13 +62,15 @@ def test_a_score_without_an_interval_backs_no_comparison(found):
 
 
 def test_a_budget_that_is_small_for_the_width_is_pointed_out(found):
-    wide = explorer.explain(lambda r: r.sum(axis=1), RNG.normal(size=(60, 200)), k=1, queries=100)
+    rows = np.random.default_rng(1).normal(size=(60, 200))
+    wide = explorer.explain(lambda r: r.sum(axis=1), rows, k=1, queries=100)
     assert "answers for 200 terms" in str(wide) and "few answers" not in str(found)
 
 
 @pytest.mark.parametrize(("earlier", "noted"), [((0, 1), True), ((0, 100), True), ((0, 10), False)])
 def test_runs_from_other_ranges_are_pointed_out(earlier, noted):
-    inputs = {"a": RNG.uniform(*earlier, 200), "b": RNG.random(200)}
+    rng = np.random.default_rng(1)
+    inputs = {"a": rng.uniform(*earlier, 200), "b": rng.random(200)}
     runs = inputs, inputs["a"] + inputs["b"]
     ranges = {"a": (0, 10), "b": (0, 1)}
     found = explorer.explain(lambda a, b: a + b, ranges, k=1, queries=50, runs=runs)

@@ -93,7 +93,7 @@ class ExplanationBuilder:
                 "asked again, the model answered some rows differently. It may be random, or read "
                 "the index or the rest of its batch. No direction can follow that part."
             )
-        self._notes |= self._more_directions(search) | self._few_queries(search)
+        self._notes |= self._more_directions(search) | self._few_answers(search)
         self._notes |= self._repeats() | self._unlike_runs()
 
     def dense(self, junta: Junta) -> Directions:
@@ -219,7 +219,7 @@ class ExplanationBuilder:
         )
         return {"too few": note}
 
-    def _few_queries(self, search: Search) -> dict[str, str]:
+    def _few_answers(self, search: Search) -> dict[str, str]:
         answers, terms = search.training.points.shape
         note = (
             f"the fit has {answers:,} answers for {terms:,} terms. A low score may come from that, "

@@ -43,8 +43,6 @@ class GaussianModel(HasMetadata):
     name: str
     features: list[Any]
     sides: tuple[str, str]
-    subject: str
-    panel: str = HasMetadata.panel
     image_shape: tuple[int, ...] | None = None
     user_rows: tuple[Array, Array] | None = None
     influence: Array | None = None  # these two are measured on blends of the user's rows
@@ -55,6 +53,14 @@ class GaussianModel(HasMetadata):
     @property
     def n(self) -> int:
         return self.space.n
+
+    @property
+    def subject(self) -> str:  # type: ignore[override]
+        return self.output.subject
+
+    @property
+    def panel(self) -> str:  # type: ignore[override]
+        return "image" if self.image_shape else "loadings"
 
     def __call__(self, points: Any) -> Array:
         return self.output.encode(self.ask(self.to_rows(points)))
@@ -169,8 +175,6 @@ def from_model(
         name=str(name or getattr(model, "__name__", type(model).__name__)),
         features=columns.names,
         sides=coding.sides,
-        subject=coding.subject,
-        panel="image" if image_shape else "loadings",
         image_shape=image_shape,
         space=space,
         output=coding,
@@ -222,5 +226,4 @@ def from_simulator(
         mismatches=caveats.of_simulator(space),
         guess=guess,
         sides=coding.sides,
-        subject=coding.subject,
     )

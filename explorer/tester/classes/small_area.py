@@ -24,7 +24,7 @@ from explorer.tester.classes.juntas import Sign
 
 # Resolutions, which trade accuracy for time.
 _UNITS = 1000  # that the allowed area is counted in
-_SMOOTHINGS, _SMOOTHEST = 5, 0.4  # times that are tried, and the longest: more take longer
+_SMOOTHINGS, _SMOOTHEST = 5, 0.4  # times that are tried, and the longest
 _RESOLVED = 0.6  # cells; the least blur under which `grid_area` is right
 _LEVELS = 512  # at even steps of mass
 _PLATEAU = 0.1  # of the range of values
