@@ -103,8 +103,9 @@ class FunctionSubject:
             facts.append(
                 f"On your own rows, the witness agrees with the model on {percent(agreement)}."
             )
-        small_print = " ".join(filter(None, [*facts, *result.caveats, result.warning]))
-        scene.words = [question.headline(answer, result), small_print]
+        headline = question.headline(answer, result)
+        warning = "" if result.warning in headline else result.warning  # a verdict carries it
+        scene.words = [headline, " ".join(filter(None, [*facts, *result.caveats, warning]))]
         return scene
 
     def to_python(self, values: Values, key: str) -> str:

@@ -318,3 +318,9 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         assert seen.result.history == unbroken.history
 
     asyncio.run(watch())
+
+
+@pytest.mark.parametrize("question", ["estimate", "test"])
+def test_the_warning_about_zeros_and_ones_is_shown_once(question):
+    app = Explorer(lambda X: 1.0 * (X[:, 0] > 0), question=question, **QUICK)
+    assert app.result.warning and app.to_html().count("taken literally") == 1
