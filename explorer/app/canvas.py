@@ -21,6 +21,7 @@ from explorer.plots.style import Panel
 _REPORT_EVERY = 0.4  # seconds
 _LOST = 2.0  # seconds after which a snapshot counts as drawn, even without the browser's word
 _GONE = 30.0  # seconds after which a silent browser is taken to have left
+_NARROW = 1e-4  # of their size: 32 bits would move values in a narrower range by a pixel or more
 
 
 def _joined(pattern: str) -> str:
@@ -119,8 +120,10 @@ class Canvas(widgets.Box):
 
 
 def _plain(value: np.ndarray | np.generic) -> Any:
-    """NumPy data as JSON. Arrays go as 32-bit floats, which web/plot.js unpacks."""
+    """NumPy data as JSON. Most arrays go as 32-bit floats, which web/plot.js unpacks."""
     if value.ndim == 0 or value.size == 0 or value.dtype.kind not in "biuf":
         return value.tolist()
-    data = b64encode(value.astype("<f4").tobytes()).decode()
-    return {"bdata": data, "shape": value.shape}
+    single = value.astype("<f4")
+    if np.ptp(single) < _NARROW * abs(single).max():
+        return value.astype(float).tolist()
+    return {"bdata": b64encode(single.tobytes()).decode(), "shape": value.shape}

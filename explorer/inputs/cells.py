@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from hashlib import sha256
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -46,9 +47,16 @@ def numbers(cells: Array, lenient: bool = False) -> Array:
 
 def are_times(cells: Array) -> bool:
     """Whether `numbers` counts these cells in days."""
-    known = (_parsed(cell) for cell in cells[:100].tolist() if not is_missing(cell))
-    timed = (isinstance(cell, date | time | timedelta) for cell in known)
+    timed = (isinstance(cell, date | time | timedelta) for cell in _first_known(cells))
     return cells.dtype.kind in "Mm" or any(timed)
+
+
+def zone(cells: Array) -> str | None:
+    """For dates, "UTC" if `numbers` converts them to that, and else "". For others, None."""
+    dates = [cell for cell in _first_known(cells) if isinstance(cell, date)]
+    if any(getattr(cell, "tzinfo", None) for cell in dates):
+        return "UTC"
+    return "" if dates or cells.dtype.kind == "M" else None
 
 
 def levels(cells: Array) -> list[str]:
@@ -77,6 +85,10 @@ def _level(cell: Any) -> str:
         return text
     digest = sha256(text.encode(errors="replace")).hexdigest()[:6]
     return f"{text[: _LONGEST_LEVEL - 7]}…{digest}"
+
+
+def _first_known(cells: Array) -> list[Any]:
+    return [*islice((_parsed(cell) for cell in cells.tolist() if not is_missing(cell)), 100)]
 
 
 def _parsed(cell: Any) -> Any:

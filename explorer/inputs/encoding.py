@@ -31,6 +31,7 @@ class Term(NamedTuple):
     centre: float = 0.0
     scale: float = 1.0
     filled: str = ""  # the special values at which a column's own value counts as its centre
+    zone: str | None = None  # of a date, as in `Notation`
 
     @property
     def text(self) -> str:
@@ -52,6 +53,7 @@ class Column:
     covered: float = 1.0  # the share of its cells that the terms tell apart
     dated: bool = False  # whether its numbers count days
     numbers: list[float] = field(default_factory=list)  # of each level, to match it in any dtype
+    zone: str | None = None  # of dates, as in `Notation`. Durations and times of day have none
 
     @property
     def kind(self) -> str:
@@ -69,7 +71,7 @@ class Column:
             return marks
         label = f"days({name})" if self.dated else name
         filled = " or ".join("missing" if at == MISSING else at for at in self.levels)
-        return [Term(self.index, None, label, self.centre, self.scale, filled), *marks]
+        return [Term(self.index, None, label, self.centre, self.scale, filled, self.zone), *marks]
 
     def encode(self, column: Array) -> Array:
         """(rows, terms). An unknown level has no term, and a special value sits at the centre."""

@@ -34,21 +34,22 @@ def read_column(table: Table, index: int, name: str, declared: str | None) -> tu
     if declared == "category" or (declared is None and tables.is_categorical(table, index)):
         return _category(index, column), ""
     if cells.are_text(column) and declared is None:
-        return _read_text(index, column, name)
+        return _read_text(table, index, name)
     with suppress(TypeError, ValueError):
         values = cells.numbers(column, lenient=declared is not None)
         codes = [] if declared else _gap_codes(values)
         listed = " and ".join(f"{code:g}" for code in codes)
         guess = f"In {name!r}, {listed} is a code and no amount; {_instead(name, 'number')}."
-        return _number(index, column, values, codes), guess if codes else ""
+        return _number(table, index, values, codes), guess if codes else ""
     return _category(index, column), ""  # objects of some other type
 
 
-def _read_text(index: int, column: Array, name: str) -> tuple[Column, str]:
+def _read_text(table: Table, index: int, name: str) -> tuple[Column, str]:
+    column = table.column(index)
     spellings = np.array([*{*cells.levels(column)} - {cells.MISSING}], object)
     many = max(FEW_LEVELS, _MOST * len(spellings))
     if np.isfinite(cells.numbers(spellings, lenient=True)).sum() > many:
-        number = _number(index, column, cells.numbers(column, lenient=True), [])
+        number = _number(table, index, cells.numbers(column, lenient=True), [])
         what = "dates" if number.dated else "numbers"
         return number, f"The text in {name!r} is {what}; {_instead(name, 'category')}."
     category = _category(index, column)
@@ -77,7 +78,7 @@ def _category(index: int, column: Array) -> Column:
     return Column(index, levels=kept, covered=covered, numbers=numbers)
 
 
-def _number(index: int, column: Array, values: Array, codes: list[float]) -> Column:
+def _number(table: Table, index: int, values: Array, codes: list[float]) -> Column:
     special = ~np.isfinite(values) | np.isin(values, codes)
     plain = values[~special]
     marks = cells.levels(np.unique(values[special]))
@@ -87,8 +88,9 @@ def _number(index: int, column: Array, values: Array, codes: list[float]) -> Col
     scale = cells.robust_scale(plain - centre) if np.ptp(plain) else 0.0
     if not (scale or marks):
         return Column(index)
-    number = Column(index, centre, scale or 1.0, marks)
-    return replace(number, spelled=cells.are_text(column), dated=cells.are_times(column))
+    number, column = Column(index, centre, scale or 1.0, marks), table.column(index)
+    zone = "UTC" if tables.has_time_zone(table, index) else cells.zone(column)
+    return replace(number, spelled=cells.are_text(column), dated=cells.are_times(column), zone=zone)
 
 
 def _gap_codes(values: Array) -> list[float]:

@@ -238,6 +238,12 @@ def is_categorical(table: Table, index: int) -> bool:
     return isinstance(table, FrameTable) and table.frame[:, index].dtype in kinds
 
 
+def has_time_zone(table: Table, index: int) -> bool:
+    """Whether a column's dtype has one. `column` then gives its times in UTC."""
+    dtype = table.frame[:, index].dtype if isinstance(table, FrameTable) else None
+    return isinstance(dtype, nw.Datetime) and dtype.time_zone is not None
+
+
 def is_indexed(table: Table) -> bool:
     """Whether the rows have a pandas index that does more than number them."""
     index = nw.maybe_get_index(table.frame) if isinstance(table, FrameTable) else None

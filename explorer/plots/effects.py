@@ -3,10 +3,10 @@
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.notation import Notation
 from explorer.models.explain.explanation import Explanation
-from explorer.models.explain.formulas import number
 from explorer.plots import style
-from explorer.plots.explanation import FEW, direction_title, span
+from explorer.plots.explanation import FEW, direction_axis, span, ticked
 from explorer.plots.function import heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, POSITIVE, Panel, Spec
@@ -48,12 +48,12 @@ def effects_panel(found: Explanation, row: int | None = None) -> Panel:
         if row is not None:
             drawn.append(style.line([along[row]] * 2, ends, PINNED, "this row"))
         traces += [trace | {"showlegend": direction == 0} for trace in style.on(index, drawn)]
-        title = direction_title(found, direction, _CHARACTERS // count)
-        layout[f"xaxis{index}"] = style.axis(title, anchor=f"y{index}", **_ticked(along))
+        across_axis = direction_axis(found, direction, along, _CHARACTERS // count)
+        layout[f"xaxis{index}"] = across_axis | {"anchor": f"y{index}"}
         own_title = direction == 0 or len(set(sides)) > 1
         title = style.literal(found.target.heights(answers[0], sides[direction])[1]) * own_title
         layout[f"yaxis{index}"] = style.axis(
-            title, anchor=f"x{index}", range=ends, showticklabels=direction == 0
+            title, anchor=f"x{index}", showticklabels=direction == 0, **ticked(ends)
         )
     style.side_by_side(layout, count, gap=0.03 if len(set(sides)) == 1 else 0.05)
     hidden = f" It shows {count} of the {found.used} directions." if count < found.used else ""
@@ -77,11 +77,11 @@ def interactions_panel(found: Explanation) -> Panel | None:
     x, y = coordinates[:_MARKED, pair].T
     traces = [
         heatmap(means, across, opacity=0.6) | {"y": up, "zmin": low, "zmax": high},
-        *style.colour_key(f"{what}: {number(low, 2)}", f"{what}: {number(high, 2)}"),
+        *style.colour_key(*(f"{what}: {Notation(high - low).text(at, 2)}" for at in (low, high))),
         style.markers(x, y, INK, "a row", size=3) | {"hoverinfo": "skip"},
     ]
     layout = {
-        name: style.axis(direction_title(found, j), showgrid=False, **_ticked(coordinates[:, j]))
+        name: direction_axis(found, j, coordinates[:, j]) | {"showgrid": False}
         for name, j in zip(("xaxis", "yaxis"), pair, strict=True)
     }
     title = f"Directions {pair[0] + 1} and {pair[1] + 1} interact"
@@ -95,15 +95,6 @@ def _grid(along: Array) -> Array:
     return (
         distinct if len(distinct) <= FEW else np.interp(range(_GRID), [0, _GRID - 1], span(along))
     )
-
-
-def _ticked(along: Array) -> Spec:
-    """An axis for a coordinate. One with two values, such as a category's, shows just those."""
-    if len(ends := np.unique(along)) != 2:
-        return {"range": span(along), "nticks": 5}
-    half = (ends[1] - ends[0]) / 2
-    ticks = {"tickvals": ends, "ticktext": [number(round(end / half, 4) * half, 3) for end in ends]}
-    return {"range": [ends[0] - half, ends[1] + half], **ticks}
 
 
 def _coordinates(found: Explanation) -> Array:

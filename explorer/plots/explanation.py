@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.notation import Notation
 from explorer.core.words import percent
 from explorer.inputs.base import KINDS
 from explorer.models.explain.explanation import Explanation
@@ -16,6 +17,7 @@ _COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
 _GROUPS = 10  # classes that a panel tells apart
 FEW = 12  # a coordinate with no more values than this is drawn at those values
+_FAR_FROM_ZERO = 10  # lengths of an axis; plotly's labels then grow too long for their margins
 
 
 def row_positions(found: Explanation) -> Array:
@@ -46,10 +48,10 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
         )
     if row is not None:
         traces.append(dots(places[[row]], PINNED, "this row", **RING))
-    up = direction_title(found, 1) if found.used > 1 else "the model's answer"
+    up = style.axis("the model's answer", range=span(places[:, 1]), showticklabels=False)
     layout = {
-        "xaxis": style.axis(direction_title(found, 0), range=span(places[:, 0]), nticks=5),
-        "yaxis": style.axis(up, range=span(places[:, 1]), showticklabels=found.used > 1),
+        "xaxis": direction_axis(found, 0, places[:, 0]),
+        "yaxis": direction_axis(found, 1, places[:, 1]) if found.used > 1 else up,
     }
     some = f"{len(places):,} of " * (len(places) < found.score.rows)
     jittered = ", and jittered" * (not np.array_equal(places, found.points))
@@ -57,12 +59,27 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
     return Panel(title, f"Coloured by the model's answer{jittered}.", traces, layout)
 
 
-def direction_title(found: Explanation, direction: int, width: int = 40) -> str:
-    """The direction's number, and `width` characters of its formula."""
-    if not KINDS[found.kind].readable:
-        return f"direction {direction + 1}"
-    text = f"{direction + 1}: {found.formulas[direction]}"
-    return style.literal(text if len(text) <= width else f"{text[: width - 1]}…")
+def direction_axis(found: Explanation, direction: int, along: Array, width: int = 40) -> Spec:
+    """For the values `along`. Its title has `width` characters of the direction's formula."""
+    title = f"{direction + 1}: {found.formulas[direction]}"
+    title = title if len(title) <= width else f"{title[: width - 1]}…"
+    title = style.literal(title) if KINDS[found.kind].readable else f"direction {direction + 1}"
+    notation = found.notations[direction]
+    if len(ends := np.unique(along)) != 2:
+        return style.axis(title, **ticked(span(along), notation.zone))
+    half = (ends[1] - ends[0]) / 2  # a coordinate of two values, such as a level, shows just those
+    labels = [notation.text(end if abs(end) > 1e-4 * half else 0, 3) for end in ends]
+    wider = [ends[0] - half, ends[1] + half]
+    return style.axis(title, range=wider, tickvals=ends, ticktext=labels)
+
+
+def ticked(ends: list[float], zone: str | None = None) -> Spec:
+    """An axis's range and ticks. With a `zone`, it shows dates."""
+    low, high = ends
+    if zone is None and abs(low) < _FAR_FROM_ZERO * (high - low):
+        return {"range": ends, "nticks": 5}
+    values, labels = Notation(high - low, zone).ticks(low, high)
+    return {"range": ends, "tickvals": values, "ticktext": labels}
 
 
 def _groups(found: Explanation) -> tuple[Array, list[str]]:
@@ -117,8 +134,8 @@ def agreement_panel(found: Explanation) -> Panel:
             style.markers(found.answers, found.predicted, INK, size=4) | {"hoverinfo": "skip"},
         ]
         axes = {
-            "xaxis": style.axis("the model", range=ends, nticks=5),
-            "yaxis": style.axis("the explanation", range=ends),
+            "xaxis": style.axis("the model", **ticked(ends)),
+            "yaxis": style.axis("the explanation", **ticked(ends)),
         }
         return Panel("Both answers, for each row", "They are equal on the line.", traces, axes)
     counts, shares = np.array(found.score.counts), np.array(list(found.by_class.values()))

@@ -123,6 +123,6 @@ async def test_a_click_on_a_row_says_why_and_the_row_stays_chosen_while_k_moves(
     for k in (2, 1):
         app.update(k=k)
         words, reason = (await snapshot(app))["words"], app.result.why(X.iloc[position])
-        assert words == [f"Row {position}: {reason.sentence}", *reason.lines()]
+        assert words == [f"Row {position}: {reason.sentence}", *reason.lines]
     touch(app, "rows", "button", name="back")
     assert (await snapshot(app))["words"][0] == app.result.sentence

@@ -16,6 +16,13 @@ BROAD_TITLE = """import explorer, numpy as np, pandas as pd
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=["a", "b", "m" * 40])
 explorer.Explorer(lambda rows: 2 * rows["a"] > rows["b"] * rows["m" * 40], X, queries=5000)
 """
+FAR_FROM_ZERO = """import explorer, numpy as np, pandas as pd
+a, b = np.random.default_rng(0).normal(size=(2, 600))
+start = pd.Timestamp("2024-03-10")
+X = pd.DataFrame({"day": start + pd.to_timedelta(a, "D"), "clock": 1.7e9 + b})
+model = lambda rows: 1e6 + (rows.day - start) / pd.Timedelta("1D") * (rows.clock - 1.7e9)
+explorer.Explorer(model, X, k=2, queries=2000)
+"""
 
 # What is wrong with the layout, as a list of sentences.
 FAULTS = """async root => {
@@ -40,6 +47,9 @@ FAULTS = """async root => {
                 if (!inView(area) || !inView(slider)) faults.push(`${name} is far from a slider`);
             }
         }
+        for (const [key, axis] of Object.entries(plot.layout))
+            if (key.includes('axis') && axis.tickvals?.length === 0)
+                faults.push(`${name} has no ticks`);
         const texts = all('[class$=tick] text, .infolayer text', panel).filter(t => box(t).width);
         for (const [index, text] of texts.entries()) {
             if (box(text).left < box(plot).left - 1 || box(text).right > box(plot).right + 1)
@@ -91,7 +101,9 @@ def test_lecture_mode_fits_too_and_writes_light_on_dark(page, tmp_path):
         expect(app.panel("spectrum").locator(".ytick text").first).to_have_css("fill", WHITE)
 
 
-@pytest.mark.parametrize("source", [MODEL, BROAD_TITLE], ids=["labels", "title"])
+@pytest.mark.parametrize(
+    "source", [MODEL, BROAD_TITLE, FAR_FROM_ZERO], ids=["labels", "title", "ticks"]
+)
 def test_a_models_explorer_fits_too_with_long_names(lab, page, source):
     lab.notebook("model.ipynb", source)
     lab.run_all(page, "model.ipynb")

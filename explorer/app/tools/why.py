@@ -22,7 +22,7 @@ class Why(Tool):
         if self._position in drawn:
             scene.parts["row"] = row = drawn.index(self._position)
             reason = found.why_held_out(row)
-            scene.words = [f"Row {self._position}: {reason.sentence}", *reason.lines()]
+            scene.words = [f"Row {self._position}: {reason.sentence}", *reason.lines]
 
     def annotate(self, scene: Scene) -> None:
         if panel := scene.panels.get("rows"):

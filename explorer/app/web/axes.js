@@ -6,6 +6,7 @@ const LEAST_AREA = 122; // pixels, each way, of a plot area
 const CHARACTER = 0.64; // a digit's width, in units of the type size
 const LETTER = 0.55; // the same, on average, in words
 const HALF_BROAD = 0.5; // the same, for half of a broad letter such as m
+const OVERHANG = 1; // the same, for how far a label may reach past the end of its axis
 const GRID = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
 
 // "", "2", "3"…: what plotly appends to the names of each subplot's axes.
@@ -85,9 +86,12 @@ function thinned(axis, length, size) {
   if (!axis.tickvals?.length) return axis;
   const places = Array.from(axis.tickvals, axis.type === "log" ? Math.log10 : Number);
   const [low, high] = axis.range ?? [places[0] - 0.5, places.at(-1) + 0.5];
-  const room = (widest(Array.from(axis.ticktext ?? axis.tickvals, String)) * Math.abs(high - low)) / length;
+  const pixel = Math.abs(high - low) / length;
+  const room = widest(Array.from(axis.ticktext ?? axis.tickvals, String)) * pixel;
+  const inside = (place) => Math.min(place - low, high - place) >= room / 2 - OVERHANG * size * pixel;
   const roomy = [];
-  for (const place of places) if (roomy.every((other) => Math.abs(place - other) >= room)) roomy.push(place);
+  for (const place of axis.ticktext ? places.filter(inside) : places)
+    if (roomy.every((other) => Math.abs(place - other) >= room)) roomy.push(place);
   const kept = (list) => list && Array.from(list).filter((_, index) => roomy.includes(places[index]));
   return { ...axis, tickvals: kept(axis.tickvals), ticktext: kept(axis.ticktext) };
 }

@@ -135,6 +135,7 @@ class ExplanationBuilder:
         scales = np.pad(directions.scales, spare, constant_values=1)
         lifted, offset = self.space.lift(padded.directions)
         lifted = lifted if self.space.basis is None else lifted.astype(np.float32)
+        notations = formulas.notations(self.space.encoder.terms, lifted, scales)
         curve = self._curve | {junta.k: score.value, padded.k: score.value}
         return Explanation(
             name=self._name,
@@ -151,7 +152,7 @@ class ExplanationBuilder:
             finished=bool(replicates),
             notes=self._notes | self._left_out(),
             guesses=self._guesses,
-            effects=effects.effects(directions, coordinates),
+            effects=effects.effects(directions, coordinates, notations),
             interactions=effects.interactions(junta, coordinates),
             scored=ScoredRows(
                 scored.positions,

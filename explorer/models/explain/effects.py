@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.models.explain.formulas import Directions, number
+from explorer.core.notation import Notation
+from explorer.models.explain.formulas import Directions
 from explorer.models.explain.junta import Junta
 
 _ROWS = 500  # more would steady the shares below
 # An effect is measured at these: more see finer turns, and take longer.
 _QUANTILES = np.r_[0.002, 0.02, np.linspace(0.1, 0.9, 5), 0.98, 0.998]
+_PEAK_QUANTILES, _PEAK_ROWS = np.linspace(0.002, 0.998, 61), 100  # and a peak at these
 _ALWAYS, _MOSTLY = 0.95, 0.75  # of a direction's changes that go one way
+_TIED = 0.999  # of the largest change. Two sides change alike, and rounding must not choose
 _PLATEAU = 0.02  # of a curve's range: the peak is the middle of the points this near to the top
 _INTERACTS = 0.03  # of the variance of the response; a pair with less is not reported
 _PAIRS = 3  # that are reported
@@ -36,18 +39,21 @@ def total_effects(junta: Junta, coordinates: Array) -> Array:
     return np.array([(change**2).mean() for change in changes])
 
 
-def effects(directions: Directions, coordinates: Array) -> list[Effect]:
-    return [_effect(directions, coordinates, j) for j in range(directions.junta.k)]
+def effects(directions: Directions, coordinates: Array, notations: list[Notation]) -> list[Effect]:
+    return [_effect(directions, coordinates, j, notations[j]) for j in range(directions.junta.k)]
 
 
-def _effect(directions: Directions, coordinates: Array, j: int) -> Effect:
-    """From each row's response as coordinate j runs through its range (an ICE curve)."""
+def _curves(junta: Junta, rows: Array, j: int, grid: Array) -> Array:
+    """Each row's response as coordinate j runs through `grid` (ICE curves): (step, row, side)."""
+    moved = np.repeat(rows[None], len(grid), axis=0)
+    moved[:, :, j] = grid[:, None]
+    return junta.response(moved.reshape(-1, junta.k)).reshape(*moved.shape[:2], -1)
+
+
+def _effect(directions: Directions, coordinates: Array, j: int, notation: Notation) -> Effect:
     junta, sides = directions.junta, directions.junta.target.sides
     grid = np.quantile(coordinates[:, j], _QUANTILES, method="nearest")
-    rows = np.repeat(coordinates[None, :_ROWS], len(grid), axis=0)
-    rows[:, :, j] = grid[:, None]
-    curves = junta.response(rows.reshape(-1, junta.k)).reshape(*rows.shape[:2], -1)
-    changes = np.diff(curves, axis=0)  # (step, row, side)
+    changes = np.diff(_curves(junta, coordinates[:_ROWS], j, grid), axis=0)
     net, total = changes.sum(axis=(0, 1)), abs(changes).sum(axis=(0, 1)) + 1e-30
     up, down = int(net.argmax()), int(net.argmin())
     one_way = (1 + net[up] / total[up]) / 2
@@ -55,15 +61,14 @@ def _effect(directions: Directions, coordinates: Array, j: int) -> Effect:
         how = "push" if one_way >= _ALWAYS else "mostly push"
         away = f", and away from {sides[down]}" if len(sides) > 2 else ""
         return Effect(f"Higher values {how} towards {sides[up]}{away}.", up)
-    side = len(sides) - 1 - int(total[::-1].round(6).argmax())
+    side = int(np.flatnonzero(total >= _TIED * total.max())[-1])
     if abs(changes.sum(axis=1))[:, side].sum() < _MOSTLY * total[side]:
         return Effect("Which way it pushes depends on the other directions.", side)
-    mean = curves[:, :, side].mean(axis=1)
+    grid = np.quantile(coordinates[:, j], _PEAK_QUANTILES, method="nearest")
+    mean = _curves(junta, coordinates[:_PEAK_ROWS], j, grid)[:, :, side].mean(axis=1)
     top = grid[mean >= mean.max() - _PLATEAU * np.ptp(mean)]
-    peak = top[len(top) // 2] * directions.scales[j] + directions.shifts[j]
-    return Effect(
-        f"It pushes both ways, and most towards {sides[side]} near {number(peak, 3)}.", side
-    )
+    peak = notation.text(top[len(top) // 2] * directions.scales[j] + directions.shifts[j], 3)
+    return Effect(f"It pushes both ways, and most towards {sides[side]} near {peak}.", side)
 
 
 def interactions(junta: Junta, coordinates: Array) -> list[Interaction]:

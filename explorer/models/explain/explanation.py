@@ -14,6 +14,7 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.display import Summarised, figure, show
 from explorer.core.loadings import Loadings
+from explorer.core.notation import Notation
 from explorer.core.words import listed
 from explorer.inputs import repeats
 from explorer.inputs.base import KINDS
@@ -22,7 +23,7 @@ from explorer.inputs.tables import Table
 from explorer.models.explain import storage, summary
 from explorer.models.explain.effects import Effect, Interaction
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.formulas import formula
+from explorer.models.explain.formulas import formula, notations
 from explorer.models.explain.junta import Junta
 from explorer.models.explain.reasons import Reason, reason
 from explorer.models.explain.record import Runs
@@ -146,6 +147,11 @@ class Explanation(Summarised):
             formula(terms, *parts)
             for parts in zip(coefficients.T, weights.T, constants, strict=True)
         ]
+
+    @property
+    def notations(self) -> list[Notation]:
+        """How each coordinate's values are written."""
+        return notations(self.encoder.terms, self.junta.directions, self.scales)
 
     @property
     def typical(self) -> Array:

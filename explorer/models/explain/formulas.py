@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.notation import Notation, number
 from explorer.inputs.encoding import Term
 from explorer.models.explain.junta import Junta
 
@@ -51,18 +52,22 @@ def rounded(coefficients: Array, digits: int) -> Array:
     return result
 
 
-def number(value: float, digits: int = DIGITS) -> str:
-    """With a true minus sign, and with an exponent only if it is very large or very small."""
-    value = float(f"{value:.{digits}g}")
-    plain = value == 0 or 1e-6 <= abs(value) < 1e12
-    text = np.format_float_positional(value + 0.0, trim="-") if plain else f"{value:.{digits}g}"
-    return "−" + text[1:] if value < 0 else text
+def notations(terms: Sequence[Term], directions: Array, scales: Array) -> list[Notation]:
+    """How each coordinate is written. It is a date if its formula is just a column of dates."""
+
+    def notation(direction: Array, scale: float) -> Notation:
+        used = np.flatnonzero(direction)
+        if len(used) == 1 and np.isclose(direction[used[0]] * scale / terms[used[0]].scale, 1):
+            return Notation(abs(scale), terms[used[0]].zone)
+        return Notation(abs(scale))
+
+    return list(map(notation, directions.T, scales.tolist()))
 
 
 def _sum(parts: Sequence[tuple[float, str]]) -> str:
     text = ""
     for coefficient, name in parts:
-        size = number(abs(coefficient))
+        size = number(abs(coefficient), DIGITS)
         term = name if size == "1" and name else f"{size} {name}".strip()
         sign = "−" if coefficient < 0 else "+"
         text += f" {sign} {term}" if text else f"{sign}{term}".removeprefix("+")

@@ -8,6 +8,7 @@ from scipy import stats
 from scipy.special import softmax
 
 from explorer.core.checks import Array
+from explorer.core.notation import Notation
 from explorer.inputs.cells import robust_scale
 from explorer.learning import linear, losses
 from explorer.learning.polynomial import Polynomial
@@ -92,6 +93,9 @@ class Amounts:
     def show(self, fidelity: float) -> str:
         return f"{fidelity:z.3f}"
 
+    def quote(self, value: float) -> str:
+        return Notation(self.scale).text(value)
+
     def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
         low, high = score.interval
         interval = f" ({self.show(low)} to {self.show(high)})" if low > -np.inf else ""
@@ -112,7 +116,7 @@ class Amounts:
     def bins(self, values: Array) -> tuple[Array, list[str]]:
         """The thirds of the amounts."""
         cuts = np.quantile(values, [1 / 3, 2 / 3])
-        low, high = (f"{float(f'{cut:.3g}'):,.12g}" for cut in cuts)
+        low, high = (Notation(self.scale).text(cut, 3) for cut in cuts)
         return np.searchsorted(cuts, values), [f"up to {low}", "between", f"above {high}"]
 
     def to_json(self) -> dict[str, Any]:

@@ -58,6 +58,9 @@ class Target(Protocol):
 
     def show(self, fidelity: float) -> str: ...
 
+    def quote(self, value: float) -> str:
+        """One encoded answer, for a sentence."""
+
     def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
         """That k directions follow the model `name` this well on those `rows`."""
 

@@ -101,6 +101,9 @@ class Labels:
     def description(self) -> str:
         return f"{self.sides[1]} against the rest" if self.rest else f"{len(self.classes)} classes"
 
+    def quote(self, value: float) -> str:
+        return repr(self.classes.tolist()[int(value)])
+
     def agrees(self, first: Array, second: Array) -> Array:
         return first == second
 
