@@ -29,9 +29,10 @@ def customers():
 
 
 def churn(rows):
-    risky = (rows["plan"] == "roaming") | rows["income"].isna()
-    bill = rows["day"] + rows["evening"] / 2
-    return np.where(bill > np.where(risky, 240, 340), "leaves", "stays")
+    """Its formulas are unique: neither direction can take over a term of the other."""
+    bill = rows["day"] + rows["evening"] / 2 + 100 * (rows["plan"] == "roaming")
+    leaves = (bill + 80 * rows["income"].isna() > 380) | (rows["income"] < 32)
+    return np.where(leaves, "leaves", "stays")
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def evaluated(formula, X):
 def test_formulas_are_short_exact_and_shown_first(found, customers):
     computed = np.transpose([evaluated(formula, customers) for formula in found.formulas])
     assert found.transform(customers) == pytest.approx(computed, rel=1e-6, abs=1e-6)
-    assert found.fidelity > 0.97 and np.count_nonzero(found.loadings.coefficients) <= 6
+    assert found.fidelity > 0.97 and np.count_nonzero(found.loadings.coefficients) == 5
     together = " ".join(found.formulas)
     assert "[plan = roaming]" in together and "[income is missing]" in together
     assert found.formulas[0] in str(found).splitlines()[1]
