@@ -62,3 +62,25 @@ def test_links_lead_to_files_and_headings(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize(
+    ("claim", "row", "column"),
+    [
+        (r"median is (\S+) after 25,000 queries", "Random networks of 3 | 100 | 25,000", 3),
+        (r"median is (\S+) after .* 40,000", "Random intersections of 8 | 100 | 40,000", 3),
+        (r"and (\S+) were left undecided", "All | 1000", 3),
+        (r"directions match (\S+) of", "wa_churn | 3", 2),
+        (r"and (\S+) of the variance", "Sacramento (R²) | 3", 2),
+        (r"Linear fits get (\S+) and", "wa_churn | 3", 6),
+        (r"Linear fits get \S+ and (\S+)\.", "Sacramento (R²) | 3", 6),
+    ],
+)
+def test_the_readmes_headlines_are_the_benchmarks_figures(claim, row, column):
+    def share(text):
+        return float(text.replace("%", "e-2"))
+
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    lines = (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8").splitlines()
+    (cells,) = [line[2:].split(" | ") for line in lines if line.startswith(f"| {row} |")]
+    assert share(re.search(claim, readme)[1]) == pytest.approx(share(cells[column]), abs=0.0051)
