@@ -35,7 +35,7 @@ def test_an_axis_has_a_few_ticks_that_say_where_they_are(low, length):
 @given(st.floats(-1e5, 1e5), st.floats(1e-6, 1e5))
 def test_a_date_axis_has_a_few_ticks_that_say_where_they_are(low, length):
     values, labels = Notation(length, "").ticks(low, low + length)
-    assert 3 <= len(values) <= 5 and abs(values - low - length / 2).max() <= 0.51 * length
+    assert 2 <= len(values) <= 5 and abs(values - low - length / 2).max() <= 0.51 * length
     for value, label in zip(values, labels, strict=True):
         whole = (datetime(1970, 1, 1) + timedelta(milliseconds=round(value * 864e5))).isoformat(" ")
         assert whole.startswith(label) or whole[11:].startswith(label)
@@ -44,9 +44,10 @@ def test_a_date_axis_has_a_few_ticks_that_say_where_they_are(low, length):
 @pytest.mark.parametrize(
     ("column", "peak", "first"),
     [
-        (2004 + (8 * NOISE).round(), "2004.", "2008"),
+        (2004 + (8 * NOISE).round(), "2004,", "2008"),
+        (1.7e9 + NOISE / 10, ("1700000000", "1699999999.99"), "1700000000.0548"),
         (1.7e9 + 100 * NOISE, ("170000000", "169999999"), "1700000054.8"),
-        (START + pd.to_timedelta((4 * NOISE).round(), "D"), "2024-03-01.", "2024-03-03 07:00"),
+        (START + pd.to_timedelta((4 * NOISE).round(), "D"), "2024-03-01,", "2024-03-03 07:00"),
         (
             (START + pd.to_timedelta(NOISE, "h")).tz_localize("Asia/Tokyo"),
             ("2024-02-29 21:5", "2024-02-29 22:0"),
@@ -59,7 +60,7 @@ def test_a_date_axis_has_a_few_ticks_that_say_where_they_are(low, length):
         ),
         (pd.to_timedelta(30 + NOISE, "D"), ("29.9", "30"), "30.548"),
     ],
-    ids=["year", "clock", "date", "zone", "text", "duration"],
+    ids=["year", "fine clock", "clock", "date", "zone", "text", "duration"],
 )
 def test_a_peak_and_a_rows_value_are_named_in_the_columns_terms(column, peak, first):
     X = pd.DataFrame({"when": column})
@@ -67,7 +68,7 @@ def test_a_peak_and_a_rows_value_are_named_in_the_columns_terms(column, peak, fi
     found = explorer.explain(
         lambda rows: 1e6 - rows["when"].map(place).astype(float) ** 2, X, k=1, queries=800
     )
-    assert found.effects[0].sentence.partition(" near ")[2].startswith(peak)
+    assert found.effects[0].sentence.partition(" about ")[2].startswith(peak)
     reason = found.why(X.iloc[0])
     assert f" is {first}, against" in reason.lines[0] and f" = {first} adds" in reason.lines[0]
     assert parsed(reason.sentence.split()[3]) == pytest.approx(reason.predicted, rel=0, abs=0.01)
@@ -81,3 +82,8 @@ def test_a_loaded_explanation_still_shows_dates(tmp_path):
         axis = explorer.load(tmp_path / "dates.npz").figure(panel).layout.xaxis
         assert axis.ticktext == ("2024-02-29", "2024-03-01", "2024-03-02", "2024-03-03")
         assert axis.tickvals[1] == (datetime(2024, 3, 1) - datetime(1970, 1, 1)).days
+
+
+def test_a_date_in_utc_keeps_its_time_since_the_local_day_may_be_another():
+    assert Notation(300, "UTC").text(1 - 1 / 24) == "1970-01-01 23:00 UTC"
+    assert Notation(300, "").text(1 - 1 / 24) == "1970-01-01"

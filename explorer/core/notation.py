@@ -7,7 +7,19 @@ import numpy as np
 from explorer.core.checks import Array
 
 _MILLISECONDS = {"D": 86_400_000, "m": 60_000, "s": 1000}  # in each unit of time
-_TICK_UNITS = ("Y", "M", "D", "h", "m", "s", "ms")
+_DATE_STEPS = [  # between ticks, as NumPy's units of time
+    f"{count}{unit}"
+    for unit, counts in [
+        ("ms", (1, 2, 5, 10, 20, 50, 100, 200, 500)),
+        ("s", (1, 2, 5, 10, 15, 30)),
+        ("m", (1, 2, 5, 10, 15, 30)),
+        ("h", (1, 2, 3, 6, 12)),
+        ("D", (1, 2, 5, 10, 15)),
+        ("M", (1, 2, 3, 6)),
+        ("Y", (1, 2, 5, 10, 20, 50, 100, 200, 500)),
+    ]
+    for count in counts
+]
 _TICKS = 5  # on an axis, at most
 
 
@@ -35,6 +47,7 @@ class Notation(NamedTuple):
             return number(value, int(np.clip(digits + np.ceil(shared) - 1, digits, 15)))
         finest = self.spread * _MILLISECONDS["D"] / 10 ** (digits - 3)
         unit = next((unit for unit, size in _MILLISECONDS.items() if size <= finest), "ms")
+        unit = "m" if self.zone and unit == "D" else unit  # the local day may be another
         written = np.datetime_as_string(_instant(value).astype(f"M8[{unit}]"), "auto")
         return f"{written.replace('T', ' ')} {self.zone}".strip()
 
@@ -46,13 +59,12 @@ class Notation(NamedTuple):
             step = steps[steps >= rough][0]
             values = step * np.arange(np.ceil(low / step), high / step)
             return values, [Notation(step).text(value) for value in values]
-        for unit in _TICK_UNITS:
-            first, last = (_instant(end).astype(f"M8[{unit}]") for end in (low, high))
-            if last > first + 2:  # so that some tick is clear of both ends
+        for unit in _DATE_STEPS:
+            first, last = (_instant(end).astype(f"M8[{unit}]").astype(int) for end in (low, high))
+            if last - first <= _TICKS:
                 break
-        stride = int(np.ceil((last - first).astype(int) / _TICKS)) or 1
-        marks = np.arange(first + 1, last + 1, stride)
-        labels = np.datetime_as_string(marks, "auto" if unit not in "YM" else None).tolist()
+        marks = np.arange(first + 1, last + 1).astype(f"M8[{unit}]")
+        labels = np.datetime_as_string(marks, None if unit[-1] in "YM" else "auto").tolist()
         days = (marks.astype("M8[ms]") - _instant(0)) / np.timedelta64(1, "D")
         return days, [f"{at[11:]} {self.zone}".strip() if "T" in at else at for at in labels]
 

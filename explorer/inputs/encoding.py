@@ -32,13 +32,14 @@ class Term(NamedTuple):
     scale: float = 1.0
     filled: str = ""  # the special values at which a column's own value counts as its centre
     zone: str | None = None  # of a date, as in `Notation`
+    usual: bool = False  # whether it is a level that most rows have
 
     @property
     def text(self) -> str:
         """How a formula writes it. A name that could be read as a number or a sum is quoted."""
         unclear = self.level is None and _LIKE_ARITHMETIC.search(self.label)
         name = f"`{self.label}`" if unclear else self.label
-        return f"{name} ({self.centre:.10g} if {self.filled})" if self.filled else name
+        return f"{name} ({self.centre:.15g} if {self.filled})" if self.filled else name
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Column:
     dated: bool = False  # whether its numbers count days
     numbers: list[float] = field(default_factory=list)  # of each level, to match it in any dtype
     zone: str | None = None  # of dates, as in `Notation`. Durations and times of day have none
+    majority: str | None = None  # the level that most rows have, if there is one
 
     @property
     def kind(self) -> str:
@@ -63,10 +65,8 @@ class Column:
         return "date column" if self.dated else "number column"
 
     def terms(self, name: str) -> list[Term]:
-        marks = [
-            Term(self.index, at, f"[{name} is missing]" if at == MISSING else f"[{name} = {at}]")
-            for at in self.levels
-        ]
+        labels = {at: f"[{name} = {at}]" for at in self.levels} | {MISSING: f"[{name} is missing]"}
+        marks = [Term(self.index, at, labels[at], usual=at == self.majority) for at in self.levels]
         if self.scale is None:
             return marks
         label = f"days({name})" if self.dated else name

@@ -75,7 +75,12 @@ def _category(index: int, column: Array) -> Column:
     rows = dict(zip(texts, range(len(texts)), strict=True))
     numbers = cells.numbers(column[[rows[text] for text in kept]], lenient=True).tolist()
     covered = sum(counts[text] for text in kept) / len(texts)
-    return Column(index, levels=kept, covered=covered, numbers=numbers)
+    return Column(index, levels=kept, covered=covered, numbers=numbers, majority=_majority(texts))
+
+
+def _majority(levels: list[str]) -> str | None:
+    level, count = Counter(levels).most_common(1)[0]
+    return level if 2 * count > len(levels) else None
 
 
 def _number(table: Table, index: int, values: Array, codes: list[float]) -> Column:
@@ -84,11 +89,17 @@ def _number(table: Table, index: int, values: Array, codes: list[float]) -> Colu
     marks = cells.levels(np.unique(values[special]))
     if not plain.size:
         return _category(index, values)
-    centre = float(f"{np.quantile(plain, 0.5, method='lower'):.10g}")
+    median = np.quantile(plain, 0.5, method="lower")
+    digits = 10 if np.ptp(plain) > 1e-5 * abs(median) else 15  # a formula prints them all
+    centre = float(f"{median:.{digits}g}")
     scale = cells.robust_scale(plain - centre) if np.ptp(plain) else 0.0
     if not (scale or marks):
         return Column(index)
-    number, column = Column(index, centre, scale or 1.0, marks), table.column(index)
+    majority = _majority(cells.levels(values)) if 2 * special.sum() > len(values) else None
+    number, column = (
+        Column(index, centre, scale or 1.0, marks, majority=majority),
+        table.column(index),
+    )
     zone = "UTC" if tables.has_time_zone(table, index) else cells.zone(column)
     return replace(number, spelled=cells.are_text(column), dated=cells.are_times(column), zone=zone)
 

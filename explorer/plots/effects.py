@@ -77,7 +77,7 @@ def interactions_panel(found: Explanation) -> Panel | None:
     x, y = coordinates[:_MARKED, pair].T
     traces = [
         heatmap(means, across, opacity=0.6) | {"y": up, "zmin": low, "zmax": high},
-        *style.colour_key(*(f"{what}: {Notation(high - low).text(at, 2)}" for at in (low, high))),
+        *style.colour_key(*(f"{what}: {Notation(high - low).text(at, 3)}" for at in (low, high))),
         style.markers(x, y, INK, "a row", size=3) | {"hoverinfo": "skip"},
     ]
     layout = {

@@ -67,7 +67,8 @@ FAULTS = """async root => {
         if (label.scrollWidth > label.clientWidth) faults.push(`${label.textContent} is cut off`);
     const bottom = Math.max(...all('.junta-panel').map(panel => box(panel).bottom));
     if (box(root).right > innerWidth || box(root).bottom > innerHeight) faults.push('overflows');
-    if (bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
+    const scrolled = root.closest('.jp-WindowedPanel-outer')?.scrollTop ?? 0;
+    if (bottom + scrolled < 0.88 * innerHeight) faults.push('leaves the window empty');
     all('.junta-grid, .junta-controls, .junta-rest').forEach(scroller => scroller.scrollTop = 0);
     return faults;
 }"""

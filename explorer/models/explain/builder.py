@@ -77,8 +77,10 @@ class ExplanationBuilder:
             self._read = sensitivity.read[self.groups]
         if source.traceable and (each := sensitivity.free_swaps(len(self.space.columns))):
             pool = self.space.points(source.table)
+            # Away from the rows, a polynomial can give values that would swamp all others.
+            seen = search.training.values.min(), search.training.values.max()
             self._influence = sensitivity.influence(
-                lambda blends: best.predict(source.mix(self.space, pool, blends)), each
+                lambda blends: best.predict(source.mix(self.space, pool, blends)).clip(*seen), each
             )
         else:
             self._influence = self._linearised_influence(best)

@@ -4,21 +4,21 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import find_peaks, peak_widths
 
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
 from explorer.models.explain.formulas import Directions
 from explorer.models.explain.junta import Junta
 
-_ROWS = 500  # more would steady the shares below
-# An effect is measured at these: more see finer turns, and take longer.
-_QUANTILES = np.r_[0.002, 0.02, np.linspace(0.1, 0.9, 5), 0.98, 0.998]
-_PEAK_QUANTILES, _PEAK_ROWS = np.linspace(0.002, 0.998, 61), 100  # and a peak at these
+_ROWS, _CURVES = 500, 250  # rows behind a share, and behind a mean curve: more are steadier
+_QUANTILES = np.linspace(0.002, 0.998, 61)  # of a curve: more see narrower bands, and take longer
 _ALWAYS, _MOSTLY = 0.95, 0.75  # of a direction's changes that go one way
 _TIED = 0.999  # of the largest change. Two sides change alike, and rounding must not choose
-_PLATEAU = 0.02  # of a curve's range: the peak is the middle of the points this near to the top
+_TURN = 0.25  # of a curve's standard deviation: a smaller rise and fall is not reported
+_PLATEAU = 0.03  # of a turn's height: it lies in the middle of the points this near to its top
+_LISTED_TURNS = 3
 _INTERACTS = 0.03  # of the variance of the response; a pair with less is not reported
-_PAIRS = 3  # that are reported
 
 
 class Effect(NamedTuple):
@@ -43,36 +43,65 @@ def effects(directions: Directions, coordinates: Array, notations: list[Notation
     return [_effect(directions, coordinates, j, notations[j]) for j in range(directions.junta.k)]
 
 
-def _curves(junta: Junta, rows: Array, j: int, grid: Array) -> Array:
-    """Each row's response as coordinate j runs through `grid` (ICE curves): (step, row, side)."""
-    moved = np.repeat(rows[None], len(grid), axis=0)
-    moved[:, :, j] = grid[:, None]
-    return junta.response(moved.reshape(-1, junta.k)).reshape(*moved.shape[:2], -1)
-
-
 def _effect(directions: Directions, coordinates: Array, j: int, notation: Notation) -> Effect:
     junta, sides = directions.junta, directions.junta.target.sides
     grid = np.quantile(coordinates[:, j], _QUANTILES, method="nearest")
-    changes = np.diff(_curves(junta, coordinates[:_ROWS], j, grid), axis=0)
-    net, total = changes.sum(axis=(0, 1)), abs(changes).sum(axis=(0, 1)) + 1e-30
+    curves, matters = _curves(junta, coordinates, j, grid)
+    means, totals = curves.mean(axis=1), abs(np.diff(curves, axis=0)).mean(axis=1).sum(axis=0)
+    side = int(np.flatnonzero(totals >= _TIED * totals.max())[-1])
+    if not matters:
+        return Effect("It was not seen to change the explanation's answer.", side)
+
+    net = means[-1] - means[0]
     up, down = int(net.argmax()), int(net.argmin())
-    one_way = (1 + net[up] / total[up]) / 2
-    if one_way >= _MOSTLY and up != down:
+    one_way = (1 + net[up] / (totals[up] or 1)) / 2
+    large = net[up] >= np.ptp(means, axis=0).max() / 2
+    if large and one_way >= _MOSTLY and not _turns(grid, means[:, up]):
         how = "push" if one_way >= _ALWAYS else "mostly push"
-        away = f", and away from {sides[down]}" if len(sides) > 2 else ""
+        steadily_down = len(sides) > 2 and not _turns(grid, means[:, down])
+        away = f", and away from {sides[down]}" if steadily_down else ""
         return Effect(f"Higher values {how} towards {sides[up]}{away}.", up)
-    side = int(np.flatnonzero(total >= _TIED * total.max())[-1])
-    if abs(changes.sum(axis=1))[:, side].sum() < _MOSTLY * total[side]:
+    if abs(np.diff(means[:, side])).sum() < _MOSTLY * totals[side]:
         return Effect("Which way it pushes depends on the other directions.", side)
-    grid = np.quantile(coordinates[:, j], _PEAK_QUANTILES, method="nearest")
-    mean = _curves(junta, coordinates[:_PEAK_ROWS], j, grid)[:, :, side].mean(axis=1)
-    top = grid[mean >= mean.max() - _PLATEAU * np.ptp(mean)]
-    peak = notation.text(top[len(top) // 2] * directions.scales[j] + directions.shifts[j], 3)
-    return Effect(f"It pushes both ways, and most towards {sides[side]} near {peak}.", side)
+    if not 0 < len(turns := _turns(grid, means[:, side])) <= _LISTED_TURNS:
+        return Effect("It pushes both ways, depending on its value.", side)
+
+    back = f"towards {sides[1 - side]}" if len(sides) == 2 else f"away from {sides[side]}"
+    ways, stretches = {True: f"towards {sides[side]}", False: back}, []
+    for place, peak in turns:
+        nearest = coordinates[abs(coordinates[:, j] - place).argmin(), j]
+        value = notation.text(nearest * directions.scales[j] + directions.shifts[j], 3)
+        stretches.append(f"{ways[peak]} up to about {value}")
+    return Effect(f"Higher values push {', '.join(stretches)}, then {ways[not peak]}.", side)
+
+
+def _curves(junta: Junta, coordinates: Array, j: int, grid: Array) -> tuple[Array, bool]:
+    """Some rows' responses as coordinate j runs through `grid`, and whether any answer changes.
+
+    These are ICE curves, with the shape (step, row, side).
+    """
+    rows = np.repeat(coordinates[None, :_CURVES], len(grid), axis=0)
+    rows[:, :, j] = grid[:, None]
+    scores, real = junta.link(rows.reshape(-1, junta.k)), junta.response(coordinates)
+    # Away from the real rows, a polynomial can give values that would swamp all others.
+    curves = junta.target.response(scores).clip(real.min(axis=0), real.max(axis=0))
+    answers = junta.target.predict(scores).reshape(len(grid), -1)
+    return curves.reshape(*answers.shape, -1), bool((answers != answers[0]).any())
+
+
+def _turns(grid: Array, curve: Array) -> list[tuple[float, bool]]:
+    """Where a curve turns, in order, and whether each turn is a peak. Its ends rest on few rows."""
+    grid, curve, turns = grid[1:-1], curve[1:-1], []
+    for peak, signed in ((True, curve), (False, -curve)):
+        places = find_peaks(signed, prominence=_TURN * curve.std())[0]
+        plateaus = peak_widths(signed, places, _PLATEAU)[2:]
+        middles = np.interp(plateaus, np.arange(len(grid)), grid).mean(axis=0)
+        turns += [(middle, peak) for middle in middles.tolist()]
+    return sorted(turns)
 
 
 def interactions(junta: Junta, coordinates: Array) -> list[Interaction]:
-    """The strongest pairs. Without an interaction, swapping both adds up swapping each."""
+    """The strongest first. Without an interaction, swapping both adds up swapping each."""
     coordinates = coordinates[:_ROWS]
     plain = junta.response(coordinates)
     singles = [junta.response(_swapped(coordinates, j)) for j in range(junta.k)]
@@ -82,7 +111,7 @@ def interactions(junta: Junta, coordinates: Array) -> list[Interaction]:
         variance = ((plain - singles[i] - singles[j] + both) ** 2).mean(axis=0).sum() / 4
         found.append(Interaction(i, j, float(variance / (plain.var(axis=0).sum() or 1))))
     strong = [pair for pair in found if pair.share >= _INTERACTS]
-    return sorted(strong, key=lambda pair: -pair.share)[:_PAIRS]
+    return sorted(strong, key=lambda pair: -pair.share)
 
 
 def _swapped(coordinates: Array, j: int) -> Array:

@@ -141,7 +141,7 @@ class Explanation(Summarised):
         terms, loadings = self.encoder.terms, self.loadings
         coefficients, weights = np.asarray(loadings.coefficients), np.asarray(loadings.term_weights)
         centres = [term.centre for term in terms] @ coefficients
-        constants = self.typical - centres
+        constants = self.shifts - self.offset * self.scales - centres
         constants[abs(constants) <= 1e-9 * (abs(centres) + abs(self.shifts))] = 0
         return [
             formula(terms, *parts)
@@ -152,11 +152,6 @@ class Explanation(Summarised):
     def notations(self) -> list[Notation]:
         """How each coordinate's values are written."""
         return notations(self.encoder.terms, self.junta.directions, self.scales)
-
-    @property
-    def typical(self) -> Array:
-        """The coordinates of a row with median numbers, and with its 0/1 terms at 0."""
-        return self.shifts - self.offset * self.scales
 
     @property
     def held_out(self) -> HeldOutRows:

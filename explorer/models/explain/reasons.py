@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
 _LISTED = 5  # terms for each direction
-_NAME_WIDTH = 40  # characters of a formula
+_NAME_WIDTH = 40  # characters of a formula, unless its first term is longer
 
 
 class Contribution(NamedTuple):
@@ -33,7 +33,8 @@ class Reason(Summarised):
     """What `Explanation.why` returns.
 
     Attributes:
-        coordinates, typical: The row's value of each formula, and that of a typical row.
+        coordinates, typical: The row's value of each formula, and that of a typical row. That
+            one has each number's median, and only the levels that most rows have.
         terms: For each direction, the terms that make up the difference, largest first.
         predicted, answer: Our answer, and the model's. The model's is None if it is not known.
         agrees: Whether they are the same class, or amounts within a tenth of the amounts' spread.
@@ -59,9 +60,12 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
     encoded = dense(found.encoder.encode(row))[0]
     standard = encoded @ found.junta.directions - found.offset
     coordinates = standard * found.scales + found.shifts
+    usual = np.array([term.usual for term in terms], float)  # a number's median is encoded as 0
+    centre = usual @ found.junta.directions - found.offset
+    typical = centre * found.scales + found.shifts
     predicted = found.junta.target.predict(found.junta.link(standard[None]))
     agrees = None if answer is None else bool(target.agrees(answer, predicted)[0])
-    adds = (encoded[:, None] * found.junta.directions * found.scales).T[: found.used]
+    adds = ((encoded - usual)[:, None] * found.junta.directions * found.scales).T[: found.used]
     orders = [np.argsort(-abs(each), kind="stable")[: np.count_nonzero(each)] for each in adds]
     values = [term.centre + term.scale * value for term, value in zip(terms, encoded, strict=True)]
 
@@ -76,31 +80,30 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
         """What term i adds to direction j."""
         term = terms[i]
         name = term.label if term.zone is None else found.encoder.name(term.column)
-        if term.level is None:
+        if term.level is None or term.usual:
             name += f" = {Notation(term.scale, term.zone).text(values[i])}"
         return f"{name} {'adds' if adds[j, i] > 0 else 'takes off'} {number(abs(adds[j, i]), 3)}"
 
     def remark(j: int) -> str:
-        """Our answer with direction j at its typical value, if that differs, or else its effect."""
-        moved = np.where(np.arange(found.k) == j, -found.offset, standard)
+        """Our answer with direction j at its typical value."""
+        moved = np.where(np.arange(found.k) == j, centre, standard)
         other = found.junta.target.predict(found.junta.link(moved[None]))
-        if target.agrees(other, predicted)[0]:
-            return "".join(effect.sentence for effect in found.effects[j : j + 1])
-        return f"At the typical value, the explanation would give {target.quote(other[0])}."
+        still = "still " * (target.quote(other[0]) == target.quote(predicted[0]))
+        return f"At the typical value, the explanation would {still}give {target.quote(other[0])}."
 
     def line(j: int, formula: str, notation: Notation) -> str:
-        short = f" ({shorten(formula, _NAME_WIDTH, placeholder=' …')})" * KINDS[found.kind].readable
+        short = f" ({_shortened(formula)})" * KINDS[found.kind].readable
         start = f"Direction {j + 1}{short} is {notation.text(coordinates[j])}"
         causes = [cause(j, i) for i in orders[j][:_LISTED]]
         if not causes:
             return f"{start}, as is typical."
         causes += [f"{len(orders[j]) - _LISTED:,} more"] * (len(orders[j]) > _LISTED)
-        typical = notation.text(found.typical[j])
-        return f"{start}, against a typical {typical}: {'; '.join(causes)}. {remark(j)}".strip()
+        against = f"against a typical {notation.text(typical[j])}"
+        return f"{start}, {against}: {'; '.join(causes)}. {remark(j)}"
 
     return Reason(
         coordinates=coordinates,
-        typical=found.typical,
+        typical=typical,
         terms=[
             [Contribution(terms[i].label, values[i], each[i]) for i in order]
             for each, order in zip(adds, orders, strict=True)
@@ -111,3 +114,10 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
         sentence=f"{sentence()} {found.new_values(row)}".strip(),
         lines=list(map(line, range(found.used), found.formulas, found.notations)),
     )
+
+
+def _shortened(formula: str) -> str:
+    """Its first terms, each whole."""
+    ends = [sign.start() for sign in re.finditer(" [+−] ", formula)] + [len(formula)]
+    end = max(end for end in ends if end <= max(_NAME_WIDTH, ends[0]))
+    return formula[:end] + " …" * (end < len(formula))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.core.words import listed, percent
+from explorer.core.words import counted, listed, percent
 from explorer.inputs.base import KINDS
 from explorer.models.explain.formulas import READABLE
 from explorer.models.explain.search import MAX_K
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
 Line = tuple[str, str]  # a title, which is empty on a line that goes on from the last, and its text
-_CLASSES, _FEATURES, _PROXIES = 12, 5, 12  # that are listed
+_CLASSES, _FEATURES, _PAIRS, _PROXIES = 12, 5, 3, 12  # that are listed
 _MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
 _RISING = 0.02  # of fidelity: the least gain over the last four directions that is pointed out
@@ -83,6 +83,8 @@ def _directions(found: Explanation) -> list[Line]:
             ("not needed", f"the other {found.k - found.used} added nothing, and are left at zero.")
         )
     pairs = [f"{pair.first + 1} and {pair.second + 1}" for pair in found.interactions]
+    if pairs[_PAIRS:]:
+        pairs[_PAIRS:] = [f"and {counted(len(pairs) - _PAIRS, 'weaker pair')}"]
     if pairs:
         between = f"between directions {'; '.join(pairs)}. What one does depends on the other."
         lines.append(("interactions", between))
