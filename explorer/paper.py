@@ -28,6 +28,8 @@ from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimensio
 from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
+_ROUGH = 0.1  # of an estimate: a larger standard error gets a warning
+
 __all__ = [
     "average",
     "compute_inner_product",
@@ -107,7 +109,10 @@ def surface_area(
     0.4
     """
     algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
-    return _settled("surface area", Oracle(f).finish(algorithm))
+    measured = (oracle := Oracle(f)).finish(algorithm)
+    if 0 <= oracle.lowest < 1:
+        warnings.warn("f was never negative, but an area needs ±1 or booleans.", stacklevel=2)
+    return _settled("surface area", measured)
 
 
 def compute_inner_product(
@@ -274,6 +279,11 @@ def _settled(name: str, measured: operators.Measured) -> float:
         warnings.warn(
             f"The {name} has not settled: it was still growing at the finest scale, so the true "
             f"value is above {measured.value:.3g}. f has noisy labels, or very fine detail.",
+            stacklevel=3,
+        )
+    elif measured.error > _ROUGH * measured.value:
+        warnings.warn(
+            f"The {name} rests on few points near f's boundary, and may be far off. Raise samples.",
             stacklevel=3,
         )
     return measured.value

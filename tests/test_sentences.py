@@ -1,5 +1,7 @@
 """A result's words say what was measured, and no more."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -62,3 +64,40 @@ def test_a_wide_gap_between_the_bounds_promises_nothing():
     assert f"with 2 directions is {sentences.between(result.lower, result.upper, 2)}" in str(result)
     assert "no sign that a better function exists" in sentences.details(result)
     assert sentences.between(0.119, 0.521, 2) == "between 0.11 and 0.53"
+
+
+ROWS = np.random.default_rng(0).normal(size=(1000, 3))
+
+
+def test_points_without_a_sign_are_neither_right_nor_wrong():
+    result = explorer.estimate(lambda X: np.sign(X[:, 0]) * (abs(X[:, 0]) > 1), n=3, k=1, **QUICK)
+    assert (result.sign_agreement, result.baseline_agreement) == pytest.approx((1, 0.5), abs=0.1)
+    assert "of random points where f is not 0, against" in result.sentence
+    pair = explorer.from_model(
+        lambda r: np.digitize(r[:, 0], [-1, 1]), ROWS, positive=2, negative=0
+    )
+    assert "points where the answer is 0 or 2," in explorer.estimate(pair, k=1, **QUICK).sentence
+
+
+def test_a_threshold_far_from_zero_keeps_its_digits():
+    f = explorer.from_model(lambda rows: 101_325 + rows[:, 0], ROWS, threshold=101_325.5)
+    assert "is above 101325.5 on" in explorer.estimate(f, k=1, **QUICK).sentence
+
+
+def test_a_link_of_zeros_and_ones_gets_a_warning():
+    with pytest.warns(UserWarning, match="your links returned only 0 and 1"):
+        explorer.estimate(functions.halfspace(3), k=1, among=[lambda U: 1 * (U[:, 0] > 0)], **QUICK)
+
+
+def test_a_constant_only_seems_enough_while_its_interval_allows_less():
+    count = explorer.count_directions(lambda X: X[:, 0] > 2, n=2, max_k=1, **QUICK)
+    low, _ = count.results[0].baseline_interval
+    assert replace(count, target=low - 0.001).sentence.startswith("0 directions are enough")
+    assert replace(count, target=low + 0.001).sentence.startswith("0 directions seem enough")
+
+
+def test_implicit_intervals_allow_for_a_rare_class_that_few_groups_meet():
+    options = {"n": 6, "k": 1, "method": "implicit", "queries": 20_000}
+    runs = [explorer.estimate(lambda X: X[:, 0] > 2, rng=seed, **options) for seed in range(40)]
+    lows, highs = np.transpose([run.baseline_interval for run in runs])
+    assert np.sum((lows <= 1 - 2 * norm.sf(2)) & (highs >= 1 - 2 * norm.sf(2))) >= 36

@@ -77,14 +77,14 @@ class DirectionCount(Summarised):
         first, enough, places = self.results[0], self.enough, digits(self.results[0])
         level = f"a correlation of {self.level:.{places}f}"
         if self._most < first.ceiling:
-            allows = "allows" if self._measured else "allows at most"
-            level += (
-                f", which is {self.target:.0%} of the {self._most:.{places}f} that noise {allows}"
-            )
+            level += f", which is {self.target:.0%} of the {self._most:.{places}f}"
+            level += " that noise allows at most"
         elif first.ceiling < 1:
             level += f", which is {self.target:.0%} of the ceiling, {first.ceiling:.{places}f}"
         if enough == 0:
-            return f"0 directions are enough: a constant scored {level}, or more. Raise the target."
+            verb = "are" if first.baseline_interval[0] >= self.level else "seem"
+            advice = " Raise the target." if self.target < 1 else ""
+            return f"0 directions {verb} enough: a constant scored {level}, or more.{advice}"
         if enough is None:
             tried = len(self.results)
             return f"None: no k up to {tried} was found to reach {level}. {self._fewer(tried + 1)}"

@@ -46,7 +46,7 @@ class Result(Summarised):
         history: Each checkpoint's own score. It ends with this one.
         correlation, interval: The mean of f × witness on fresh points, and its 95% interval.
         sign_agreement, baseline_agreement: The share of those points where the witness has the
-            sign of f, and where the best constant has. For labels that is how often they agree.
+            sign of f, and where the best constant has. Points at which f is 0 are left out.
         baseline, ceiling: |E f|, which the best constant scores, and E|f|, which nothing passes.
         baseline_interval, ceiling_interval: Their 95% intervals.
         bound: Under `certify`, the `.name` of the bound that gave `upper`, and what it `.assumes`.

@@ -21,6 +21,10 @@ _ZERO_ONE = (
     "f returned only values in [0, 1], and they were taken literally. If they are 0/1 "
     "labels or probabilities, return 2 * f(X) - 1, or booleans."
 )
+_ZERO_ONE_LINK = (
+    "The best of your links returned only 0 and 1, and they were taken literally. If they are "
+    "labels, return −1 and 1, or booleans."
+)
 
 
 def start(
@@ -44,10 +48,17 @@ def start(
             if report.stage == "score":
                 break
             yield results
-        zero_one = 0 <= oracle.lowest < 1 and not metadata(f).is_model
-        return [replace(result, warning=_ZERO_ONE if zero_one else "") for result in results]
+        return [replace(result, warning=_warning(result, oracle.lowest)) for result in results]
 
     return Run(oracle, checkpoints(), options.queries)
+
+
+def _warning(result: Result, lowest: float) -> str:
+    """On values that may have been meant as 0/1 labels. `lowest` is the least that f returned."""
+    if 0 <= lowest < 1 and not metadata(result.function).is_model:
+        return _ZERO_ONE
+    own_links = result.options.witnesses.fixed_k
+    return _ZERO_ONE_LINK if own_links and set(result.link(result.points)) == {0, 1} else ""
 
 
 def followed(

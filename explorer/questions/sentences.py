@@ -48,6 +48,7 @@ def headline(result: Result) -> str:
     It describes the witness. How many directions f itself has is more than a score can show.
     """
     options, constant = result.options, percent(result.baseline_agreement)
+    where = _unless_zero(result)
     if result.ceiling == 0:
         return "f is 0 at every point that was scored."
     if _beats_the_constant(result):
@@ -57,20 +58,20 @@ def headline(result: Result) -> str:
             found = f"The best member found in the class ({name})"
         return (
             f"{found} {_agrees(result)} on {percent(result.sign_agreement)} of random "
-            f"points, against {constant} for the best constant."
+            f"points{where}, against {constant} for the best constant."
         )
     same = f"f has the same {'label' if result.ceiling == 1 else 'sign'}"
     if result.baseline_agreement == 1:
-        return f"{same} at every point that was scored, so a constant agrees with it there."
+        return f"{same} at every point that was scored{where}, so a constant agrees with it there."
     members = f"function of {directions(options.k)}{' in this class' * options.restricted}"
     if result.baseline_agreement >= _MOSTLY:
         return (
-            f"{same} on {constant} of random points, and no {members} was found to do clearly "
-            "better than that constant."
+            f"{same} on {constant} of random points{where}, and no {members} was found to do "
+            "clearly better than that constant."
         )
     return (
         f"No {members} was found to beat a constant, which agrees with f on {constant} of "
-        "random points."
+        f"random points{where}."
     )
 
 
@@ -146,6 +147,13 @@ def _beats_the_constant(result: Result) -> bool:
     """Clearly, or else by fixing most of the constant's errors, which a rare class makes few."""
     halfway = (result.baseline + result.ceiling) / 2
     return result.interval[0] > result.baseline_interval[1] or result.correlation > halfway
+
+
+def _unless_zero(result: Result) -> str:
+    """What follows a share of points. A point at which f is 0 has no sign, and is not counted."""
+    known = metadata(result.function)
+    where = f"the answer is {' or '.join(known.sides)}" if known.is_model else "f is not 0"
+    return "" if result.labels.all() else f" where {where}"
 
 
 def _agrees(result: Result) -> str:

@@ -47,11 +47,13 @@ class Verdict(Summarised):
         return f"{said} {self.estimate.warning}".strip()
 
     def summary(self) -> str:
-        return (
-            f"{self.sentence} {self.reason}\nDiscarded directions can hide at most about "
-            f"{self.hidden:.2f} of the smoothed function's correlation (Lemma 3.2).\n"
-            f"{self.estimate}"
-        )
+        lines = [f"{self.sentence} {self.reason}"]
+        if self.hidden < self.estimate.ceiling:  # or it limits nothing
+            lines.append(
+                f"Discarded directions can hide at most about {self.hidden:.2f} of the smoothed "
+                "function's correlation (Lemma 3.2)."
+            )
+        return "\n".join([*lines, str(self.estimate)])
 
 
 def thresholds(near: float, far: float) -> tuple[float, float]:
@@ -90,6 +92,8 @@ def judge(result: Result, near: float, far: float) -> Verdict:
         )
     else:
         return Verdict("undecided", f"{reason} {_advice(result, bound, far)}", hidden, result)
+    if result.ceiling < 1:
+        evidence += " Distance is (1 − correlation/E|f|)/2, so only f's signs, as ±1, are at 0."
     if options.restricted:
         name = options.witnesses.describe(options.k, None)
         evidence += f" This rejects the class ({name}), and not the number of directions."

@@ -14,6 +14,8 @@ from explorer.tester.spectrum import Spectrum
 
 SHOWN_POINTS = 1500  # scored points that a result keeps, for the plots
 MEAN, CEILING = -2, -1  # the places of f and of |f| among a score's columns, after the fits
+# A group that rests on a few base points meets a rare class no more often than this many points.
+_POINTS_IN_A_GROUP = 40
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
@@ -60,7 +62,10 @@ class RunningScore:
         """An approximate interval for the fit at `index`, or for `MEAN` or `CEILING`."""
         mean = self.means[index]
         variance = self._products[index, index] / self._groups - mean**2
-        return self._student(mean, variance, self._points, risk / 2)
+        low, high = self._student(mean, variance, self._points, risk / 2)
+        points = min(self._points, _POINTS_IN_A_GROUP * self._groups)
+        perfect = self._student(1, 0, points, risk / 2)[0]  # what a score without a miss would show
+        return min(low, perfect), max(high, -perfect)
 
     def distance(self, index: int, risk: float) -> float:
         """An upper bound on a fit's distance from f, which is (1 − E[f·g]/E|f|)/2.
@@ -97,8 +102,8 @@ class RunningScore:
 
     @property
     def agreements(self) -> list[float]:
-        """The share of points where f has the sign of each fit, and then of the best constant."""
-        *shares, positive, negative = (self._agreeing / self._points).tolist()
+        """Where f is not 0, how often it has the sign of each fit, and of the best constant."""
+        *shares, positive, negative = (self._agreeing / (self._agreeing[MEAN:].sum() or 1)).tolist()
         return [*shares, positive if self._sums[MEAN] >= 0 else negative]
 
     @property

@@ -139,3 +139,11 @@ def test_the_loadings_show_what_the_model_reads_and_not_what_goes_with_it():
     figure = explorer.estimate(f, **QUICK).loadings.figure()
     assert figure.layout.yaxis.ticktext == ("twin 7", "texture")
     assert "11 to which no answer was traced" in figure.layout.title.subtitle.text
+
+
+def test_a_tiny_difference_between_columns_is_a_direction_if_the_model_reads_it():
+    a, b, c = np.random.default_rng(0).normal(size=(3, 1000))
+    rows = np.c_[1e7 * a, 1e7 * a + b, c]
+    assert explorer.from_model(lambda r: r[:, 0] > 0, rows).n == 2
+    f = explorer.from_model(lambda r: r[:, 1] - r[:, 0] > 0.5, rows)
+    assert f.n == 3 and explorer.estimate(f, k=1, queries=3000).agreement > 0.97

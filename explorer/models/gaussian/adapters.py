@@ -170,6 +170,8 @@ def from_model(
         return coding.encode(ask(rows))
 
     caveats.warn_of_categories(encoded, own, headings)
+    if caveats.reads_dropped_detail(encoded, space, own):
+        space = Whitened(table, columns.places, exact=True)
     influence, read = (None, None) if image_shape else caveats.influence(encoded, own, values)
     return GaussianModel(
         name=str(name or getattr(model, "__name__", type(model).__name__)),

@@ -73,6 +73,15 @@ def sentences(
     return said + output.caveats()
 
 
+def reads_dropped_detail(f: Callable[[Array], Array], space: Whitened, rows: Array) -> bool:
+    """Whether the model reads a tiny difference between columns, such as an end less a start."""
+    if not space.drops_detail:
+        return False
+    rows = rows[:: len(rows) // _PROBED_ROWS + 1]
+    changes = abs(f(space.to_rows(space.to_gaussian(rows))) - f(rows))
+    return bool((changes > _UPSET).mean() > _OFTEN)
+
+
 def warn_of_categories(f: Callable[[Array], Array], rows: Array, names: Sequence[str]) -> None:
     """A model that matches or truncates a column's values seldom meets them among Gaussian rows."""
     rows = rows[:: len(rows) // _PROBED_ROWS + 1]

@@ -8,6 +8,7 @@ import numpy as np
 from explorer.core import checks
 from explorer.core.checks import Array
 from explorer.core.metadata import HasMetadata
+from explorer.core.notation import Notation
 from explorer.models import answers
 
 _SKEWED = 3  # a deviation this many times a side's own scale means a long tail on the other
@@ -82,8 +83,12 @@ class Quantity:
     above: float
 
     @property
+    def _threshold(self) -> str:
+        return Notation(min(self.below, self.above)).text(self.centre)
+
+    @property
     def sides(self) -> tuple[str, str]:
-        return f"below {self.centre:.4g}", f"above {self.centre:.4g}"
+        return f"below {self._threshold}", f"above {self._threshold}"
 
     @property
     def subject(self) -> str:
@@ -91,7 +96,7 @@ class Quantity:
 
     def caveats(self) -> list[str]:
         return [
-            f"Only the side of {self.centre:.4g} is scored, so the amounts may depend on more "
+            f"Only the side of {self._threshold} is scored, so the amounts may depend on more "
             "directions. explorer.explain fits the amounts."
         ]
 

@@ -11,7 +11,9 @@ from explorer.inputs import tables
 from explorer.inputs.distributions import distributions
 from explorer.inputs.tables import Table
 
-_RANK = 1e-6  # a direction with a smaller share of the top deviation is a repeated column
+# A direction with a smaller share of the top deviation is a repeated column: as a file would round
+# it, or exactly.
+_ROUNDED, _EXACT = 1e-6, 1e-12
 _BLOCK_CELLS = 2**20  # of a table, in memory at once
 _REMEDY = "explorer.explain takes such a table as it is. The Gaussian view needs finite numbers."
 
@@ -43,10 +45,11 @@ def column(table: Table, place: int) -> Array:
 class Whitened:
     """The Gaussian with the mean and covariance of a table's columns at `places`.
 
-    `n` is that covariance's rank. A long table is read a block at a time.
+    `n` is that covariance's rank. If `exact`, it counts differences that could be rounding.
+    A long table is read a block at a time.
     """
 
-    def __init__(self, table: Table, places: Sequence[int]) -> None:
+    def __init__(self, table: Table, places: Sequence[int], exact: bool = False) -> None:
         size = table.shape[0]
         moments = [_moments(column(table, place)) for place in places] if size else [(0, 0)]
         self.mean, deviations = np.array(moments).T
@@ -61,7 +64,8 @@ class Whitened:
             standard = (rows - self.mean) / self._scale / np.sqrt(size - 1)
             root = np.linalg.qr(np.vstack([root, standard]), "r") if start else standard
         _, sizes, axes = np.linalg.svd(root, full_matrices=False)
-        self.n = int((sizes > _RANK * sizes[0]).sum())
+        self.n = int((sizes > (_EXACT if exact else _ROUNDED) * sizes[0]).sum())
+        self.drops_detail = bool((sizes[self.n :] > _EXACT * sizes[0]).any())
         sizes, axes = sizes[: self.n, None], axes[: self.n] * varies
         self.correlations = (sizes * axes).T  # of each column with each coordinate
         self.weights = (axes / sizes).T  # of each standardised column in each coordinate
