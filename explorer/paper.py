@@ -110,7 +110,7 @@ def surface_area(
     """
     algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
     measured = (oracle := Oracle(f)).finish(algorithm)
-    if 0 <= oracle.lowest < 1:
+    if oracle.may_be_zero_one:
         warnings.warn("f was never negative, but an area needs ±1 or booleans.", stacklevel=2)
     return _settled("surface area", measured)
 

@@ -121,6 +121,11 @@ class Oracle:
         """Past the budget, a query is not asked, and its value is NaN."""
         return self._budget - self.queries - self.failed
 
+    @property
+    def may_be_zero_one(self) -> bool:
+        """Whether the values so far look like 0/1 labels or probabilities, and not like signs."""
+        return 0 <= self.lowest < 1
+
     def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
         """Run `algorithm`. This yields its reports, and None after each batch of queries.
 

@@ -88,7 +88,7 @@ def _level(cell: Any) -> str:
 
 
 def _first_known(cells: Array) -> list[Any]:
-    return [*islice((_parsed(cell) for cell in cells.tolist() if not is_missing(cell)), 100)]
+    return [*islice((_parsed(cell) for cell in cells if not is_missing(cell)), 100)]
 
 
 def _parsed(cell: Any) -> Any:

@@ -34,22 +34,24 @@ def read_column(table: Table, index: int, name: str, declared: str | None) -> tu
     if declared == "category" or (declared is None and tables.is_categorical(table, index)):
         return _category(index, column), ""
     if cells.are_text(column) and declared is None:
-        return _read_text(table, index, name)
+        return _read_text(index, column, name)
     with suppress(TypeError, ValueError):
         values = cells.numbers(column, lenient=declared is not None)
         codes = [] if declared else _gap_codes(values)
         listed = " and ".join(f"{code:g}" for code in codes)
         guess = f"In {name!r}, {listed} is a code and no amount; {_instead(name, 'number')}."
-        return _number(table, index, values, codes), guess if codes else ""
+        number = _number(index, column, values, codes)
+        if tables.has_time_zone(table, index):
+            number = replace(number, zone="UTC")
+        return number, guess if codes else ""
     return _category(index, column), ""  # objects of some other type
 
 
-def _read_text(table: Table, index: int, name: str) -> tuple[Column, str]:
-    column = table.column(index)
+def _read_text(index: int, column: Array, name: str) -> tuple[Column, str]:
     spellings = np.array([*{*cells.levels(column)} - {cells.MISSING}], object)
     many = max(FEW_LEVELS, _MOST * len(spellings))
     if np.isfinite(cells.numbers(spellings, lenient=True)).sum() > many:
-        number = _number(table, index, cells.numbers(column, lenient=True), [])
+        number = _number(index, column, cells.numbers(column, lenient=True), [])
         what = "dates" if number.dated else "numbers"
         return number, f"The text in {name!r} is {what}; {_instead(name, 'category')}."
     category = _category(index, column)
@@ -75,15 +77,15 @@ def _category(index: int, column: Array) -> Column:
     rows = dict(zip(texts, range(len(texts)), strict=True))
     numbers = cells.numbers(column[[rows[text] for text in kept]], lenient=True).tolist()
     covered = sum(counts[text] for text in kept) / len(texts)
-    return Column(index, levels=kept, covered=covered, numbers=numbers, majority=_majority(texts))
+    majority = _majority(counts, len(texts))
+    return Column(index, levels=kept, covered=covered, numbers=numbers, majority=majority)
 
 
-def _majority(levels: list[str]) -> str | None:
-    level, count = Counter(levels).most_common(1)[0]
-    return level if 2 * count > len(levels) else None
+def _majority(counts: Counter[str], rows: int) -> str | None:
+    return next((level for level, count in counts.items() if 2 * count > rows), None)
 
 
-def _number(table: Table, index: int, values: Array, codes: list[float]) -> Column:
+def _number(index: int, column: Array, values: Array, codes: list[float]) -> Column:
     special = ~np.isfinite(values) | np.isin(values, codes)
     plain = values[~special]
     marks = cells.levels(np.unique(values[special]))
@@ -95,13 +97,16 @@ def _number(table: Table, index: int, values: Array, codes: list[float]) -> Colu
     scale = cells.robust_scale(plain - centre) if np.ptp(plain) else 0.0
     if not (scale or marks):
         return Column(index)
-    majority = _majority(cells.levels(values)) if 2 * special.sum() > len(values) else None
-    number, column = (
-        Column(index, centre, scale or 1.0, marks, majority=majority),
-        table.column(index),
+    return Column(
+        index,
+        centre,
+        scale or 1.0,
+        marks,
+        spelled=cells.are_text(column),
+        dated=cells.are_times(column),
+        zone=cells.zone(column),
+        majority=_majority(Counter(cells.levels(values[special])), len(values)),
     )
-    zone = "UTC" if tables.has_time_zone(table, index) else cells.zone(column)
-    return replace(number, spelled=cells.are_text(column), dated=cells.are_times(column), zone=zone)
 
 
 def _gap_codes(values: Array) -> list[float]:

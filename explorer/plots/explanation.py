@@ -61,16 +61,20 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
 
 def direction_axis(found: Explanation, direction: int, along: Array, width: int = 40) -> Spec:
     """For the values `along`. Its title has `width` characters of the direction's formula."""
-    title = f"{direction + 1}: {found.formulas[direction]}"
-    title = title if len(title) <= width else f"{title[: width - 1]}…"
-    title = style.literal(title) if KINDS[found.kind].readable else f"direction {direction + 1}"
-    notation = found.notations[direction]
+    title, notation = _direction_title(found, direction, width), found.notations[direction]
     if len(ends := np.unique(along)) != 2:
         return style.axis(title, **ticked(span(along), notation.zone))
     half = (ends[1] - ends[0]) / 2  # a coordinate of two values, such as a level, shows just those
     labels = [notation.text(end if abs(end) > 1e-4 * half else 0, 3) for end in ends]
     wider = [ends[0] - half, ends[1] + half]
     return style.axis(title, range=wider, tickvals=ends, ticktext=labels)
+
+
+def _direction_title(found: Explanation, direction: int, width: int) -> str:
+    if not KINDS[found.kind].readable:
+        return f"direction {direction + 1}"
+    text = f"{direction + 1}: {found.formulas[direction]}"
+    return style.literal(text if len(text) <= width else f"{text[: width - 1]}…")
 
 
 def ticked(ends: list[float], zone: str | None = None) -> Spec:

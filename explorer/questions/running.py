@@ -48,14 +48,14 @@ def start(
             if report.stage == "score":
                 break
             yield results
-        return [replace(result, warning=_warning(result, oracle.lowest)) for result in results]
+        return [replace(result, warning=_warning(result, oracle)) for result in results]
 
     return Run(oracle, checkpoints(), options.queries)
 
 
-def _warning(result: Result, lowest: float) -> str:
-    """On values that may have been meant as 0/1 labels. `lowest` is the least that f returned."""
-    if 0 <= lowest < 1 and not metadata(result.function).is_model:
+def _warning(result: Result, oracle: Oracle) -> str:
+    """On values that may have been meant as 0/1 labels."""
+    if oracle.may_be_zero_one and not metadata(result.function).is_model:
         return _ZERO_ONE
     own_links = result.options.witnesses.fixed_k
     return _ZERO_ONE_LINK if own_links and set(result.link(result.points)) == {0, 1} else ""

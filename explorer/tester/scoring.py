@@ -14,7 +14,8 @@ from explorer.tester.spectrum import Spectrum
 
 SHOWN_POINTS = 1500  # scored points that a result keeps, for the plots
 MEAN, CEILING = -2, -1  # the places of f and of |f| among a score's columns, after the fits
-# A group that rests on a few base points meets a rare class no more often than this many points.
+# What a group on a few base points is worth, at most, as evidence against a rare class. This is
+# empirical: more narrows an interval near ±1, and misses the truth more often.
 _POINTS_IN_A_GROUP = 40
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]

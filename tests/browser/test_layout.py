@@ -17,11 +17,9 @@ X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=["a", "
 explorer.Explorer(lambda rows: 2 * rows["a"] > rows["b"] * rows["m" * 40], X, queries=5000)
 """
 FAR_FROM_ZERO = """import explorer, numpy as np, pandas as pd
-a, b = np.random.default_rng(0).normal(size=(2, 600))
-start = pd.Timestamp("2024-03-10")
-X = pd.DataFrame({"day": start + pd.to_timedelta(a, "D"), "clock": 1.7e9 + b})
-model = lambda rows: 1e6 + (rows.day - start) / pd.Timedelta("1D") * (rows.clock - 1.7e9)
-explorer.Explorer(model, X, k=2, queries=2000)
+X = pd.DataFrame(np.random.default_rng(0).normal([19792, 1.7e9], size=(600, 2)), columns=["a", "b"])
+f = lambda rows: 1e6 + (rows.a - pd.Timestamp("2024-03-10")) / pd.Timedelta("1D") * (rows.b - 1.7e9)
+explorer.Explorer(f, X.assign(a=pd.to_datetime(X.a, unit="D")), k=2, queries=2000)
 """
 
 # What is wrong with the layout, as a list of sentences.
@@ -67,8 +65,7 @@ FAULTS = """async root => {
         if (label.scrollWidth > label.clientWidth) faults.push(`${label.textContent} is cut off`);
     const bottom = Math.max(...all('.junta-panel').map(panel => box(panel).bottom));
     if (box(root).right > innerWidth || box(root).bottom > innerHeight) faults.push('overflows');
-    const scrolled = root.closest('.jp-WindowedPanel-outer')?.scrollTop ?? 0;
-    if (bottom + scrolled < 0.88 * innerHeight) faults.push('leaves the window empty');
+    if (bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
     all('.junta-grid, .junta-controls, .junta-rest').forEach(scroller => scroller.scrollTop = 0);
     return faults;
 }"""

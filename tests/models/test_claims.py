@@ -92,6 +92,11 @@ def test_why_tells_large_numbers_apart():
     assert float(here) - float(typical) == pytest.approx(100 * X.a.max(), rel=0.1)
 
 
+def test_a_window_peaks_inside_and_not_at_its_edge():
+    found = explorer.explain(lambda r: (r.a > 0) & (r.a < 2), X, k=1, queries=3000)
+    assert 0.3 < float(re.search(r"True up to about (\S+),", found.effects[0].sentence)[1]) < 1.7
+
+
 def test_heavy_tails_are_refused_for_classes():
     with pytest.raises(ValueError, match="heavy_tails=True is for amounts"):
         explorer.explain(lambda r: r.a > 0, X, heavy_tails=True, queries=100)

@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import find_peaks, peak_widths
+import scipy  # which loads its slow `signal` on first use
 
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
@@ -93,8 +93,8 @@ def _turns(grid: Array, curve: Array) -> list[tuple[float, bool]]:
     """Where a curve turns, in order, and whether each turn is a peak. Its ends rest on few rows."""
     grid, curve, turns = grid[1:-1], curve[1:-1], []
     for peak, signed in ((True, curve), (False, -curve)):
-        places = find_peaks(signed, prominence=_TURN * curve.std())[0]
-        plateaus = peak_widths(signed, places, _PLATEAU)[2:]
+        places = scipy.signal.find_peaks(signed, prominence=_TURN * curve.std())[0]
+        plateaus = scipy.signal.peak_widths(signed, places, _PLATEAU)[2:]
         middles = np.interp(plateaus, np.arange(len(grid)), grid).mean(axis=0)
         turns += [(middle, peak) for middle in middles.tolist()]
     return sorted(turns)

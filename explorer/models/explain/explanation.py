@@ -184,7 +184,7 @@ class Explanation(Summarised):
     def predict(self, rows: Any) -> Array:
         """The model's own labels or amounts for `rows`, from their coordinates alone.
 
-        A level or a gap that the fit never met counts as a typical value, with a warning.
+        A gap that the fit never met counts as the median, and a new level as none. Both warn.
         """
         scores = self.junta.link(self._coordinates(rows))
         return self.target.decode(self.junta.target.predict(scores))
@@ -249,7 +249,7 @@ class Explanation(Summarised):
             return ""
         return (
             f"A value of {listed(names, 5)} is missing, infinite or a new level. "
-            "The fit met none like it, so it counts as a typical value."
+            "The fit met none like it, so it counts as the median, or as none of the levels."
         )
 
     def _coordinates(self, rows: Any) -> Array:

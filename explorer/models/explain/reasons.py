@@ -65,16 +65,10 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
     typical = centre * found.scales + found.shifts
     predicted = found.junta.target.predict(found.junta.link(standard[None]))
     agrees = None if answer is None else bool(target.agrees(answer, predicted)[0])
+    ours, theirs = target.quote(predicted[0]), None if answer is None else target.quote(answer[0])
     adds = ((encoded - usual)[:, None] * found.junta.directions * found.scales).T[: found.used]
     orders = [np.argsort(-abs(each), kind="stable")[: np.count_nonzero(each)] for each in adds]
     values = [term.centre + term.scale * value for term, value in zip(terms, encoded, strict=True)]
-
-    def sentence() -> str:
-        ours = f"The explanation gives {target.quote(predicted[0])} for this row"
-        if answer is None:
-            return f"{ours}. The model's own answer is not known."
-        verdict = "They agree" if agrees else "They differ"
-        return f"{ours}, and the model {target.quote(answer[0])}. {verdict}."
 
     def cause(j: int, i: int) -> str:
         """What term i adds to direction j."""
@@ -87,17 +81,18 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
     def remark(j: int) -> str:
         """Our answer with direction j at its typical value."""
         moved = np.where(np.arange(found.k) == j, centre, standard)
-        other = found.junta.target.predict(found.junta.link(moved[None]))
-        still = "still " * (target.quote(other[0]) == target.quote(predicted[0]))
-        return f"At the typical value, the explanation would {still}give {target.quote(other[0])}."
+        other = target.quote(found.junta.target.predict(found.junta.link(moved[None]))[0])
+        gives = "still give" if other == ours else "give"
+        return f"At the typical value, the explanation would {gives} {other}."
 
     def line(j: int, formula: str, notation: Notation) -> str:
-        short = f" ({_shortened(formula)})" * KINDS[found.kind].readable
+        short = f" ({_shortened(formula)})" if KINDS[found.kind].readable else ""
         start = f"Direction {j + 1}{short} is {notation.text(coordinates[j])}"
         causes = [cause(j, i) for i in orders[j][:_LISTED]]
         if not causes:
             return f"{start}, as is typical."
-        causes += [f"{len(orders[j]) - _LISTED:,} more"] * (len(orders[j]) > _LISTED)
+        if unlisted := len(orders[j]) - len(causes):
+            causes.append(f"{unlisted:,} more")
         against = f"against a typical {notation.text(typical[j])}"
         return f"{start}, {against}: {'; '.join(causes)}. {remark(j)}"
 
@@ -111,9 +106,16 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
         predicted=target.decode(predicted).tolist()[0],
         answer=None if answer is None else target.decode(answer).tolist()[0],
         agrees=agrees,
-        sentence=f"{sentence()} {found.new_values(row)}".strip(),
+        sentence=f"{_compared(ours, theirs, agrees)} {found.new_values(row)}".strip(),
         lines=list(map(line, range(found.used), found.formulas, found.notations)),
     )
+
+
+def _compared(ours: str, theirs: str | None, agrees: bool | None) -> str:
+    said = f"The explanation gives {ours} for this row"
+    if theirs is None:
+        return f"{said}. The model's own answer is not known."
+    return f"{said}, and the model {theirs}. They {'agree' if agrees else 'differ'}."
 
 
 def _shortened(formula: str) -> str:
