@@ -2,6 +2,7 @@
 
 from explorer.functions.catalogue import (
     ball,
+    bowl,
     coin_flips,
     decoy,
     drawn,
@@ -9,23 +10,31 @@ from explorer.functions.catalogue import (
     intersection,
     majority,
     parity,
+    product,
     slab,
     stripes,
+    trained_network,
     truth_table,
+    waves,
 )
-from explorer.functions.own import from_link
+from explorer.functions.own import from_formula, from_link
 
 __all__ = [
     "ball",
+    "bowl",
     "coin_flips",
     "decoy",
     "drawn",
+    "from_formula",
     "from_link",
     "halfspace",
     "intersection",
     "majority",
     "parity",
+    "product",
     "slab",
     "stripes",
+    "trained_network",
     "truth_table",
+    "waves",
 ]

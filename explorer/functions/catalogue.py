@@ -12,9 +12,11 @@ from scipy.stats import chi2
 
 from explorer.core import checks
 from explorer.core.checks import Array, Seed
+from explorer.core.words import counted
 from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import hashed
-from explorer.functions.planted import MOST_HIDDEN, Planted, Radial
+from explorer.functions.planted import MOST_HIDDEN, Planted, Radial, squared_length
+from explorer.functions.trained import MOST_STEPS, Trained
 
 Builder = TypeVar("Builder", bound=Callable[..., Planted])
 
@@ -257,7 +259,8 @@ def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
     def known(k: int, among: Any) -> float | None:
         return 0.55 if among in (None, "halfspace", "intersection") else None
 
-    return Planted("Decoy", link, 2, n, rng, known, ceiling=0.55)
+    share = 0.55**2 / (0.55**2 + 0.45**2)
+    return Planted("Decoy", link, 2, n, rng, known, ceiling=0.55, shares=lambda k: share)
 
 
 @register("Ball (no junta)", k=2)
@@ -312,3 +315,77 @@ def drawn(n: int = 100, *, drawing: str = BLANK, rng: Seed = 0) -> Planted:
     <Your drawing in 10 dimensions>
     """
     return Planted("Your drawing", Drawing.from_text(drawing), 2, n, rng)
+
+
+@register("Product", k=2)
+def product(n: int = 100, *, rng: Seed = 0) -> Planted:
+    """A saddle: the amount u·v, on two hidden directions u and v.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.product(n=10).optimum(1).value
+    0.5
+    """
+    return Planted("Product", lambda u: u.prod(1), 2, n, rng, middle=None, shares=lambda k: 0.5)
+
+
+@register("Waves", k=3, controls=_HIDDEN)
+def waves(n: int = 100, *, k: int = 3, rng: Seed = 0) -> Planted:
+    """A sum of ever weaker effects: sin(2u) + sin(2v)/2 + sin(2w)/3, and so on.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.waves(n=10)
+    <Sum of 3 waves in 10 dimensions>
+    """
+    count = _count(k)
+    heights = 1 / np.arange(1, count + 1)
+
+    def link(u: Array) -> Array:
+        return np.sin(2 * u) @ heights
+
+    def shares(k: int) -> float:
+        return float(np.sum(heights[:k] ** 2) / np.sum(heights**2))
+
+    name = f"Sum of {counted(count, 'wave')}"
+    return Planted(name, link, count, n, rng, middle=None, shares=shares)
+
+
+@register("Bowl (no junta)", k=2)
+def bowl(n: int = 100, *, rng: Seed = 0) -> Planted:
+    """The squared distance from the origin. Any k directions explain k/n of its variance.
+
+    Returns:
+        A test function of `n` inputs, on hidden directions that `rng` draws.
+
+    >>> explorer.functions.bowl(n=10).optimum(2).value
+    0.2
+    """
+
+    def link(u: Array) -> Array:
+        return squared_length(u[:, 0], n)
+
+    return Radial("Bowl", link, 1, n, rng, junta=False, middle=None, shares=lambda k: k / n)
+
+
+@register("Trained network", k=2)
+def trained_network(n: int = 100, *, steps: int = 300, rng: Seed = 0) -> Planted:
+    """The logit of a small network, as it learns a checkerboard from noisy labels.
+
+    It has 64 ReLUs, reads at most 30 directions, and takes `steps` steps of Adam on 2,000 labels
+    of sign(u·v), of which a tenth are flipped. Its `.plane` is that of u and v.
+
+    Returns:
+        A test function of `n` inputs. `.train_accuracy` is on the labels that it learns from, and
+        `.test_accuracy` on fresh, clean ones.
+
+    >>> explorer.functions.trained_network(n=10, steps=100)
+    <Network after 100 steps in 10 dimensions>
+    """
+    return Trained(n, checks.whole("steps", steps, 0, MOST_STEPS), checks.seed(rng))
+
+
+for _name in ("product", "waves", "bowl", "trained_network"):  # the app takes no amounts yet
+    del CATALOGUE[_name]

@@ -118,3 +118,10 @@ def test_no_truth_table_is_a_majority_in_disguise():
     for seed in range(60):
         f = functions.truth_table(3, rng=seed)
         assert f(corners @ f.directions.T).tolist() not in majorities
+
+
+def test_boundary_noise_reaches_its_rate_where_a_class_is_rare():
+    clean = functions.intersection(8)
+    for rate in (0.4, 0.5):
+        flipped = clean(POINTS) != clean.with_noise(rate, "boundary")(POINTS)
+        assert flipped.mean() == pytest.approx(rate, abs=0.01)
