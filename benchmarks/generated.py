@@ -7,8 +7,8 @@ from scipy.special import ndtri
 
 import explorer
 from explorer.functions.noise import hashed
+from explorer.tester.methods import METHODS
 from explorer.tester.operators import AREA_PER_S
-from explorer.tester.options import DEFAULT_QUERIES, MIN_QUERIES
 
 CLASSES = ("any", "s", "surface_area", "halfspace", "intersection", "list", "family")
 
@@ -91,8 +91,10 @@ def class_of(kind, height, level, k, rng):
 
 def run_options(rng, share):
     method = "explicit" if rng.random() < 0.6 else "implicit"
-    full = share * DEFAULT_QUERIES[method]
-    queries = full if rng.random() < 0.35 else log_uniform(rng, MIN_QUERIES[method], full)
+    full = share * METHODS[method].queries
+    queries = (
+        full if rng.random() < 0.35 else log_uniform(rng, METHODS[method].fewest_queries, full)
+    )
     options = {"method": method, "queries": int(queries), "polish": bool(rng.random() < 0.9)}
     if rng.random() < 0.25:
         options["t"] = log_uniform(rng, 0.001, 1)

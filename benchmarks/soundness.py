@@ -6,7 +6,7 @@ from typing import NamedTuple
 from generated import CLASSES, Case, case
 
 import explorer
-from explorer.tester.options import DEFAULT_QUERIES
+from explorer.tester.methods import METHODS
 
 RUNS = 1000
 
@@ -55,7 +55,7 @@ def row(name, outcomes):
 def rows():
     outcomes = [outcome(case(seed)) for seed in range(RUNS)]
     yield row("All", outcomes)
-    for method, default in DEFAULT_QUERIES.items():
+    for method, default in ((name, each.queries) for name, each in METHODS.items()):
         runs, name = [o for o in outcomes if o.method == method], method.capitalize()
         yield row(name, runs)
         yield row(f"{name}, default budget", [o for o in runs if o.queries == default])

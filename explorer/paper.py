@@ -7,27 +7,30 @@ where they depart from the paper.
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Unpack
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.core import checks
 from explorer.core.checks import Array, Function, Seed
-from explorer.core.oracle import Oracle
+from explorer.core.oracle import Algorithm, Oracle, T
+from explorer.core.reading import Reading
 from explorer.learning.frames import orthonormal
-from explorer.questions.keywords import SharedOptions, with_options
-from explorer.questions.reports import results_of
-from explorer.questions.result import Result
+from explorer.questions.api import options_of
+from explorer.questions.options import dimension
+from explorer.questions.result import Result, results_of
 from explorer.tester import operators, projection
 from explorer.tester.classes import epsilon_net
 from explorer.tester.classes.epsilon_net import Parameters
 from explorer.tester.goals import BEST
 from explorer.tester.implicit import Implicit
-from explorer.tester.options import DEFAULT_T, MAX_K, T_RANGE, Options, dimension
+from explorer.tester.methods import IMPLICIT
+from explorer.tester.options import MAX_K, T_RANGE
 from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
+_PILOT = 1000  # extra queries, which show whether f gives labels
 _ROUGH = 0.1  # of an estimate: a larger standard error gets a warning
 
 __all__ = [
@@ -56,9 +59,9 @@ def noise_operator(
     >>> explorer.paper.noise_operator(f, [[3, 0], [-3, 0]], t=0.1)
     array([ 1., -1.])
     """
-    t = checks.number("t", t, 0, np.inf)
-    algorithm = operators.noise_operator(_rows(f, points), t, _count(samples), _generator(rng))
-    return Oracle(f).finish(algorithm)
+    t, points = checks.number("t", t, 0, np.inf), _rows(f, points)
+    algorithm = operators.noise_operator(points, t, _count(samples), _generator(rng))
+    return _run(f, points.shape[1], algorithm)
 
 
 def average(
@@ -77,7 +80,7 @@ def average(
     """
     points = _rows(f, points)
     frame = _frame(subspace, points.shape[1])
-    return Oracle(f).finish(operators.average(points, frame, _count(samples), _generator(rng)))
+    return _run(f, len(frame), operators.average(points, frame, _count(samples), _generator(rng)))
 
 
 def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng: Seed = 0) -> float:
@@ -91,8 +94,9 @@ def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng:
     >>> round(explorer.paper.smoothness(lambda X: X[:, 0] > 0, n=1), 1)  # 2√2/π
     0.9
     """
-    algorithm = operators.smoothness(dimension(f, n), _count(samples), 64, _generator(rng))
-    return _settled("smoothness", Oracle(f).finish(algorithm))
+    n = dimension(f, n)
+    algorithm = operators.smoothness(n, _count(samples), 64, _generator(rng))
+    return _settled("smoothness", _run(f, n, algorithm))
 
 
 def surface_area(
@@ -108,10 +112,13 @@ def surface_area(
     >>> round(explorer.paper.surface_area(lambda X: X[:, 0] > 0, n=1), 1)  # 1/√(2π)
     0.4
     """
-    algorithm = operators.surface_area(dimension(f, n), _count(samples), _generator(rng))
-    measured = (oracle := Oracle(f)).finish(algorithm)
-    if oracle.may_be_zero_one:
-        warnings.warn("f was never negative, but an area needs ±1 or booleans.", stacklevel=2)
+    n = dimension(f, n)
+    if not (reading := _reading(f, n)).labels:
+        raise ValueError(
+            "f gives amounts, but a surface area needs labels. Compare f with a level."
+        )
+    algorithm = operators.surface_area(n, _count(samples), _generator(rng))
+    measured = Oracle(f).finish(reading.applied(algorithm))
     return _settled("surface area", measured)
 
 
@@ -127,10 +134,11 @@ def compute_inner_product(
     >>> explorer.paper.compute_inner_product(f, [[0, 0]], t=0.2).round(1)
     array([[1.3]])
     """
+    anchors = _rows(f, anchors)
     algorithm = projection.inner_products(
-        _rows(f, anchors), _time(t), _count(samples), _eta(eta), _generator(rng)
+        anchors, _time(t), _count(samples), _eta(eta), _generator(rng)
     )
-    return Oracle(f).finish(algorithm)
+    return _run(f, anchors.shape[1], algorithm)
 
 
 def project_on_gradient(
@@ -157,7 +165,7 @@ def project_on_gradient(
     algorithm = projection.projections(
         anchors, points, _time(t), _count(samples) // 2, _eta(eta), _generator(rng)
     )
-    return Oracle(f).finish(algorithm).mean(axis=0)
+    return _run(f, anchors.shape[1], algorithm).mean(axis=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -183,7 +191,7 @@ def implicit_projection(
     f: Function,
     *,
     n: int | None = None,
-    t: float = DEFAULT_T["implicit"],
+    t: float = IMPLICIT.longest_t,
     anchors: int = 64,
     samples: int = 4000,
     rng: Seed = 0,
@@ -198,16 +206,16 @@ def implicit_projection(
     """
     n, t, count = dimension(f, n), _time(t), checks.whole("anchors", anchors, 12, 1000)
     figure_1 = projection.ImplicitProjection(n, count, t, spectrum_size(n, MAX_K), _generator(rng))
-    spectrum = Oracle(f).finish(figure_1.refine(batches=16, pairs=_count(samples) // 16))
+    spectrum = _run(f, n, figure_1.refine(batches=16, pairs=_count(samples) // 16))
     return Projection(figure_1.anchors, t, spectrum)
 
 
-@with_options("n", "t", "method", "certify", "tolerance", "executor")
-def hypothesis_test(f: Function, projected: Projection, **options: Unpack[SharedOptions]) -> Result:
+def hypothesis_test(f: Function, projected: Projection, **options: Any) -> Result:
     """The best correlation with a class, within the span of `projected` (Theorems 1.3 and 4.3).
 
     Args:
         f, projected: A function, and what `implicit_projection` returned for it.
+        options: `k`, `queries`, `rng` and the class, as for `estimate`.
 
     Returns:
         A `Result`, as from `estimate(f, method="implicit")`.
@@ -218,12 +226,14 @@ def hypothesis_test(f: Function, projected: Projection, **options: Unpack[Shared
     True
     """
     count, n = projected.anchors.shape
-    fixed: Any = {"n": n, "t": projected.t, "method": "implicit"}
-    checked, oracle = Options.checked(f, **fixed, **options), Oracle(f)  # type: ignore[misc]
+    checked = options_of(f, n=n, t=projected.t, method=IMPLICIT.name, **options)
     if checked.certify:
         raise ValueError("hypothesis_test has no upper bound. Use estimate(method='implicit').")
-    test = Implicit(checked, BEST, count).hypothesis_test(projected.anchors, projected._spectrum)
-    return results_of(oracle.finish(test), f, checked, oracle.queries, [])[0]
+    reading, oracle = _reading(f, n, checked.restricted), Oracle(f, options.get("executor"))
+    spectrum = projected._spectrum.scaled(1 / (reading.scale or 1))
+    test = Implicit(replace(checked, reading=reading), BEST, count)
+    report = oracle.finish(reading.applied(test.hypothesis_test(projected.anchors, spectrum)))
+    return results_of(report, f, checked, oracle.queries, [])[0]
 
 
 class NetWinner(NamedTuple):
@@ -253,10 +263,9 @@ def net_search(
         frame.shape[1], checks.number("epsilon", epsilon, 1e-6, 1)
     )
     epsilon_net.refuse_if_large(size)
-    generator, oracle = _generator(rng), Oracle(f)
-    picked, scored = (oracle.finish(sample(frame, _count(samples), generator)) for _ in range(2))
-    winner = epsilon_net.best_in_halfspace_net(*picked, epsilon)
-    correlation = float((winner(scored[0]) * scored[1]).mean())
+    points, values = _run(f, len(frame), sample(frame, 2 * _count(samples), _generator(rng)))
+    winner = epsilon_net.best_in_halfspace_net(points[::2], values[::2], epsilon)
+    correlation = float((winner(points[1::2]) * values[1::2]).mean())
     return NetWinner(correlation, frame @ winner.normals[:, 0], float(winner.thresholds[0]), size)
 
 
@@ -272,6 +281,17 @@ def parameters(*, k: int, s: float, epsilon: float) -> Parameters:
     k = checks.whole("k", k, 1, np.inf)
     s, epsilon = checks.number("s", s, 0.1, 1e6), checks.number("epsilon", epsilon, 1e-9, 1)
     return epsilon_net.proof_parameters(k, s, epsilon)
+
+
+def _reading(f: Function, n: int, literally: bool = False) -> Reading:
+    values = Oracle(f).finish(sample(np.zeros((n, 1)), _PILOT, _generator(0)))[1]
+    return Reading(values, literally)
+
+
+def _run(f: Function, n: int, algorithm: Algorithm[T]) -> T:
+    """`algorithm` sees labels as ±1, and amounts as they are. Zeros alone are taken as amounts."""
+    reading = _reading(f, n)
+    return Oracle(f).finish(reading.applied(algorithm) if reading.two_labels else algorithm)
 
 
 def _settled(name: str, measured: operators.Measured) -> float:

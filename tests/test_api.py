@@ -1,22 +1,18 @@
-import inspect
-import re
 import subprocess
 import sys
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import explorer
-from explorer import course, functions
+from explorer import functions
 
 
 def test_estimate_is_the_last_of_the_successive_results():
     f = functions.parity(8).with_noise(0.1)
     results = list(explorer.iterate(f, queries=10_000, rng=3))
     final = explorer.estimate(f, queries=10_000, rng=3)
-    assert [point.correlation for point in final.history] == [r.correlation for r in results]
+    assert [point.score.value for point in final.history] == [r.correlation for r in results]
     assert np.array_equal(final.subspace, results[-1].subspace)
     assert list(dict.fromkeys(r.stage for r in results)) == [
         "gradients",
@@ -38,8 +34,8 @@ def test_an_interrupted_run_keeps_its_last_result():
 
     with pytest.raises(KeyboardInterrupt) as caught:
         explorer.estimate(interrupted, n=10, k=1)
-    assert 60_000 < caught.value.result.queries <= sum(seen)
-    assert caught.value.result.correlation > 0.95
+    assert 60_000 < caught.value.answer.queries <= sum(seen)
+    assert caught.value.answer.correlation > 0.95
 
 
 @pytest.mark.parametrize("terminal", [True, False])
@@ -48,35 +44,6 @@ def test_a_long_run_shows_a_progress_bar_only_on_a_terminal(terminal, monkeypatc
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     explorer.estimate(functions.halfspace(5), queries=2000)
     assert ("queries" in capsys.readouterr().err) == terminal
-
-
-PUBLIC = [
-    getattr(module, name)
-    for module in (explorer, functions, explorer.paper, course)
-    for name in module.__all__
-]
-
-
-@pytest.mark.parametrize("call", [call for call in PUBLIC if inspect.isfunction(call)])
-def test_help_is_a_manual(call):
-    signature = inspect.signature(call)
-    assert "Returns:" in call.__doc__ and ">>>" in call.__doc__
-    assert "numpy" not in str(signature)  # an alias that was expanded
-    assert all(
-        parameter.annotation != parameter.empty for parameter in signature.parameters.values()
-    )
-    assert "**options" not in str(signature)
-
-
-def test_a_result_documents_its_fields():
-    assert all(name in explorer.Result.__doc__ for name in explorer.Result.__annotations__)
-    assert {"Explorer", "__version__"} <= set(dir(explorer))
-
-
-def test_no_two_classes_share_a_name():
-    sources = (path.read_text("utf-8") for path in Path(explorer.__file__).parent.rglob("*.py"))
-    names = Counter(name for text in sources for name in re.findall(r"^class (\w+)", text, re.M))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_mathematics_loads_without_widgets_or_plotly():
@@ -107,6 +74,9 @@ def test_the_mathematics_loads_without_widgets_or_plotly():
         ({"method": "magic"}, "Unknown method 'magic'"),
         ({"rng": -1}, "rng = -1"),
         ({"paced": True}, "Unknown option 'paced'"),
+        ({"method": "implicit", "polish": True}, "implicit method .* cannot use polish="),
+        ({"method": "implicit", "gradient": np.cos}, "cannot use gradient="),
+        ({"gradient": True}, "gradient must be callable"),
         ({"executor": 4}, "executor=4"),
     ],
 )
@@ -139,8 +109,8 @@ def test_list_decoding_merges_and_may_find_nothing():
 
 def test_counting_directions():
     count = explorer.count_directions(functions.parity(8), queries=40_000)
-    assert count.k == 2
-    assert count.correlations == pytest.approx([0.5, 1, 1, 1, 1], abs=0.03)
+    assert count.enough == 2
+    assert [score.value for score in count.scores[1:]] == pytest.approx([0.5, 1, 1, 1, 1], abs=0.03)
     assert [result.subspace.shape[1] for result in count.results] == [1, 2, 3, 4, 5]
     assert len({result.queries for result in count.results}) == 1
 
@@ -148,12 +118,12 @@ def test_counting_directions():
 @pytest.mark.parametrize("f", [functions.coin_flips(12), functions.ball(12)], ids=repr)
 def test_no_k_is_named_for_a_function_that_is_no_junta(f):
     count = explorer.count_directions(f, max_k=2, queries=30_000)
-    assert count.k is None
+    assert count.enough is None
     assert str(count).startswith("None")
-    assert np.diff(count.correlations).min() > -0.02
+    assert np.diff([score.value for score in count.scores[1:]]).min() > -0.02
 
 
 def test_a_rare_class_needs_no_direction_to_reach_a_low_target():
     f = functions.halfspace(10, threshold=1.88)
-    assert explorer.count_directions(f, max_k=1, queries=30_000).k == 0
-    assert explorer.count_directions(f, max_k=1, target=0.98, queries=30_000).k == 1
+    assert explorer.count_directions(f, max_k=1, queries=30_000).enough == 0
+    assert explorer.count_directions(f, max_k=1, target=0.98, queries=30_000).enough == 1

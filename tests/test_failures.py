@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import explorer
+from explorer.questions.api import options_of
 from explorer.questions.running import start
-from explorer.tester.options import Options
 
 SMALL = {"n": 5, "queries": 6000}
 
@@ -36,7 +36,7 @@ def failing(after, fault, times=np.inf):
 @pytest.mark.parametrize("fault", [OSError("offline"), None])
 def test_the_next_step_repeats_a_failed_call(fault):
     f = failing(3000, fault, times=2)
-    run, raised = start(f, Options.checked(f, k=1, **SMALL), paced=True), 0
+    run, raised = start(f, options_of(f, k=1, **SMALL), paced=True), 0
     while not run.done:
         try:
             run.step()

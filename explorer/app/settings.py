@@ -13,7 +13,8 @@ from explorer.functions.noise import NOISE_MODELS
 from explorer.questions.registry import QUESTIONS
 from explorer.questions.verdict import thresholds
 from explorer.tester.classes import NAMED, Juntas
-from explorer.tester.options import DEFAULT_QUERIES, DEFAULT_T, MAX_K, T_RANGE
+from explorer.tester.methods import EXPLICIT, METHODS
+from explorer.tester.options import MAX_K, T_RANGE
 
 Values: TypeAlias = Mapping[str, Any]
 
@@ -206,14 +207,14 @@ SETTINGS: dict[str, Setting] = {
     "t": Setting(
         "Smoothing t",
         "How far f is smoothed. Higher gives calmer gradients, but less detail.",
-        DEFAULT_T["explicit"],
+        EXPLICIT.longest_t,
         *T_RANGE,
         stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
     ),
     "queries": Setting(
         "Budget",
         "How many queries of f the run may make.",
-        DEFAULT_QUERIES["explicit"],
+        EXPLICIT.queries,
         1000,
         20_000_000,
         stops=tuple(m * 10**e for e in range(3, 8) for m in (1, 2, 5))[:-1],
@@ -337,10 +338,10 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
     if "halfspaces" in changes and moved & {"function", "halfspaces"}:
         suited["k"] = new["halfspaces"]
     if moved & {"function", "method"}:
-        fine = entry is not None and entry.t != DEFAULT_T["explicit"]
-        suited["t"] = entry.t if entry and fine else DEFAULT_T[new["method"]]
+        fine = entry is not None and entry.t != EXPLICIT.longest_t
+        suited["t"] = entry.t if entry and fine else METHODS[new["method"]].longest_t
     if "method" in moved:
-        suited["queries"] = DEFAULT_QUERIES[new["method"]]
+        suited["queries"] = METHODS[new["method"]].queries
     if new["near"] >= new["far"]:  # the one that moved pushes the other along
         pushed = {"far": new["near"] + 0.01} if "near" in moved else {"near": new["far"] - 0.01}
         suited |= checked(pushed, SETTINGS)

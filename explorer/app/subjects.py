@@ -22,9 +22,11 @@ from explorer.models.explain.explainer import Explainer
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.search import MAX_K
 from explorer.questions import running, sentences
+from explorer.questions.api import options_of
+from explorer.questions.options import dimension
 from explorer.questions.registry import QUESTIONS
 from explorer.questions.result import Result
-from explorer.tester.options import Options, dimension
+from explorer.tester.methods import METHODS
 
 _AUTO = "auto"  # leaves the choice to `explain`
 _KEYWORDS = {"k": "k", "queries": "queries", "seed": "rng"}  # of `explain`, for each setting
@@ -79,14 +81,14 @@ class FunctionSubject:
 
     def start(self, values: Values) -> Run[list[Result]]:
         f = arguments.function_of(values, self.given.f)
-        options = Options.checked(f, n=values["n"], **arguments.run_options(values))
+        options = options_of(f, n=values["n"], **arguments.run_options(values))
         goal = QUESTIONS[values["question"]].goal
         return running.start(f, options, goal, paced=self.given.f is not None)
 
     def scene(self, session: Session, values: Values) -> Scene:
         question, model = QUESTIONS[values["question"]], metadata(self.given.f)
         names = list(question.panels)
-        if model.is_model and values["method"] == "explicit":
+        if model.is_model and METHODS[values["method"]].finds_directions:
             names = [model.panel if name == "loadings" else name for name in question.model_panels]
         scene = Scene(session, values, names, ["Querying the function…"], dict(values))
         if not isinstance(results := session.latest, list):
@@ -104,8 +106,7 @@ class FunctionSubject:
                 f"On your own rows, the witness agrees with the model on {percent(agreement)}."
             )
         headline = question.headline(answer, result)
-        warning = "" if result.warning in headline else result.warning  # a verdict carries it
-        scene.words = [headline, " ".join(filter(None, [*facts, *result.caveats, warning]))]
+        scene.words = [headline, " ".join(filter(None, [*facts, *result.caveats]))]
         return scene
 
     def to_python(self, values: Values, key: str) -> str:

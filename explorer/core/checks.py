@@ -13,7 +13,6 @@ Link: TypeAlias = Callable[[Array], Array]
 Seed: TypeAlias = int | np.random.Generator | None
 
 MAX_N = 100_000
-_ROUNDING = 1e-6  # how far past ±1 a float32 computation may land
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
@@ -51,35 +50,38 @@ def points(rows: Any, columns: int) -> Array:
 
 
 def values(output: Any, count: int, source: str = "f") -> Array:
-    """What `source` returned for `count` points, as floats in [-1, 1]. Booleans mean ±1."""
-    if np.ma.is_masked(output):
+    """What `source` returned for `count` points, as finite floats. Booleans mean ±1."""
+    array = _numbers(output, count, source)
+    if array.shape not in ((count,), (count, 1)):
         raise ValueError(
-            f"{source} returned masked values for {np.ma.count_masked(output)} of {count} points. "
-            "Return a number in [-1, 1] for every point."
+            f"{source} returned shape {array.shape} for {count} points. Return one value per row, "
+            f"with shape ({count},), or wrap a model with explorer.from_model."
         )
+    return 2.0 * array.ravel() - 1 if array.dtype == bool else array.ravel().astype(float)
+
+
+def gradients(output: Any, shape: tuple[int, ...]) -> Array:
+    """What `gradient=` returned for points of this `shape`, as finite floats."""
+    array = _numbers(output, shape[0], "gradient")
+    if array.shape != shape:
+        raise ValueError(
+            f"gradient returned shape {array.shape}. Return a row for each point: shape {shape}."
+        )
+    return array.astype(float)
+
+
+def _numbers(output: Any, count: int, source: str) -> Array:
     array = np.asarray(output)
     if array.dtype.kind not in "biuf":
         raise TypeError(
             f"{source} returned {array.ravel()[:3].tolist()!r} of type {array.dtype}. Return "
-            "numbers in [-1, 1] or booleans, or wrap a model with explorer.from_model."
+            "numbers or booleans, or wrap a model with explorer.from_model."
         )
-    if array.shape not in ((count,), (count, 1)):
-        raise ValueError(
-            f"{source} returned shape {array.shape} for {count} points. "
-            f"Return one value per row: shape ({count},)."
-        )
-    if array.dtype == bool:
-        return 2.0 * array.ravel() - 1
-    array = array.ravel().astype(float)
-    size = np.abs(array).max(initial=0)
-    if np.isnan(size):
-        raise ValueError(
-            f"{source} returned NaN for {np.isnan(array).sum()} of {count} points. "
-            "Return a number in [-1, 1] for every point."
-        )
-    if size > 1 + _ROUNDING:
-        raise ValueError(
-            f"{source} returned {array[np.abs(array).argmax()]:.7g}, outside [-1, 1]. "
-            "Rescale its output, or apply np.sign or np.tanh to it."
-        )
-    return array.clip(-1, 1) if size > 1 else array
+    faults = {"masked": np.ma.getmask(output), "NaN": np.isnan(array), "infinite": np.isinf(array)}
+    for kind, found in faults.items():
+        if np.any(found):
+            raise ValueError(
+                f"{source} returned {np.sum(found)} {kind} values for {count} points. "
+                "Return finite numbers for every point."
+            )
+    return array

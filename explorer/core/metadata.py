@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from explorer.core.checks import Array, Function
 from explorer.core.loadings import Loadings
+from explorer.core.torch import TorchFunction, is_module
 
 
 class Optimum(NamedTuple):
-    """The best correlation if `exact`, and otherwise a lower bound on it."""
+    """The best score if `exact`, and otherwise a lower bound on it."""
 
     value: float
     exact: bool
@@ -24,9 +25,11 @@ class HasMetadata:
     # The truth, which a test function knows. Such a function also has `with_noise`.
     plane: Array | None = None  # two directions for pictures, the hidden ones first
     directions: Array | None = None  # the hidden ones, if it is a junta
+    coordinates: tuple[str, ...] = ()  # their names
 
     # A user's model.
     features: list[Any] | None = None
+    gradient: Function | None = None
     panel = "loadings"  # that shows a direction
     user_rows: tuple[Array, Array] | None = None  # their Gaussian coordinates, and their values
 
@@ -42,6 +45,10 @@ class HasMetadata:
         """What is known of the best correlation with a k-junta, or with the class `among`."""
         return None
 
+    def variance_optimum(self, k: int) -> Optimum | None:
+        """What is known of the largest share of variance that k directions explain."""
+        return None
+
     def caveats(self, values: Array) -> list[str]:
         """What a score under the Gaussian does not show. `values` are f at some Gaussian points."""
         return []
@@ -54,9 +61,19 @@ class HasMetadata:
         """`directions`, on the named features."""
         raise AttributeError(".loadings needs a function from from_model or from_simulator.")
 
-    def predict(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
-        """The model's own labels or amounts for `rows`, as the `fitted` function gives them."""
-        raise AttributeError(".predict needs a function from from_model or from_simulator.")
+    def predict(self, rows: Any, fitted: Function) -> Array:
+        """The function's own labels or amounts for `rows`, as the `fitted` function gives them."""
+        return fitted(rows)
+
+
+def callable_of(f: Function) -> Function:
+    """What the oracle calls for the values of `f`."""
+    return TorchFunction(f) if is_module(f) else metadata(f).for_workers() or f
+
+
+def gradient_of(f: Function) -> Function | None:
+    """The gradient that `f` brings with it, as a PyTorch module does."""
+    return TorchFunction(f).gradient if is_module(f) else metadata(f).gradient
 
 
 def metadata(f: Function | None) -> HasMetadata:

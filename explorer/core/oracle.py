@@ -19,7 +19,7 @@ import numpy as np
 from explorer.core import calls, checks
 from explorer.core.checks import Array, Function
 from explorer.core.linear import LinearFirst
-from explorer.core.metadata import metadata
+from explorer.core.metadata import callable_of
 
 T = TypeVar("T")
 Algorithm: TypeAlias = Generator[Any, Any, T]
@@ -41,6 +41,12 @@ class Mixtures(NamedTuple):
 
     weights: Array
     bases: Array
+
+
+class Gradients(NamedTuple):
+    """A request for the gradient at each of the `points`. Each counts as one query."""
+
+    points: Array
 
 
 class Failure(NamedTuple):
@@ -71,7 +77,7 @@ def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
 
 
 class BlackBox:
-    """How to call a function from points into [-1, 1]. A model overrides each part."""
+    """How to call a function from points to numbers. A model overrides each part."""
 
     batch_rows = BLOCK_FLOATS  # the most queries in one batch
     task_rows = 8  # for each task of an executor, at least: fewer cost more to send than they save
@@ -86,7 +92,7 @@ class BlackBox:
         return queries
 
     def values(self, output: Any, queries: Array) -> Array:
-        """One float for each query, from what the function returned. It refuses a bad output."""
+        """A float or a row for each query, from what the function returned, if that is valid."""
         return checks.values(output, len(queries))
 
     def error(self, error: Exception, queries: Array, failing: Array | None) -> Exception:
@@ -94,12 +100,16 @@ class BlackBox:
         return error
 
 
+class _GradientBox(BlackBox):
+    def values(self, output: Any, queries: Array) -> Array:
+        return checks.gradients(output, queries.shape)
+
+
 class Oracle:
     """Answers an algorithm's requests. If `paced`, a slow function gets fewer rows per call.
 
     Attributes:
         queries, failed: The rows that were answered, and the rows of calls that ran and failed.
-        lowest: The lowest value so far.
     """
 
     def __init__(
@@ -108,10 +118,11 @@ class Oracle:
         executor: Executor | None = None,
         paced: bool = False,
         budget: float = inf,
+        gradient: Function | BlackBox | None = None,
     ) -> None:
         self.queries = self.failed = 0
-        self.lowest = inf
-        self._box = box = f if isinstance(f, BlackBox) else BlackBox(metadata(f).for_workers() or f)
+        self._gradient = _GradientBox(gradient) if callable(gradient) else gradient
+        self._box = box = f if isinstance(f, BlackBox) else BlackBox(callable_of(f))
         self._executor, self._paced, self._budget = calls.checked_executor(executor), paced, budget
         self._linear = f if executor is None and isinstance(f, LinearFirst) else None
         self._pace = calls.Pace(box.batch_rows if box.vectorized or executor else 1, paced)
@@ -120,11 +131,6 @@ class Oracle:
     def left(self) -> float:
         """Past the budget, a query is not asked, and its value is NaN."""
         return self._budget - self.queries - self.failed
-
-    @property
-    def may_be_zero_one(self) -> bool:
-        """Whether the values so far look like 0/1 labels or probabilities, and not like signs."""
-        return 0 <= self.lowest < 1
 
     def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
         """Run `algorithm`. This yields its reports, and None after each batch of queries.
@@ -143,6 +149,8 @@ class Oracle:
                 answer = yield from self._ask_mixtures(*request)
             elif isinstance(request, np.ndarray):
                 answer = yield from self._ask(request)
+            elif isinstance(request, Gradients):
+                answer = yield from self._ask(request.points, self._gradient)
             elif request is _COUNTER:
                 answer = partial(getattr, self, "queries")
             else:
@@ -159,8 +167,8 @@ class Oracle:
             return stop.value
         raise step.error
 
-    def _ask(self, queries: Array) -> Algorithm[Array]:
-        request = _Request(queries)
+    def _ask(self, queries: Array, box: BlackBox | None = None) -> Algorithm[Array]:
+        request = _Request(queries, box or self._box)
         while request.waiting.any() and self.left > 0:
             rows = np.flatnonzero(request.waiting)[: int(min(self._pace.rows, self.left))]
             start = perf_counter()
@@ -174,7 +182,7 @@ class Oracle:
         return request.values
 
     def _ask_batch(self, request: "_Request", rows: Array) -> None:
-        box = self._box
+        box = request.box
         count = min(TASKS, -(-len(rows) // box.task_rows)) if box.vectorized else len(rows)
         failures = self._call(request, np.array_split(rows, count) if self._executor else [rows])
         for rows, error in failures[:1]:
@@ -185,12 +193,12 @@ class Oracle:
 
     def _call(self, request: "_Request", pieces: list[Array]) -> list[tuple[Array, Exception]]:
         """One call for each piece. It keeps their answers, and gives the pieces that failed."""
-        function, failures = self._box.function, []
+        function, failures = request.box.function, []
 
         def argument(rows: Array) -> Any:
             # A paced call may be repeated, so the function must not write into its queries.
             whole = len(rows) == len(request.queries) and not self._paced
-            return self._box.argument(request.queries if whole else request.queries[rows])
+            return request.box.argument(request.queries if whole else request.queries[rows])
 
         def settle(rows: Array, outcome: Callable[[], Any]) -> None:
             self.failed += len(rows)  # until they are answered
@@ -202,8 +210,7 @@ class Oracle:
                     self.failed -= len(rows)
                 return
             asked = request.queries if len(rows) == len(request.queries) else request.queries[rows]
-            request.values[rows] = self._counted(self._box.values(output, asked))
-            request.waiting[rows] = False
+            request.answer(rows, self._counted(request.box.values(output, asked)))
             self.failed -= len(rows)
 
         if self._executor is None:
@@ -241,7 +248,6 @@ class Oracle:
 
     def _counted(self, values: Array) -> Array:
         self.queries += len(values)
-        self.lowest = min(self.lowest, float(values.min()))
         return values
 
     def _ask_sums(self, *lists: Array) -> Algorithm[Array]:
@@ -287,7 +293,12 @@ class Oracle:
 class _Request:
     """Some queries, and the values that they have so far."""
 
-    def __init__(self, queries: Array) -> None:
-        self.queries = queries
+    def __init__(self, queries: Array, box: BlackBox) -> None:
+        self.queries, self.box = queries, box
         self.values = np.full(len(queries), np.nan)
         self.waiting = np.ones(len(queries), bool)
+
+    def answer(self, rows: Array, values: Array) -> None:
+        if self.waiting.all():  # the first answers show whether each is a float or a row
+            self.values = np.full((len(self.queries), *values.shape[1:]), np.nan)
+        self.values[rows], self.waiting[rows] = values, False

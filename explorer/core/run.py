@@ -11,16 +11,13 @@ _WHERE = "The answer so far is in this exception's .answer: sys.last_value.answe
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. Any other exception from a run gets the same two attributes.
+    """Ctrl-C during a run. Any other exception from a run gets the same attribute.
 
     Attributes:
-        answer: What the call would return, had the run ended at its last checkpoint.
-        result: That checkpoint's first result. Both are None before the first checkpoint.
+        answer: What the call would return, had the run ended at its last checkpoint, or None.
     """
 
-    def __init__(self, result: Any = None, answer: Any = None) -> None:
-        super().__init__(_WHERE if answer is not None else "There was no answer yet.")
-        self.result, self.answer = result, answer
+    answer: Any = None
 
 
 class Run(Generic[T]):
@@ -98,6 +95,12 @@ class Run(Generic[T]):
                 if changed and self.latest is not None:
                     yield self.latest
 
+    def answers(self, read: Callable[[T], Any], progress: bool) -> Iterator[Any]:
+        """What is `read` off each checkpoint. An exception that ends the run carries the last."""
+        answer = None
+        for latest in self.checkpoints(progress, lambda error, _: attach_answer(error, answer)):
+            yield (answer := read(latest))
+
 
 @contextmanager
 def carrying(attach: Callable[[BaseException], None]) -> Iterator[None]:
@@ -112,10 +115,10 @@ def carrying(attach: Callable[[BaseException], None]) -> Iterator[None]:
         raise
 
 
-def attach_answer(error: BaseException, result: Any, answer: Any) -> None:
-    """Give `error` the attributes of `Interrupted`, and say where they are."""
-    vars(error).update(result=result, answer=answer)
-    if answer is not None and isinstance(error, Interrupted):
-        error.args = (_WHERE,)
+def attach_answer(error: BaseException, answer: Any) -> None:
+    """Give `error` an `.answer`, and say where it is."""
+    vars(error)["answer"] = answer
+    if isinstance(error, Interrupted):
+        error.args = ("There was no answer yet." if answer is None else _WHERE,)
     elif answer is not None:
         error.add_note(_WHERE)

@@ -15,9 +15,12 @@ from scipy.special import ndtr
 from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
 from explorer.learning.frames import orthonormal
+from explorer.learning.junta import Junta
 from explorer.questions.result import Result, uphill
-from explorer.tester.classes.juntas import Sign
+from explorer.questions.scores import Scores
+from explorer.tester.classes.juntas import regression_of, witness_of
 from explorer.tester.samples import sample
+from explorer.tester.scoring import RunningScore
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget
@@ -25,7 +28,6 @@ _BINS = 128  # of equal mass, for a link on a line
 _GAPS = np.subtract.outer(np.arange(_BINS), np.arange(_BINS))
 _KERNELS = np.array([np.exp(-((_GAPS / width) ** 2) / 2) for width in (0.5, 1, 2, 4, 8, 16)])
 _NEIGHBOURS = 25  # for a link on more coordinates
-_CHECKED = 3000  # points that score such a link
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Alternatives:
     @cached_property
     def curve(self) -> Array:
         """The score of the best link along each of `ANGLES`."""
-        return np.array([self.along(angle).correlation for angle in ANGLES.tolist()])
+        return np.array([self.along(angle).score.value for angle in ANGLES.tolist()])
 
     def along(self, degrees: float) -> Result:
         """As if the run had chosen this one direction of the top plane."""
@@ -58,7 +60,7 @@ class Alternatives:
         With room for the witness, its directions move to the nearest ones there (Lemma 5.8).
         """
         if kept not in self._within:
-            self._within[kept] = max(self._candidates(kept), key=lambda result: result.correlation)
+            self._within[kept] = max(self._candidates(kept), key=lambda result: result.score.value)
         return self._within[kept]
 
     def _candidates(self, kept: int) -> list[Result]:
@@ -68,36 +70,27 @@ class Alternatives:
             return [self._refitted(np.eye(kept))]
         frame = orthonormal(self.eigenvectors[:, :kept].T @ run.subspace[:, : run.used])
 
-        def own_mean(points: Array) -> Array:
-            return run.regression(np.pad(points, [(0, 0), (0, run.options.k - run.used)]))
-
-        score = np.mean(Sign(own_mean)(self.coordinates[:, :kept] @ frame) * self.values)
-        return [self._as_result(frame, own_mean, score), self._refitted(frame)]
+        link = Junta(run.axes[:, : run.used].T @ run.fit.directions, regression_of(run.fit.link))
+        return [self._scored(Junta(frame, link), slice(None)), self._refitted(frame)]
 
     def _refitted(self, frame: Array) -> Result:
         points, values = self.coordinates[:, : len(frame)] @ frame, self.values
         fit: Callable[[Array, Array], Link] = _binned if frame.shape[1] == 1 else _nearest
-        held = min(len(values) // 2, _CHECKED)
-        folds = np.split(np.arange(len(values)), np.arange(held, len(values), held))
-        products = []
-        for rows in folds if fit is _binned else folds[:1]:
-            mean = fit(np.delete(points, rows, axis=0), np.delete(values, rows))
-            products.append(Sign(mean)(points[rows]) * values[rows])
-        return self._as_result(frame, mean, np.concatenate(products).mean())
+        held = len(values) // 2
+        return self._scored(Junta(frame, fit(points[held:], values[held:])), slice(held))
 
-    def _as_result(self, frame: Array, mean: Link, score: float) -> Result:
-        kept, used = frame.shape
+    def _scored(self, mean: Junta, rows: slice) -> Result:
+        """As if the run had found this estimate of E[f | u], and scored it on these rows."""
+        run, kept = self.result, len(mean.directions)
+        score = RunningScore([fit := witness_of(mean, run.amounts)], run.options.reading)
+        score.add(self.coordinates[rows, :kept], self.values[rows], groups=len(self.values[rows]))
         return replace(
-            self.result,
-            options=replace(self.result.options, k=used),
-            correlation=float(score),
-            subspace=self.eigenvectors[:, :kept] @ frame,
-            link=Sign(mean),
-            regression=mean,
-            used=used,
-            averaged=False,
-            points=self.coordinates[:_CHECKED, :kept] @ frame,
-            labels=self.values[:_CHECKED],
+            run,
+            options=replace(run.options, k=fit.k, s=None, surface_area=None, among=None),
+            span=self.eigenvectors[:, :kept],
+            fit=fit,
+            scores=Scores.of(score, 0, run.options.score_risk, None),
+            bound=None,
         )
 
 
@@ -106,7 +99,8 @@ def alternatives(result: Result) -> Algorithm[Alternatives]:
     eigenvectors = result.eigenvectors * uphill(result)
     rng = np.random.default_rng([result.options.rng, _POINTS])  # not the run's own points
     count = min(_POINTS, result.options.queries // 10)
-    return Alternatives(result, eigenvectors, *(yield from sample(eigenvectors, count, rng)))
+    sampling = result.options.reading.applied(sample(eigenvectors, count, rng))
+    return Alternatives(result, eigenvectors, *(yield from sampling))
 
 
 def _binned(points: Array, values: Array) -> Link:

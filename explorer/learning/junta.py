@@ -34,4 +34,9 @@ class Junta(Generic[L]):
         return np.asarray(points @ self.directions.astype(points.dtype, copy=False), float)
 
     def __call__(self, points: Any) -> Array:
-        return self.link(self.coordinates(points))
+        """A point that is not finite gives NaN."""
+        coordinates = self.coordinates(points)
+        known = np.isfinite(coordinates).all(axis=1, keepdims=True)
+        if known.all():
+            return self.link(coordinates)
+        return np.where(np.ravel(known), self.link(np.where(known, coordinates, 0)).T, np.nan).T

@@ -64,8 +64,7 @@ class SteadyAxes:
             return np.eye(result.options.k)  # the picture must match `result.loadings`
         basis = result.subspace
         if basis is None:
-            assert result.link_axes is not None
-            basis = _eigenvectors(result)[:, : len(result.link_axes)] @ result.link_axes
+            basis = _eigenvectors(result)[:, : len(result.axes)] @ result.axes
         turn = np.eye(result.options.k)
         used = slice(result.used)
         turn[used, used] = self._turn("link", result, basis[:, used])
@@ -87,5 +86,5 @@ def _eigenvectors(result: Result) -> Array:
     """In R^n, or under the implicit method as combinations of the anchors."""
     if result.eigenvectors is not None:
         return result.eigenvectors
-    columns = result.gradient_coordinates
+    columns = result.spectrum.gradient_coordinates
     return columns / (np.linalg.norm(columns, axis=0) + 1e-300)

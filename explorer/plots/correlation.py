@@ -12,7 +12,7 @@ from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, TRUTH, Panel, Spec
 from explorer.questions.answers import DirectionCount
 from explorer.questions.result import Result, known_optimum
-from explorer.questions.sentences import digits
+from explorer.questions.sentences import correlations, digits, limits
 from explorer.questions.verdict import Verdict
 
 _SCORE = "correlation %{y:.3f}<extra></extra>"
@@ -39,6 +39,12 @@ def _scores(x: Any, scores: Any, size: int) -> Spec:
     return style.markers(x, scores, INK, "witness", size=size) | curve
 
 
+def _history(result: Result) -> Any:
+    """The checkpoints' queries, scores, low and high ends, and upper bounds."""
+    rows = [(q, score.value, *score.interval, score.upper) for q, _, score in result.history]
+    return np.array(rows, dtype=float).T
+
+
 @panel("correlation")
 def correlation_panel(
     result: Result,
@@ -48,25 +54,26 @@ def correlation_panel(
     far: float = 0,
 ) -> Panel:
     """The layout stays the same throughout a run, which makes each redraw quick."""
-    queries, scores, low, high = np.array([point[:4] for point in result.history]).T
+    queries, scores, low, high, uppers = _history(result)
+    (constant, ceiling), signs = limits(result), correlations(result)
     ends = [0, 1.03 * max(result.options.queries, pinned.queries if pinned else 0)]
     traces = [
-        _bounds(queries, low, result.uppers)
-        if result.uppers
+        _bounds(queries, low, uppers)
+        if result.score.upper is not None
         else style.band(queries, low, high, MUTED, SHADE, "95% confidence"),
         _scores(queries, scores, size=4),
         *_truth(known_optimum(result), ends),
-        style.line(ends, [result.baseline] * 2, MUTED, "best constant", "dot"),
+        style.line(ends, [constant] * 2, MUTED, "best constant", "dot"),
     ]
     if verdict is not None:
         for name, distance, colour in (("near", near, POSITIVE), ("far", far, NEGATIVE)):
-            level = (1 - 2 * distance) * result.ceiling
+            level = (1 - 2 * distance) * ceiling
             label = f"{name} = {distance:g}, at {level:.2f}"
             traces.append(style.line(ends, [level] * 2, colour, label, width=1.5))
-    if result.ceiling < 1:
-        traces.append(style.line(ends, [result.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
+    if ceiling < 1:
+        traces.append(style.line(ends, [ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
     if pinned is not None:
-        history = np.array([point[:2] for point in pinned.history]).T
+        history = _history(pinned)
         traces.append(
             style.markers(history[0], history[1], PINNED, "pinned", symbol="diamond", size=5)
         )
@@ -75,37 +82,39 @@ def correlation_panel(
         "yaxis": _score_axis(),
     }
     first, last = (f"{score:z.{digits(result)}f}" for score in scores[[0, -1]])
-    caption = f"Its correlation with f {'is' if first == last else f'went from {first} to'} {last}."
-    if verdict is not None and result.ceiling == 1:
+    caption = (
+        f"Its {result.score.name} {'is' if first == last else f'went from {first} to'} {last}."
+    )
+    if verdict is not None and ceiling == 1:
         caption += " A distance d is a correlation of 1 − 2d."
-    elif np.isclose(2 * result.sign_agreement, 1 + result.correlation):  # both give labels
-        caption += f" That is {percent(result.sign_agreement)} agreement."
+    elif signs and np.isclose(2 * signs.agreement, 1 + scores[-1]):  # both give labels
+        caption += f" That is {percent(signs.agreement)} agreement."
     return Panel("Score it on fresh points", caption, traces, layout)
 
 
 @panel("count", columns=2)
 def count_panel(count: DirectionCount) -> Panel:
     first, ks = count.results[0], np.arange(len(count.results) + 1)
-    scores = np.array([first.baseline, *count.correlations])
-    intervals = np.array([first.baseline_interval, *(result.interval for result in count.results)])
+    scores = np.array([score.value for score in count.scores])
+    intervals = np.array([score.interval for score in count.scores])
     ends, enough = [-0.3, ks[-1] + 0.3], [] if count.enough is None else [count.enough]
-    uppers = [intervals[0, 1], *(result.upper for result in count.results)]
+    uppers = [score.upper for score in count.scores]
     ring = {"symbol": "circle-open", "size": 18, "line": {"width": 2}}
     ruled_out = count.ruled_out
     bars = {"array": intervals[:, 1] - scores, "arrayminus": scores - intervals[:, 0]}
     traces = [
-        *([_bounds(ks, intervals[:, 0], uppers)] if first.uppers else []),
+        *([_bounds(ks, intervals[:, 0], uppers)] if None not in uppers else []),
         _scores(ks, scores, size=7) | {"error_y": bars | {"thickness": 1, "width": 3}},
         style.line(ends, [count.level] * 2, MUTED, "target", "dash"),
         style.markers(enough, scores[enough], INK, "enough", **ring) | {"cliponaxis": False},
         style.markers(ruled_out, [-0.06] * len(ruled_out), INK, "ruled out", symbol="x", size=9),
     ]
-    if first.ceiling < 1:
-        traces.append(style.line(ends, [first.ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
+    if (ceiling := limits(first)[1]) < 1:
+        traces.append(style.line(ends, [ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
     layout = {
         "xaxis": style.axis("directions allowed, k (0 is the best constant)", range=ends, dtick=1),
         "yaxis": _score_axis(),
     }
     reached = f"first reaches the target at k = {count.enough}"
-    caption = f"The correlation {reached if enough else 'stays under the target'}."
+    caption = f"The {first.score.name} {reached if enough else 'stays under the target'}."
     return Panel("How many directions?", caption, traces, layout)

@@ -24,8 +24,8 @@ def gallery_panel(witnesses: list[Result], rho: float, epsilon: float) -> Panel:
     layout: Spec = {}
     for index, result in zip(style.subplot_indices(len(witnesses)), witnesses, strict=True):
         picture, note = _picture(result)
-        score = f"{result.correlation:.{digits(result)}f}"
-        label = f"{score}, borderline" if result.borderline else f"correlation {score}"
+        score = f"{result.score.value:.{digits(result)}f}"
+        label = f"{score}, borderline" if result.borderline else f"{result.score.name} {score}"
         layout |= style.square_axes(label, "", index=index)
         layout[f"xaxis{index}"] |= {"side": "top", "showticklabels": False, "ticks": ""}
         layout[f"yaxis{index}"] |= {"showticklabels": False, "ticks": ""}

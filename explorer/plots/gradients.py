@@ -16,7 +16,7 @@ from explorer.questions.sentences import directions
 def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
     """Where the sampled gradients end, on the plane that is drawn."""
     turn = axes.of_gradients(result)
-    tips = result.gradient_coordinates[:, : len(turn)] @ turn
+    tips = result.spectrum.gradient_coordinates[:, : len(turn)] @ turn
     return np.c_[tips, np.zeros(len(tips))][:, :2]
 
 
@@ -31,7 +31,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
         style.markers(tips[:, 0], tips[:, 1], INK, "tip of a gradient", size=4)
         | {"hoverinfo": "skip"},
     ]
-    if result.gram is not None:
+    if result.spectrum.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
     hidden = metadata(result.function).directions
     if hidden is not None and result.eigenvectors is not None and len(turn) > 1:
@@ -57,8 +57,8 @@ def _spread(result: Result) -> str:
 
 
 def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: float) -> Panel:
-    assert result.gram is not None
-    gram = result.gram[np.ix_(order, order)]
+    assert result.spectrum.gram is not None
+    gram = result.spectrum.gram[np.ix_(order, order)]
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
     layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach, index="2") | {
         "xaxis": style.axis("gradient i, sorted", **plain),
@@ -85,7 +85,7 @@ def spectrum_panel(
     ranks = np.arange(1, len(values) + 1)
     edges = [0.2, len(values) + 0.6]
     sampling = result.history[-1].stage == "gradients"  # its error bars are about to shrink
-    highs = values if sampling else values + np.minimum(2 * result.eigenvalue_errors, abs(values))
+    highs = values if sampling else values + np.minimum(2 * result.spectrum.errors, abs(values))
     top = max(highs.max(), 1.5 * floor, 1e-3)
     if pinned is not None:
         top = max(top, pinned.eigenvalues[0], 1.5 * pinned.noise_floor)
@@ -102,7 +102,7 @@ def spectrum_panel(
             symbol=np.where((ranks <= kept) | (not cut), "circle", "circle-open").tolist(),
         )
         | {
-            "error_y": {"array": 1.96 * result.eigenvalue_errors, "thickness": 1, "width": 2},
+            "error_y": {"array": 1.96 * result.spectrum.errors, "thickness": 1, "width": 2},
             "hovertemplate": "λ%{x} = %{y:.4f}<extra></extra>",
         },
     ]

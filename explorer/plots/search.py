@@ -9,7 +9,7 @@ from explorer.exploratory.alternatives import ANGLES, Alternatives
 from explorer.plots import style
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
-from explorer.questions.sentences import directions
+from explorer.questions.sentences import directions, limits
 from explorer.tester.classes.epsilon_net import net_normals
 
 _NET_EPSILON = 0.1  # coarse enough that the net's points can be told apart
@@ -52,7 +52,7 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
     peaks = _peaks(alternatives)
     ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
     traces += [
-        style.line(ends, [alternatives.result.baseline] * 2, MUTED, "best constant", "dot", 1),
+        style.line(ends, [limits(alternatives.result)[0]] * 2, MUTED, "best constant", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
         style.markers(nodes, height(nodes), INK, f"angles of an ε-net, ε = {_NET_EPSILON}", size=5),
         style.markers(

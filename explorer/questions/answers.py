@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from explorer.core.display import Summarised, figure
+from explorer.questions import sentences
 from explorer.questions.result import Result
-from explorer.questions.sentences import digits, directions, of_ceiling
+from explorer.questions.scores import Score, Variance
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -14,7 +15,7 @@ _NOISY = 0.98  # of the ceiling: a weaker signal than this is put down to noise
 
 
 def best(results: list[Result]) -> Result:
-    return max(results, key=lambda result: result.correlation)
+    return max(results, key=lambda result: result.score.value)
 
 
 def reaching(results: list[Result], rho: float, epsilon: float) -> list[Result]:
@@ -22,13 +23,12 @@ def reaching(results: list[Result], rho: float, epsilon: float) -> list[Result]:
 
     One whose score falls short must at least be known to correlate with f.
     """
-    least = rho - epsilon
-    listed = [
-        replace(result, borderline=result.interval[0] < least)
-        for result in results
-        if result.correlation >= least or (result.interval[1] >= least and result.interval[0] > 0)
-    ]
-    return sorted(listed, key=lambda result: -result.correlation)
+    least, listed = rho - epsilon, []
+    for result in sorted(results, key=lambda result: -result.score.value):
+        low, high = result.score.interval
+        if result.score.value >= least or (high >= least and low > 0):
+            listed.append(replace(result, borderline=low < least))
+    return listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,18 +39,21 @@ class DirectionCount(Summarised):
     target: float
 
     @property
-    def correlations(self) -> list[float]:
-        return [result.correlation for result in self.results]
-
-    @property
-    def k(self) -> int | None:
-        """The fewest directions that reach `target` of the ceiling; 0 if a constant does."""
-        return self._fewest(self.target * self.results[0].ceiling)
+    def scores(self) -> list[Score]:
+        """The score for each k, from 0 for the best constant."""
+        first = self.results[0]
+        signs = sentences.correlations(first)
+        constant = signs.baseline if signs else Variance(0.0, (0.0, 0.0))
+        if first.bound:
+            constant = replace(constant, lower=constant.interval[0], upper=first.bound.constant)
+        return [constant, *(result.score for result in self.results)]
 
     @property
     def enough(self) -> int | None:
-        """The fewest directions that reach `target` of what any smooth function could."""
-        return self._fewest(self.level)
+        """The fewest directions that reach `level`: 0 if a constant does, and None if none did."""
+        if not self.results[0].scores.varies:
+            return 0
+        return next((k for k, score in enumerate(self.scores) if score.value >= self.level), None)
 
     @property
     def chosen(self) -> Result:
@@ -59,62 +62,65 @@ class DirectionCount(Summarised):
 
     @property
     def level(self) -> float:
-        """The correlation that is enough: `target` of what any smooth function could score."""
+        """The score that is enough: `target` of what f's noise allows."""
         return self.target * self._most
 
     @property
     def ruled_out(self) -> list[int]:
         """Each k that cannot reach `level`, and 0 for a constant. All hold at 95% together."""
-        bounds = [result.bound for result in self.results if result.bound]
-        if not bounds or not self._measured:
+        if not self._measured or self.enough == 0:
             return []
-        uppers = [bounds[0].constant, *(bound.value for bound in bounds)]
-        below = [k for k, upper in enumerate(uppers) if upper < self.level]
+        uppers = [(k, score.upper) for k, score in enumerate(self.scores)]
+        below = [k for k, upper in uppers if upper is not None and upper < self.level]
         return list(range(max(below, default=-1) + 1))
 
     @property
     def sentence(self) -> str:
-        first, enough, places = self.results[0], self.enough, digits(self.results[0])
-        level = f"a correlation of {self.level:.{places}f}"
-        if self._most < first.ceiling:
+        first, enough = self.results[0], self.enough
+        if not first.scores.varies:
+            return f"0 directions seem enough: {sentences.headline(first)}"
+        places, ceiling = sentences.digits(first), sentences.limits(first)[1]
+        level = f"a {first.score.name} of {self.level:.{places}f}"
+        if self._most < ceiling:
             level += f", which is {self.target:.0%} of the {self._most:.{places}f}"
-            level += " that noise allows at most"
-        elif first.ceiling < 1:
-            level += f", which is {self.target:.0%} of the ceiling, {first.ceiling:.{places}f}"
-        if enough == 0:
-            verb = "are" if first.baseline_interval[0] >= self.level else "seem"
-            advice = " Raise the target." if self.target < 1 else ""
-            return f"0 directions {verb} enough: a constant scored {level}, or more.{advice}"
+            level += " that noise allows" + " at most" * (not self._measured)
+        elif ceiling < 1:
+            level += f", which is {self.target:.0%} of the ceiling, {ceiling:.{places}f}"
         if enough is None:
             tried = len(self.results)
             return f"None: no k up to {tried} was found to reach {level}. {self._fewer(tried + 1)}"
-        verb = "is" if enough == 1 else "are"
-        if (self.chosen.lower or 0) < self.level:
-            verb = "seems" if enough == 1 else "seem"
-        return f"{directions(enough)} {verb} enough to reach {level}. {self._fewer(enough)}"
+        shown = (self.scores[enough].lower or 0) >= self.level
+        verb = ("is" if shown else "seems") if enough == 1 else ("are" if shown else "seem")
+        if enough == 0:
+            advice = " Raise the target." if self.target < 1 else ""
+            return f"0 directions {verb} enough: a constant scored {level}, or more.{advice}"
+        return (
+            f"{sentences.directions(enough)} {verb} enough to reach {level}. {self._fewer(enough)}"
+        )
 
     def summary(self) -> str:
-        first, places = self.results[0], digits(self.results[0]) + 1
-
-        def row(k: int, score: float, interval: tuple[float, float], note: str) -> str:
-            low, high = (f"{end:z.{places}f}" for end in interval)
-            return f"  k = {k}  {score:z.{places}f}  ({low} to {high}){note}"
-
-        rows = [row(0, first.baseline, first.baseline_interval, ", the best constant")]
-        for k, result in enumerate(self.results, start=1):
-            note = "" if result.upper is None else f", and at most {result.upper:.{places}f}"
-            rows.append(row(k, result.correlation, result.interval, note + of_ceiling(result)))
+        first, rows = self.results[0], []
+        places = sentences.digits(first) + 1
+        for k, score in enumerate(self.scores):
+            note = "" if score.upper is None else f", and at most {score.upper:.{places}f}"
+            note = note + sentences.of_ceiling(first) if k else ", the best constant"
+            rows.append(f"  k = {k}  {sentences.estimated(score, places)}{note}")
         rows.append(f"  after {first.queries:,} shared queries")
         if first.bound is not None:
             rows.append(f"  assumes {first.bound.assumes}")
         return "\n".join([self.sentence, *first.caveats, *rows])
 
+    def figure(self) -> "Figure":
+        """The score that was reached, and the most that is possible, against k."""
+        return figure("count", count=self)
+
     @property
     def _most(self) -> float:
         first = self.results[0]
-        if first.bound is None or first.bound.signal >= _NOISY * first.ceiling:
-            return first.ceiling
-        return max(first.bound.signal, *self.correlations)
+        ceiling = sentences.limits(first)[1]
+        if first.bound is None or first.bound.signal >= _NOISY * ceiling:
+            return ceiling
+        return max(first.bound.signal, best(self.results).score.value)
 
     @property
     def _measured(self) -> bool:
@@ -122,21 +128,20 @@ class DirectionCount(Summarised):
         first = self.results[0]
         return first.bound is None or first.bound.measured
 
-    def _fewest(self, level: float) -> int | None:
-        scores = enumerate([self.results[0].baseline, *self.correlations])
-        return next((k for k, score in scores if score >= level), None)
-
     def _fewer(self, count: int) -> str:
         """What is known of each k below `count`."""
+        first = self.results[0]
+        if reason := sentences.why_no_bound(first):
+            return reason
         if not self._measured:
             return "Too little signal shows to rule out any k."
         excluded = min(len(self.ruled_out), count)
         rest = f"k = {excluded}" + (f" to {count - 1}" if excluded < count - 1 else "")
         if not excluded:
             return f"{rest} is not ruled out."
-        fewest = f"k ≤ {excluded - 1}" if excluded > 1 else "A constant"
-        return f"{fewest} is ruled out" + ("." if excluded == count else f"; {rest} is not.")
-
-    def figure(self) -> "Figure":
-        """The correlation against k."""
-        return figure("count", count=self)
+        said = "A constant is ruled out"
+        if excluded > 1 and first.bound:
+            said = f"Up to k = {excluded - 1} is ruled out"
+            said += " by an approximate bound" if first.amounts else ""
+            said += f", among functions {first.bound.covers}" if first.bound.covers else ""
+        return said + ("." if excluded == count else f"; {rest} is not.")

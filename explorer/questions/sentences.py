@@ -7,18 +7,42 @@ from typing import TYPE_CHECKING
 
 from explorer.core.metadata import HasMetadata, metadata
 from explorer.core.words import counted, percent
+from explorer.questions.scores import Correlations, Score
 
 if TYPE_CHECKING:
     from explorer.questions.result import Result
 
-CLOSE = 0.15  # of the ceiling: a score this near to the upper bound leaves little to find
+CLOSE = 0.15  # of the most that is possible: a score this near to its bound leaves little to find
 _MOSTLY = 0.75  # of the points: f is called mostly constant if one label has this share
 _MOST_DIGITS = 6  # after the point, however small f's values are
+_SHARED = (
+    "There are no bounds, since they need independent answers, and the rows of one call to f share "
+    "some randomness. Draw it afresh for each row, or hold it fixed."
+)
+_UNRESOLVED = "the run may have missed some directions, so a low score proves nothing"
+
+
+def correlations(result: Result) -> Correlations | None:
+    """The result's correlations, if those are what drove the run."""
+    return None if result.amounts else result.scores.correlations
+
+
+def limits(result: Result) -> tuple[float, float]:
+    """The best constant's score, and the ceiling that no score passes."""
+    signs = correlations(result)
+    return (signs.baseline.value, signs.ceiling.value) if signs else (0.0, 1.0)
+
+
+def beats_the_constant(result: Result) -> bool:
+    """Clearly, or else by fixing most of the constant's errors, which a rare class makes few."""
+    signs, score = correlations(result), result.score
+    constant = signs.baseline.interval[1] if signs else 0
+    return score.interval[0] > constant or score.value > sum(limits(result)) / 2
 
 
 def digits(result: Result) -> int:
-    """Two decimals, and more for a function of small amplitude."""
-    return min(1 - floor(log10(min(result.ceiling, 0.5) or 0.5)), _MOST_DIGITS)
+    """Two decimals, and more for a correlation with a function of small amplitude."""
+    return min(1 - floor(log10(min(limits(result)[1], 0.5) or 0.5)), _MOST_DIGITS)
 
 
 def between(low: float, high: float, places: int) -> str:
@@ -33,132 +57,159 @@ def directions(count: int) -> str:
 
 
 def of_ceiling(result: Result) -> str:
-    """What follows the score of a real-valued function."""
-    return f" of a ceiling of {result.ceiling:.{digits(result)}f}" if result.ceiling < 1 else ""
+    """What follows the correlation with a real-valued function."""
+    ceiling = limits(result)[1]
+    return f" of a ceiling of {ceiling:.{digits(result)}f}" if ceiling < 1 else ""
 
 
 def confidence(result: Result) -> str:
     """What follows a pair of bounds."""
-    return "(95% confidence)" if result.bound and result.bound.proved else "(about 95% confidence)"
+    proved = result.bound and result.bound.proved
+    return "(95% confidence)" if proved else "(approximate, at about 95% confidence)"
+
+
+def why_no_bound(result: Result) -> str:
+    """Why a run that was asked to certify has no upper bound. Empty if it has one."""
+    if result.bound:
+        return result.bound.withheld
+    return _SHARED if result.options.certify else ""
 
 
 def headline(result: Result) -> str:
-    """How many directions the witness reads, and how often it agrees with f.
+    """How many directions the witness reads, and how well it explains f.
 
     It describes the witness. How many directions f itself has is more than a score can show.
     """
-    options, constant = result.options, percent(result.baseline_agreement)
-    where = _unless_zero(result)
-    if result.ceiling == 0:
-        return "f is 0 at every point that was scored."
-    if _beats_the_constant(result):
-        found = f"A function of {directions(result.used)} (out of {options.n:,})"
-        if options.among is not None:  # its directions are the class's, and may repeat each other
-            name = options.witnesses.describe(options.k, None)
-            found = f"The best member found in the class ({name})"
-        return (
-            f"{found} {_agrees(result)} on {percent(result.sign_agreement)} of random "
-            f"points{where}, against {constant} for the best constant."
-        )
-    same = f"f has the same {'label' if result.ceiling == 1 else 'sign'}"
-    if result.baseline_agreement == 1:
-        return f"{same} at every point that was scored{where}, so a constant agrees with it there."
-    members = f"function of {directions(options.k)}{' in this class' * options.restricted}"
-    if result.baseline_agreement >= _MOSTLY:
-        return (
-            f"{same} on {constant} of random points{where}, and no {members} was found to do "
-            "clearly better than that constant."
-        )
+    options, signs = result.options, correlations(result)
+    if not result.scores.varies:
+        return "f had one value at every point that was scored, so a constant matches it there."
+    if not beats_the_constant(result):
+        return _nothing_found(result)
+    found = f"A function of {directions(result.used)} (out of {options.n:,})"
+    if signs is None:
+        return f"{found} explains {percent(result.score.value)} of f's variance on random points."
+    constant = percent(signs.baseline_agreement)
+    if options.among is not None:  # its directions are the class's, and may repeat each other
+        found = f"The best member found in the class ({options.witnesses.describe(options.k)})"
     return (
-        f"No {members} was found to beat a constant, which agrees with f on {constant} of "
-        f"random points{where}."
+        f"{found} {_agrees(result, signs)} on {percent(signs.agreement)} of random points"
+        f"{_unless_zero(result)}, against {constant} for the best constant."
     )
 
 
 def details(result: Result) -> str:
-    """The witness's correlation, and what is known of the best possible one."""
-    (low, high), places, options = result.interval, digits(result), result.options
-    score = (
-        f"The best function found, the witness, has correlation {result.correlation:z.{places}f}"
-    )
+    """The witness's score, and what is known of the best possible one."""
+    score, places, options, bound = result.score, digits(result), result.options, result.bound
+    (low, high), ceiling = score.interval, limits(result)[1]
+    said = f"The best function found, the witness, has correlation {score.value:z.{places}f}"
+    if result.amounts:
+        said = f"The best function found explains a share of {score.value:z.{places}f}"
     spent = f"{of_ceiling(result)}, after {result.queries:,} queries."
-    if (bound := result.bound) is None:
-        margin = max(result.correlation - low, high - result.correlation, 10**-places / 2)
-        parts = [f"{score} ± {margin + 1e-9:.{places}f}{spent}"]
+    if bound is None or bound.withheld:
+        margin = max(score.value - low, high - score.value, 10**-places / 2)
+        parts = [f"{said} ± {margin + 1e-9:.{places}f}{spent}", why_no_bound(result)]
     else:
         members = "in this class" if options.restricted else f"with {directions(options.k)}"
         bounds = f"{between(bound.lower, bound.value, places)} {confidence(result)}"
-        parts = [score + spent, f"The best possible {members} is {bounds}."]
-        if min(bound.value, result.ceiling) - high > CLOSE * result.ceiling:
-            parts.append("A gap between the bounds is no sign that a better function exists.")
-    if result.converged is not None and result.stage == "score":
-        ended = "The bounds are" if result.converged else "The budget ended before the bounds came"
-        parts.append(f"{ended} within {options.tolerance:g}.")
+        covers = f", among functions {bound.covers}" if bound.covers and bound.value < 1 else ""
+        parts = [said + spent, f"The best possible {members} is {bounds}{covers}."]
+        if min(bound.value, ceiling) - high > CLOSE * ceiling:
+            parts.append("The gap leaves open whether a better function exists.")
+        if options.tolerance is not None and result.stage == "score":
+            ended = "are" if result.converged else "are not"
+            parts.append(f"The bounds {ended} within {options.tolerance:g}.")
     if result.borderline:
         parts.append("Borderline: its interval includes the list's level.")
-    return " ".join(parts)
+    return " ".join(filter(None, parts))
 
 
 def remarks(result: Result) -> str:
-    """What the run chose for itself, and whether it had too few queries."""
-    said = []
-    if result.options.measures_t:
-        said.append(f"The run chose the smoothing time t = {result.options.t:.2g}.")
-    if not result.resolved and result.stage != "gradients":
-        said.append("There were too few queries to see the directions: a low score proves nothing.")
+    """What the run chose for itself, and whether it may have missed something."""
+    said, options = [], result.options
+    if options.measures_t and options.t < options.method.longest_t:
+        said.append(f"The run chose the smoothing time t = {options.t:.2g}, for f's fine detail.")
+    if not result.resolved and result.stage == "score":
+        said.append(f"{_UNRESOLVED.capitalize()}.")
     return " ".join(said)
 
 
 def listing(listed: list[Result]) -> str:
     """The outcome of `list_decode`."""
     if not listed:
-        return "No witness was found to reach the level ρ − ε."
+        return "No witness was found to reach the level."
     scores = ", ".join(
-        f"{result.correlation:.{digits(result)}f}{' (borderline)' * result.borderline}"
+        f"{result.score.value:.{digits(result)}f}{' (borderline)' * result.borderline}"
         for result in listed
     )
-    found = "witnesses were found, with correlations"
-    found = found if len(listed) > 1 else "witness was found, with correlation"
-    return f"{len(listed)} {found} {scores}{of_ceiling(listed[0])}."
+    found = "witnesses were" if len(listed) > 1 else "witness was"
+    return (
+        f"{len(listed)} {found} found, with {listed[0].score.name} {scores}{of_ceiling(listed[0])}."
+    )
 
 
-def scores(result: Result) -> dict[str, str]:
-    """The summary's rows on the score, and on what it is to be compared with."""
-    places = digits(result) + 1
+def estimated(score: Score, places: int) -> str:
+    """A score with its interval."""
+    return "{0:z.{3}f} ({1:z.{3}f} to {2:z.{3}f})".format(score.value, *score.interval, places)
 
-    def estimated(value: float, interval: tuple[float, float]) -> str:
-        return "{0:z.{3}f} ({1:z.{3}f} to {2:z.{3}f})".format(value, *interval, places)
 
-    rows = {
-        "correlation": f"{estimated(result.correlation, result.interval)}, with its 95% interval",
-        "best constant": estimated(result.baseline, result.baseline_interval),
-    }
-    if result.ceiling < 1:
-        ceiling = estimated(result.ceiling, result.ceiling_interval)
-        rows["ceiling"] = f"{ceiling}, which is E|f|: no function can score more"
-    if (bound := result.bound) is not None:
+def rows(result: Result) -> dict[str, str]:
+    """The table of a summary."""
+    options, places, known = result.options, digits(result) + 1, metadata(result.function)
+    rows = {}
+    if signs := correlations(result):
+        rows["correlation"] = f"{estimated(signs.witness, places)}, with its 95% interval"
+        rows["best constant"] = estimated(signs.baseline, places)
+        if signs.ceiling.value < 1:
+            ceiling = estimated(signs.ceiling, places)
+            rows["ceiling"] = f"{ceiling}, which is E|f|: no function can score more"
+    else:
+        rows["explained"] = f"{estimated(result.variance, places)}, with its rough 95% interval"
+    if (bound := result.bound) and not bound.withheld:
         source = f"by the {bound.name} bound" if bound.value < 1 else "since no bound is lower"
-        rows["upper bound"] = f"{bound.value:.{places}f}, {source}"
-        rows["assumes"] = bound.assumes
+        rows["upper bound"], rows["assumes"] = f"{bound.value:.{places}f}, {source}", bound.assumes
+    if known.is_model and signs:
+        rows["scored on"] = " against ".join(known.sides[::-1])
+    if (agreement := result.agreement) is not None:
+        rows["your rows"] = f"the witness agrees with the model on {percent(agreement, 1)}"
+    eigenvalues = ", ".join(f"{value:.3g}" for value in result.eigenvalues[: options.k + 2])
+    floor = f"{result.kept} above the noise floor of {result.noise_floor:.2g}"
+    rows["eigenvalues"], rows["witness"] = f"{eigenvalues}; {floor}", _witness(result)
+    if options.measures_t:
+        rows["t"] = f"{options.t:.2g}, chosen for this function"
+    if not result.resolved:
+        rows["unresolved"] = _UNRESOLVED
     return rows
 
 
-def _beats_the_constant(result: Result) -> bool:
-    """Clearly, or else by fixing most of the constant's errors, which a rare class makes few."""
-    halfway = (result.baseline + result.ceiling) / 2
-    return result.interval[0] > result.baseline_interval[1] or result.correlation > halfway
+def _witness(result: Result) -> str:
+    name = result.options.witnesses.describe(result.options.k, result.fit.link)
+    if result.parameters is not None and result.parameters.size:
+        name += f" with parameters {result.parameters.round(3).tolist()}"
+    return name + (", averaged over directions outside the subspace" if result.averaged else "")
+
+
+def _nothing_found(result: Result) -> str:
+    options, signs = result.options, correlations(result)
+    members = f"function of {directions(options.k)}{' in this class' * options.restricted}"
+    if signs is None:
+        return f"No {members} was found that clearly explains some of f's variance."
+    share = f"{percent(signs.baseline_agreement)} of random points{_unless_zero(result)}"
+    if signs.baseline_agreement < _MOSTLY:
+        return f"No {members} was found to beat a constant, which agrees with f on {share}."
+    return (
+        f"f has the same {'label' if options.reading.labels else 'sign'} on {share}, and no "
+        f"{members} was found to do clearly better than that constant."
+    )
 
 
 def _unless_zero(result: Result) -> str:
     """What follows a share of points. A point at which f is 0 has no sign, and is not counted."""
-    known = metadata(result.function)
-    where = f"the answer is {' or '.join(known.sides)}" if known.is_model else "f is not 0"
-    return "" if result.labels.all() else f" where {where}"
+    return "" if result.labels.all() else " where f is not 0"
 
 
-def _agrees(result: Result) -> str:
+def _agrees(result: Result, signs: Correlations) -> str:
     """Where f or the witness takes values inside (−1, 1), only their signs were compared."""
     if (subject := metadata(result.function).subject) != HasMetadata.subject:
         return f"tells {subject}"
-    labels = isclose(2 * result.sign_agreement, 1 + result.correlation)
+    labels = isclose(2 * signs.agreement, 1 + signs.witness.value)
     return "agrees with f" if labels else "agrees in sign with f"

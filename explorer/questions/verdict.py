@@ -7,12 +7,18 @@ from typing import Literal
 from explorer.core import checks
 from explorer.core.display import Summarised
 from explorer.questions.result import Result, hidden_by_cut
-from explorer.questions.sentences import CLOSE, between, confidence, directions
+from explorer.questions.sentences import (
+    CLOSE,
+    between,
+    confidence,
+    directions,
+    limits,
+    why_no_bound,
+)
 from explorer.tester.bounds.bound import Bound
-from explorer.tester.options import DEFAULT_T
 
+_NO_PROOF = "This is no proof, since no sample can rule out a rare, huge value."
 _SEARCH_SLACK = 0.025  # how much distance a class's search may lose against its best member
-_FAINT = 0.1  # a ceiling under which scaling f up helps more than anything else
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,20 +41,23 @@ class Verdict(Summarised):
     @property
     def sentence(self) -> str:
         """The word, whether it is certified, and what it says of f and the class."""
-        options = self.estimate.options
-        members = options.witnesses.describe(options.k, None)
+        options, bound = self.estimate.options, self.estimate.bound
+        members = options.witnesses.describe(options.k)
         if f"k = {options.k}" not in members:
             members += f" (k = {options.k})"
         if self.verdict == "undecided":
             return f"Undecided: f may be near the class or far from it. The class is {members}."
         claim = "not far from" if self.verdict == "accept" else "not near"
         word = "certified: f is" if self.certified else "not certified: f seems"
-        said = f"{self.verdict.capitalize()}, {word} {claim} the class, which is {members}."
-        return f"{said} {self.estimate.warning}".strip()
+        if self.verdict == "reject" and bound and bound.covers:
+            members += f", if it is {bound.covers}"
+        return f"{self.verdict.capitalize()}, {word} {claim} the class, which is {members}."
 
     def summary(self) -> str:
         lines = [f"{self.sentence} {self.reason}"]
-        if self.hidden < self.estimate.ceiling:  # or it limits nothing
+        if (
+            not self.estimate.amounts and self.hidden < limits(self.estimate)[1]
+        ):  # or it limits nothing
             lines.append(
                 f"Discarded directions can hide at most about {self.hidden:.2f} of the smoothed "
                 "function's correlation (Lemma 3.2)."
@@ -57,10 +66,10 @@ class Verdict(Summarised):
 
 
 def thresholds(near: float, far: float) -> tuple[float, float]:
-    near, far = checks.number("near", near, 0, 0.5), checks.number("far", far, 0, 0.5)
-    if not near < far < 0.5:
+    near, far = checks.number("near", near, 0, 1), checks.number("far", far, 0, 1)
+    if not near < far < 1:
         raise ValueError(
-            f"near = {near} and far = {far} are distances, and need near < far < 0.5. "
+            f"near = {near} and far = {far} are distances, and need near < far < 1. "
             "Lower near, or choose a far between the two."
         )
     return near, far
@@ -70,20 +79,28 @@ def judge(result: Result, near: float, far: float) -> Verdict:
     """Accept if f is shown not to be far, and reject if it is shown not to be near."""
     near, far = thresholds(near, far)
     hidden, bound, options = hidden_by_cut(result, result.kept), result.bound, result.options
+    if far >= 0.5 and not result.amounts:
+        raise ValueError(f"far = {far}, but labels are never over 0.5 from a constant. Lower far.")
     if bound is None:
-        return Verdict("undecided", "A verdict needs certify=True.", hidden, result)
+        reason = why_no_bound(result) or "A verdict needs certify=True."
+        return Verdict("undecided", reason, hidden, result)
     (low, high), midpoint = bound.distance, (near + far) / 2
+    distance = "distance from f to the class"
+    distance += ", which is the unexplained share of variance," * result.amounts
     reason = (
-        f"The distance from f to the class is {between(low, high, max(1 - floor(log10(far)), 3))} "
+        f"The {distance} is {between(low, high, max(1 - floor(log10(far)), 3))} "
         f"{confidence(result)}, {_placed(low, high, near, far)}."
     )
-    if high < far and (low <= near or _distance(result.correlation, result) <= midpoint):
-        if not bound.proved:
+    if high < far and (low <= near or _distance(result.score.value, result) <= midpoint):
+        if result.amounts:
+            reason += f" {_NO_PROOF}"
+        elif not bound.proved:
             witness = "an average of members" if result.averaged else "only nearly in the class"
             reason += f" This is no proof, since the witness is {witness}."
         return Verdict("accept", reason, hidden, result, certified=bound.proved)
     if low > near:
         evidence = f"By the {bound.name} bound, no member is nearer. Assumed: {bound.assumes}."
+        evidence += f" {_NO_PROOF}" * result.amounts
     elif (searched := _distance(bound.suggested, result)) > max(midpoint, near + _SEARCH_SLACK):
         evidence = (
             "A function of a few directions explains all of f but its noise, and a search of the "
@@ -92,18 +109,19 @@ def judge(result: Result, near: float, far: float) -> Verdict:
         )
     else:
         return Verdict("undecided", f"{reason} {_advice(result, bound, far)}", hidden, result)
-    if result.ceiling < 1:
-        evidence += " Distance is (1 − correlation/E|f|)/2, so only f's signs, as ±1, are at 0."
+    if limits(result)[1] < 1:
+        evidence += " Distance is (1 - correlation/E|f|)/2, so only f's signs, as ±1, are at 0."
     if options.restricted:
-        name = options.witnesses.describe(options.k, None)
+        name = options.witnesses.describe(options.k)
         evidence += f" This rejects the class ({name}), and not the number of directions."
-    return Verdict("reject", f"{reason} {evidence}", hidden, result, certified=low > near)
+    certified = low > near and not result.amounts
+    return Verdict("reject", f"{reason} {evidence}", hidden, result, certified)
 
 
-def _distance(correlation: float | None, result: Result) -> float:
-    return (
-        (1 - correlation / result.ceiling) / 2 if correlation is not None and result.ceiling else 0
-    )
+def _distance(score: float | None, result: Result) -> float:
+    if score is None or not (ceiling := limits(result)[1]):
+        return 0
+    return 1 - score if result.amounts else (1 - score / ceiling) / 2
 
 
 def _placed(low: float, high: float, near: float, far: float) -> str:
@@ -122,18 +140,20 @@ def _placed(low: float, high: float, near: float, far: float) -> str:
 
 def _advice(result: Result, bound: Bound, far: float) -> str:
     """What stands between an undecided run and a verdict."""
-    options, ceiling, high = result.options, result.ceiling, result.interval[1]
+    options, ceiling, high = result.options, limits(result)[1], result.score.interval[1]
+    if bound.withheld:
+        return bound.withheld
     if bound.name == "ceiling":
         return (
             "f has detail too fine to tell from noise. Give s or surface_area, to test it "
             "against smooth functions."
         )
-    if ceiling < _FAINT:
-        return "f's values are too near zero: scale them up towards ±1, or raise the budget."
-    if _distance(result.correlation, result) < far or high >= bound.value - CLOSE * ceiling:
+    if _distance(result.score.value, result) < far or high >= bound.value - CLOSE * ceiling:
         return "Sampling error is what is left: raise the budget, or move near and far apart."
     if result.resolved and result.kept > options.k:
-        tighter = "raise the budget" if options.method == "explicit" else "use the explicit method"
+        tighter = (
+            "raise the budget" if options.method.finds_directions else "use the explicit method"
+        )
         return (
             f"The spectrum shows {directions(result.kept)}, and no bound is tight enough to rule "
             f"out {options.k}. Try a larger k, or {tighter} for a tighter bound."
@@ -143,7 +163,5 @@ def _advice(result: Result, bound: Bound, far: float) -> str:
             "The search may have missed the best member. Test without the class, to see whether "
             "it finds f's directions, or raise the budget."
         )
-    other = "a lower t" if options.t >= DEFAULT_T["implicit"] else "a higher t, unless f is rough"
-    other = "t='auto'" if options.method == "explicit" else other
-    remedy = "raise the budget" + ("" if options.measures_t else f", or try {other}")
+    remedy = "raise the budget" + ("" if options.measures_t else ", or leave t out")
     return f"The search may have missed directions or fine detail: {remedy}."

@@ -65,7 +65,7 @@ def sweep(
         raise TypeError(f"The experiment must take {[*keywords, 'rng']}: {error}.") from None
 
     with (
-        carrying(lambda error: attach_answer(error, table, table)),
+        carrying(lambda error: attach_answer(error, table)),
         progress_bar(table.size, "runs", progress) as bar,
         closing(_outcomes(experiment, table, executor)) as outcomes,
     ):

@@ -34,6 +34,9 @@ class Outcome(NamedTuple):
     baseline: float = nan
     exact: float = nan
     queries: float = nan
+    explained: float = nan
+    explained_upper: float = nan
+    amounts: bool = False
     verdict: str | None = None
     error: str | None = None
 
@@ -48,22 +51,26 @@ class Outcome(NamedTuple):
         if not isinstance(answer, Result):
             raise TypeError(f"It returned a {type(answer).__name__}. Return a Result or a Verdict.")
         known = known_optimum(answer)
-        return cls(
-            correlation=answer.correlation,
-            low=answer.interval[0],
-            high=answer.interval[1],
-            upper=nan if answer.upper is None else answer.upper,
-            baseline=answer.baseline,
-            exact=known.value if known and known.exact else nan,
-            queries=answer.queries,
+        numbers = (
+            answer.correlation,
+            *(answer.interval or (None, None)),
+            answer.upper,
+            answer.baseline,
+            known.value if known and known.exact else None,
+            answer.queries,
+            answer.variance.explained,
+            answer.variance.upper,
         )
+        found = dict(zip(MEASURES, numbers, strict=True))
+        known_numbers: Any = {name: value for name, value in found.items() if value is not None}
+        return cls(**known_numbers, amounts=answer.amounts)
 
     @classmethod
     def failed(cls, error: BaseException) -> Outcome:
         return cls(error=f"{type(error).__name__}: {error}")
 
 
-MEASURES = Outcome._fields[:-2]
+MEASURES = Outcome._fields[:-3]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,6 +96,12 @@ class Sweep(Summarised):
         """How many runs of `list_decode` listed nothing, and so have no score."""
         return sum(isnan(run.queries) and not run.error for run in list(self.outcomes.values()))
 
+    @property
+    def measure(self) -> str:
+        """The column that holds the runs' score."""
+        amounts = any(run.amounts for run in list(self.outcomes.values()))
+        return "explained" if amounts else "correlation"
+
     def trials(self) -> Iterator[Trial]:
         """Every combination gets its first seed before any gets its second."""
         *lengths, seeds = map(range, self._shape)
@@ -108,9 +121,12 @@ class Sweep(Summarised):
     def to_pandas(self) -> Any:
         """A row for each run: its keywords, its `rng`, and these columns.
 
-        correlation, low, high: The score, and its 95% interval.
+        correlation, low, high: The correlation, and its 95% interval.
         upper: The upper bound on the best possible correlation, if the run certified one.
-        baseline, exact: The best constant's score, and a test function's best possible, if known.
+        baseline: The best constant's correlation.
+        exact: A test function's best possible score, if it is known.
+        explained, explained_upper: The share of variance, and the upper bound on the best possible.
+        amounts: Whether the function gave amounts, so that the share is the score that counts.
         queries, verdict, error: What the run spent, what it decided, and why it failed.
 
         A column that shares a keyword's name gets a prefix, as in `result_queries`.
@@ -121,22 +137,24 @@ class Sweep(Summarised):
         rows = [[*self.arguments(t).values(), *self.outcomes[t]] for t in sorted(self.outcomes)]
         return pandas.DataFrame(rows, columns=[*self.keywords, "rng", *measures])
 
-    def figure(self, measure: str = "correlation", *, by: str | None = None) -> Figure:
+    def figure(self, measure: str | None = None, *, by: str | None = None) -> Figure:
         """The mean over the seeds: curves with bands for one keyword, and a map for two.
 
         Args:
-            measure: A numeric column of `to_pandas`, such as "queries".
+            measure: A numeric column of `to_pandas`, such as "queries". By default it is the
+                correlation, or for amounts the share of variance, "explained".
             by: One of two keywords, to draw a curve for each of its values in place of the map.
         """
-        if measure not in MEASURES:
+        if (measure := measure or self.measure) not in MEASURES:
             raise ValueError(f"Unknown measure {measure!r}. Choose from {list(MEASURES)}.")
         if by is not None and by not in self.keywords:
             raise ValueError(f"by={by!r} was not swept. Choose from {list(self.keywords)}.")
         return figure("sweep", table=self, measure=measure, by=by)
 
     def summary(self) -> str:
-        lines = [f"{len(self.outcomes):,} of {self.size:,} runs. The mean correlation of each:"]
-        means = self.measured("correlation").mean(axis=-1, keepdims=True).filled(nan)
+        name = {"explained": "share of variance"}.get(self.measure, self.measure)
+        lines = [f"{len(self.outcomes):,} of {self.size:,} runs. The mean {name} of each:"]
+        means = self.measured(self.measure).mean(axis=-1, keepdims=True).filled(nan)
         for trial in islice(np.ndindex(means.shape), _LISTED):
             *named, _ = (f"{name} = {value}" for name, value in self.arguments(trial).items())
             lines.append(f"  {means[trial]:6.3f}  {', '.join(named)}")

@@ -9,35 +9,24 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.core.checks import Link
-from explorer.core.oracle import Algorithm, Budget, blocks
+from explorer.core.oracle import Algorithm, Budget
 from explorer.learning.frames import orthonormal
+from explorer.tester import budget
 from explorer.tester.bounds.bound import Name
 from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.net import MOST_DIRECTIONS, StepFunction, best_correlation
 from explorer.tester.bounds.noise import USUAL_DEVIATION, Noise
 from explorer.tester.bounds.spread import Spread
 from explorer.tester.bounds.standin import clear_directions, distance, searched
+from explorer.tester.classes.juntas import regression_of
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
 from explorer.tester.implicit import Implicit
-from explorer.tester.options import MIN_QUERIES, Options
-from explorer.tester.samples import sample
+from explorer.tester.options import Options
 from explorer.tester.scoring import CEILING, Report, Stage, next_report
 
-# Shares of the budget. Each trades one bound's margin against the others', and against the fit.
-_METHOD_SHARE = {"explicit": 0.6, "implicit": 0.8}
-_AMPLE, _SHARE_PAST_AMPLE = 400_000, 0.35  # the explicit method gains little from more queries
-_NOISE_SHARE = {"explicit": 0.06, "implicit": 0.13}
-# The noise bound's queries take longer to draw than the implicit method's own. So with that
-# method it gets at most this many, or this share of the budget if that is more.
-_IMPLICIT_NOISE_CAP = (52_000, 0.006)
-# Of the rest, if only the margins can narrow. The first share is for a signal of 0.8 of the
-# ceiling or less, and the second for no noise, where the noise bound has nothing to show.
-_RESCORING_SHARE, _LITTLE_NOISE = (0.25, 0.9), (0.8, 1)
+_LITTLE_NOISE = (0.8, 1)  # signals, as shares of the ceiling, that count as noisy and as clean
 _FEWEST_SCORED = 1000  # points: with fewer, even a perfect witness proves little
-_TOPPING_UP = 0.15  # of the rest otherwise, at most, to reach that many
-_FITTING_SHARE = 0.7  # of what that leaves, to fit a stand-in
-_DISTANCE_SHARE = 0.8  # of what that leaves, to measure its distance from f
 # With a signal under the first share of the ceiling, the noise bound gets all that is then left.
 # Over the second, the spread bound does.
 _MOSTLY_NOISE = (0.4, 0.8)
@@ -63,10 +52,8 @@ class CertifyingRound:
         self.options, self.goal, self.queries = options, goal, queries
         # Work that costs no query has its own stream, so that it cannot change a later query.
         self.rng, self.offline_rng = rng.spawn(2)
-        most = np.inf
-        if options.method == "implicit":
-            most = max(_IMPLICIT_NOISE_CAP[0], _IMPLICIT_NOISE_CAP[1] * queries)
-        self._for_noise = int(min(_NOISE_SHARE[options.method] * queries, most))
+        shares = options.method.certifying
+        self._for_noise = max(shares.noise.of(queries), shares.noise_if_ample.of(queries))
         self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
         self.report: Report  # the method's latest
 
@@ -82,7 +69,7 @@ class CertifyingRound:
             if not self._can_close_gap(left):
                 yield from self._narrow_margins()
                 return self._bounded()
-            yield from self._rescore(min(_TOPPING_UP * left, self._points_lacking()))
+            yield from self._rescore(min(budget.TOPPING_UP.of(left), self._points_lacking()))
         yield self._bounded()
         yield from self._lower_by_stand_in(method)
         yield from self._lower_by_noise()
@@ -90,12 +77,10 @@ class CertifyingRound:
         return self._bounded()
 
     def _method(self) -> Explicit | Implicit:
-        options, budget = self.options, self.queries
-        queries = int(_METHOD_SHARE[options.method] * budget)
-        if options.method == "implicit":
-            return Implicit(self._inner(options, queries), self.goal)
-        surplus = (_METHOD_SHARE["explicit"] - _SHARE_PAST_AMPLE) * max(budget - _AMPLE, 0)
-        return Explicit(self._inner(options, queries - int(surplus)), self.goal)
+        options, shares = self.options, self.options.method.certifying
+        surplus = max(self.queries - budget.AMPLE_ROUND, 0)
+        queries = shares.method.of(self.queries - surplus) + shares.method_if_ample.of(surplus)
+        return options.method.start(self._inner(options, queries), self.goal)
 
     def _inner(self, options: Options, queries: int) -> Options:
         return replace(options, queries=queries, rng=int(self.rng.integers(2**63)))
@@ -126,7 +111,8 @@ class CertifyingRound:
         """Add points to the score and to the noise bound."""
         noise, left = self.certificate.noise, self._budget.left
         signal = min(noise.signal / (noise.ceiling.mean or 1), 1)
-        share = np.interp(signal, _LITTLE_NOISE, _RESCORING_SHARE)
+        shares = budget.RESCORING_IF_NOISY.share, budget.RESCORING_IF_CLEAN.share
+        share = np.interp(signal, _LITTLE_NOISE, shares)
         yield from self._rescore(max(share * left, signal * min(left, self._points_lacking())))
         yield self._bounded()
         yield from self.certificate.noise.sample(self._budget.left)
@@ -139,9 +125,7 @@ class CertifyingRound:
     def _rescore(self, points: float) -> Algorithm[None]:
         span, score = self.report.span, self.report.score
         assert span is not None
-        for rows in blocks(int(points), 1):
-            coordinates, values = yield from sample(span, rows.stop - rows.start, self.rng)
-            score.add(coordinates, values, groups=len(values))
+        yield from score.add_fresh(span, int(points), False, self.rng)
 
     def _lower_by_noise(self) -> Algorithm[None]:
         """The more of f is noise, the more of what is left goes to that bound."""
@@ -158,7 +142,7 @@ class CertifyingRound:
             return
         report, index = fitted
         fit = report.score.fits[index]
-        regression, dimension = fit.mean or fit.link, fit.frame.shape[1]
+        regression, dimension = regression_of(fit.link), fit.k
         yield from self._suggest(regression, dimension, report.score.interval(index)[0])
         if report.span is None:  # implicit coordinates are only nearly linear, and prove nothing
             return
@@ -166,15 +150,15 @@ class CertifyingRound:
         ks = sorted({k for k in self._ks() if halfspaces or k < dimension})
         if options.polish and not ks:
             return
-        queries = int(_DISTANCE_SHARE * self._budget.left)
+        queries = budget.STAND_IN_DISTANCE.of(self._budget.left)
         deviation = certificate.noise.deviation if options.polish else USUAL_DEVIATION
         table = yield from StepFunction.of(regression, dimension)
         if certificate.noise.ceiling.mean == 1:  # labels jump at a boundary, but a fit blurs it
             signal = certificate.noise.signal
             table = StepFunction((2 * table.values).clip(-signal, signal))
-        directions = orthonormal(report.span @ fit.frame)  # the net needs Gaussian coordinates
+        directions = orthonormal(report.span @ fit.directions)  # the net needs Gaussian coordinates
         certificate.distance = yield from distance(table, directions, queries, deviation, self.rng)
-        risk = certificate.risks(self.report.score)["net"]
+        risk = certificate.risks(self.report)["net"]
         for k in ks:
             certificate.nets[k] = yield from best_correlation(
                 table, k, halfspaces, risk, self.offline_rng
@@ -185,7 +169,7 @@ class CertifyingRound:
         """All the clear directions, or 0 if a stand-in on them would bound nothing."""
         options = self.options
         dimension = clear_directions(self.report.spectrum, options.n)
-        if options.method == "explicit" and not options.polish:
+        if options.method.finds_directions and not options.polish:
             dimension = min(MOST_DIRECTIONS, options.n)
         outside_class = dimension > min(self._ks()) or options.restricted
         return dimension if dimension <= MOST_DIRECTIONS and outside_class else 0
@@ -200,8 +184,8 @@ class CertifyingRound:
         free = replace(options, k=dimension, s=None, surface_area=None, among=None)
         if isinstance(method, Implicit):
             return (yield from method.refit(free, BEST, report.spectrum)), 0
-        queries = int(_FITTING_SHARE * self._budget.left)
-        if queries < MIN_QUERIES["explicit"]:
+        queries = budget.STAND_IN.of(self._budget.left)
+        if queries < options.method.fewest_queries:
             return None
         run = Explicit(self._inner(free, queries), BEST).steps()
         while (report := (yield from next_report(run))).stage != "score":
@@ -210,7 +194,7 @@ class CertifyingRound:
 
     def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""
-        signal = self.certificate.bounds(self.report.score)[0].signal
+        signal = self.certificate.bounds(self.report)[0].signal
         trusted = self.options.witnesses.search_is_evidence and not self.goal.several_fits
         if trusted and explained >= _NEARLY_ALL * signal:
             found = yield from searched(regression, dimension, self.options, self.offline_rng)
@@ -219,7 +203,7 @@ class CertifyingRound:
 
     def _lower_by_spread(self) -> Algorithm[None]:
         options, queries = self.options, self._budget.left // _SLICES
-        vectors = options.method == "explicit"
+        vectors = options.method.finds_directions
         self.certificate.spread = spread = Spread(options.n, queries, vectors, self.rng)
         for done in range(_SLICES if queries >= _FEWEST_FOR_SPREAD else 0):
             if done:
@@ -227,16 +211,16 @@ class CertifyingRound:
             yield from spread.sample()
 
     def _ks(self) -> list[int]:
-        return self.certificate.ks(self.report.score)
+        return self.report.ks
 
     def _bounded(self, stage: Stage = "certify") -> Report:
-        return self.report._replace(stage=stage, bounds=self.certificate.bounds(self.report.score))
+        return self.report._replace(stage=stage, bounds=self.certificate.bounds(self.report))
 
 
 def may_stop(report: Report, options: Options, goal: Goal) -> bool:
     """Whether each k has a witness whose bounds are within the tolerance, and settle the goal."""
-    gaps: dict[int | None, float] = {}
-    for fit, bound in zip(report.score.fits, report.bounds or (), strict=True):
+    gaps: dict[int, float] = {}
+    for k, bound in zip(report.ks, report.bounds or (), strict=True):
         gap = bound.value - bound.lower if goal.is_settled(bound) else np.inf
-        gaps[fit.k] = min(gaps.get(fit.k, np.inf), gap)
+        gaps[k] = min(gaps.get(k, np.inf), gap)
     return options.tolerance is not None and max(gaps.values()) <= options.tolerance

@@ -8,12 +8,14 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.gaussian import mixing
-from explorer.core.oracle import Algorithm, Budget, blocks
+from explorer.core.oracle import Algorithm, Budget
 from explorer.learning.cells import Cells
 from explorer.learning.frames import carried, extended, orthonormal
 from explorer.learning.frequencies import frequencies
-from explorer.learning.regression import KNOWN
-from explorer.tester.classes.juntas import sign_of
+from explorer.learning.junta import Junta
+from explorer.learning.regression import KNOWN, Mean
+from explorer.tester import budget
+from explorer.tester.classes.juntas import witness_of
 from explorer.tester.goals import Goal
 from explorer.tester.local.finder import DirectionFinder
 from explorer.tester.options import Options
@@ -22,23 +24,14 @@ from explorer.tester.polish.memory import MOST_ROWS, Memory
 from explorer.tester.polish.planes import HyperplanePolisher
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.scoring import Report, RunningScore, Stage
-from explorer.tester.search import Fit, MeanFit, SubspaceSearch
+from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 
 LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
 
-# Shares of the budget. Polish gets what these leave, so each trades its own stage against that.
-_GRADIENTS = (0.04, 0.3)  # the larger one from `_AMPLE` queries for each input and direction
-_AMPLE = 250
-_GRADIENTS_UNPOLISHED = 0.7
-_PREVIEW = 0.005  # for each fit before the search
-_SEARCH = 0.15
-_SEARCH_BEFORE_POLISH = 0.03
-_SEARCH_IN_SPAN, _MOST_IN_SPAN = 0.3, 5000  # of what local gradients leave, and its most points
-_MOST_SEARCHED = 0.9  # of the same, for the cells between many planes
-_SCORE = 0.1
-_RESERVED, _MOST_RESERVED = 0.25, 200  # for the link, from local gradients; and its most points
-_RESERVED_HALVES_AT = 12  # inputs: a gradient's cost grows with n, and the link's does not
+_LINK_HALVES_AT = (
+    12  # inputs, for `budget.LINK`: a gradient's cost grows with n, and the link's does not
+)
 
 # Counts. More anchors steady the spectrum, and more offsets for each lower its noise floor.
 _ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
@@ -47,8 +40,6 @@ _OFFSETS = 20  # times √n, for each anchor
 _FEWEST_PAIRS = 16  # that an anchor keeps, where that takes fewer than the usual anchors
 # More of each of these is more accurate, and takes longer.
 _EARLY = (12, 6, 3)  # a checkpoint after one in each of these many anchors
-_PREVIEWED = (4, 10_000)
-_MOST_FITTED = 50_000
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _HELD_OUT = (500, 1500)  # see `ExplicitSchedule.held_out`
 _HELD_OUT_FLOATS = 2**21
@@ -74,30 +65,27 @@ class ExplicitSchedule:
 
     @classmethod
     def of(cls, options: Options, refit: bool) -> Self:
-        budget, n = options.queries, options.n
-        polish = options.polish and budget >= LEAST_POLISHED
-        share = float(
-            np.clip(_GRADIENTS[1] * budget / (_AMPLE * n * max(options.k, 2)), *_GRADIENTS)
-        )
-        pairs = int(budget * (share if polish else _GRADIENTS_UNPOLISHED) / 2)
+        queries, n = options.queries, options.n
+        polish = options.polish and queries >= LEAST_POLISHED
+        shares = budget.GRADIENTS.share, budget.GRADIENTS_IF_AMPLE.share
+        share = np.clip(shares[1] * queries / (budget.AMPLE * n * max(options.k, 2)), *shares)
+        pairs = int(queries * (share if polish else budget.GRADIENTS_UNPOLISHED.share) / 2)
         fewest, usual, most = _ANCHORS
         count = min(
             pairs // (_OFFSETS * np.sqrt(n)), max(_ANCHOR_FLOATS // n, _ANCHORS_THAT_FIT), most
         )
-        count = int(max(count, min(pairs // _FEWEST_PAIRS, usual), min(fewest, budget // 8)))
+        count = int(max(count, min(pairs // _FEWEST_PAIRS, usual), min(fewest, queries // 8)))
         early = [count // part for part in _EARLY if count // part >= fewest]
-        searched = min(int(budget * _SEARCH), _MOST_FITTED)
-        reserved = int(budget * _RESERVED / (1 + n / _RESERVED_HALVES_AT))
-        scored = int(budget * _SCORE)
+        scored = budget.SCORE.of(queries)
         held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
         return cls(
             polish=polish,
             anchors=(*early, count),
             offsets=max(pairs // (2 * count), 1),
-            previewed=int(np.clip(budget * _PREVIEW, *_PREVIEWED)),
-            reserved=min(reserved, _MOST_RESERVED),
-            fitted=min(int(budget * _SEARCH_BEFORE_POLISH), searched) if polish else searched,
-            refitted=searched if polish and refit else 0,
+            previewed=budget.PREVIEW.of(queries),
+            reserved=budget.LINK.of(queries / (1 + n / _LINK_HALVES_AT)),
+            fitted=(budget.SEARCH_BEFORE_POLISH if polish else budget.SEARCH).of(queries),
+            refitted=budget.SEARCH.of(queries) if polish and refit else 0,
             scored=scored,
             held_out=(min(held, _HELD_OUT[0]), min(held, _HELD_OUT[1])),
         )
@@ -149,19 +137,19 @@ class Explicit:
             search = yield from self._search(plan.previewed, effort=1)
             yield from self._score((yield from self.goal.choose(search, options)), "gradients")
 
-    def _adapt(self) -> Algorithm[list[Fit]]:
+    def _adapt(self) -> Algorithm[list[Junta]]:
         """Find the directions, search among them, and polish."""
         options, plan = self.options, self.schedule
-        budget = self._left(max(plan.reserved, plan.previewed))
-        self.finder = DirectionFinder(options.n, options.k, budget, self.rng)
+        queries = self._left(max(plan.reserved, plan.previewed))
+        self.finder = DirectionFinder(options.n, options.k, queries, self.rng)
         errors = yield from self._find_directions(self.finder)
         left = self._left()
         count = plan.fitted
         if self.flat:
             count = max(count, self.finder.cells_cost)
         elif errors is None or self.kept > options.k:
-            count = max(count, min(int(_SEARCH_IN_SPAN * left), _MOST_IN_SPAN))
-        count = max(min(count, int(_MOST_SEARCHED * left)), _PREVIEWED[0])
+            count = max(count, budget.SEARCH_IN_SPAN.of(left))
+        count = min(count, budget.SEARCH_AT_MOST.of(left))
         search = yield from self._search(count, self.goal.effort)
         fits = yield from self.goal.choose(search, options)
         yield from self._score(fits, "search")
@@ -171,7 +159,7 @@ class Explicit:
         for count in polish.rounds(self._left()):
             yield from polish.improve(count)
             best = self._follow(polish.best)
-            fits = fits if self.refit else [sign_of(best)]
+            fits = fits if self.refit else [witness_of(best, options.reading.amounts)]
             yield from self._score(fits, "polish")
         if not self.refit:
             return fits
@@ -201,7 +189,7 @@ class Explicit:
         best = (yield from search.means(k))[0]
         if self.flat and isinstance(best.link, Cells):
             return HyperplanePolisher(finder, best.link)
-        frame = extended(best.frame, np.eye(width), k) if self.kept > k else np.eye(width)
+        frame = extended(best.directions, np.eye(width), k) if self.kept > k else np.eye(width)
         if errors is None:
             frame, span = frame[:, : max(self.kept, 1)], self.span
             cosines = np.full(frame.shape[1], KNOWN)
@@ -210,7 +198,7 @@ class Explicit:
         else:
             cosines = np.sqrt(np.clip(1 - errors @ frame**2, 0, 0.999))
             memory, frame, span = self.memory, self.span @ frame, None
-            best = replace(best, frame=self.span @ best.frame)
+            best = replace(best, directions=self.span @ best.directions)
         waves, count = None, frame.shape[1]
         if count <= len(_HIGHEST_FREQUENCY) and len(search.values) > _FEWEST_FOR_FREQUENCIES:
             # Directions that come from P_t f are too rough for detail that P_t wipes out.
@@ -221,11 +209,11 @@ class Explicit:
         yield from active.begin(best)
         return active
 
-    def _follow(self, fit: MeanFit) -> MeanFit:
+    def _follow(self, fit: Junta[Mean]) -> Junta[Mean]:
         """Turn the span to hold a fit's frame in R^n, and give that fit in its coordinates."""
-        frame = orthonormal(self.span.T @ fit.frame)
-        self.span = carried(self.span, frame, fit.frame)
-        return replace(fit, frame=frame)
+        frame = orthonormal(self.span.T @ fit.directions)
+        self.span = carried(self.span, frame, fit.directions)
+        return replace(fit, directions=frame)
 
     def _left(self, reserved: int = 0) -> int:
         """The queries that adaptive stages may still spend."""
@@ -234,19 +222,26 @@ class Explicit:
 
     def _search(self, count: int, effort: int) -> Algorithm[SubspaceSearch]:
         coordinates, values = yield from self.memory.keeping(sample(self.span, count, self.rng))
-        search = SubspaceSearch(coordinates, values, self.kept, effort, self.rng)
+        search = SubspaceSearch(
+            coordinates, values, self.kept, effort, self.rng, self.options.reading.amounts
+        )
         if self.finder and self.finder.planes:
             normals, thresholds = self.finder.cuts
             search.planes, search.flat = (self.span.T @ normals, thresholds), self.flat
         return search
 
-    def _score(self, fits: list[Fit], stage: Stage) -> Algorithm[None]:
-        score, count = RunningScore(fits), self.schedule.held_out[stage != "gradients"]
-        score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
+    def _score(self, fits: list[Junta], stage: Stage) -> Algorithm[None]:
+        options = self.options
+        score = RunningScore(fits, options.reading)
+        if stage != "score" or not options.rows_share_randomness:
+            count = self.schedule.held_out[stage != "gradients"]
+            score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
         left = self._budget.left
-        for rows in blocks(left if stage == "score" else 0, 1):
-            coordinates, values = yield from sample(self.span, rows.stop - rows.start, self.rng)
-            score.add(coordinates, values, groups=len(values))
-        shown = self.finder.shown if self.finder else None
-        yield Report(stage, score, self.spectrum, self.options.t, self.span, local_gradients=shown)
+        if stage == "score":
+            yield from score.add_fresh(self.span, left, options.rows_share_randomness, self.rng)
+        ks, shown = (
+            self.goal.ks(fits, options.k),
+            self.finder.shown if self.finder else (None, None),
+        )
+        yield Report(stage, score, self.spectrum, options, ks, self.span, local_gradients=shown)
         self._budget = yield from Budget.of(left)  # what others spent meanwhile is theirs

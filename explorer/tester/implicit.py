@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Mixtures
+from explorer.tester import budget
 from explorer.tester.goals import Goal
 from explorer.tester.options import Options
 from explorer.tester.projection import ImplicitProjection, projections
@@ -20,8 +21,6 @@ _MOST_BATCHES, _FEWEST_OFFSETS = 4, 32  # in a part, and for a base point once i
 _ANCHORS = (12, 128)  # the fewest and the most: more steady the spectrum, but blur coordinates
 _ANCHOR_SCALE = 32  # between those, a run has √budget over this many
 _PART, _MOST_PARTS = 400, 8  # queries for each anchor; every doubling of that adds a checkpoint
-_GRAM_PARTS = 8  # inner products take one query in this many: more lower the noise floor
-_MIXTURE_PARTS, _MOST_MIXTURES = 10, 4000  # and mixtures one in this many: more sharpen the link
 _SPARE_BASES, _FEWEST_BASES = 3, 5  # past k, and in all: more vary the points, but share offsets
 _ETA_SCALE = 1.35  # a larger η has less noise, and more bias
 _FIT_ALLOWANCE = 0.25  # the squared error of a fit on one base point
@@ -40,17 +39,17 @@ class ImplicitSchedule:
     mixtures: int  # in a group
 
     @classmethod
-    def of(cls, budget: int, k: int, narrow: bool, given_anchors: int | None = None) -> Self:
+    def of(cls, queries: int, k: int, narrow: bool, given_anchors: int | None = None) -> Self:
         """A `narrow` interval takes more base points, at the price of rougher coordinates."""
-        anchors = given_anchors or int(np.clip(np.sqrt(budget) / _ANCHOR_SCALE, *_ANCHORS))
-        parts = int(np.clip(np.log2(budget / (_PART * anchors)), 1, _MOST_PARTS))
-        share = budget // parts
-        pairs = 0 if given_anchors else max(share // (_GRAM_PARTS * 8 * anchors), 1)
+        anchors = given_anchors or int(np.clip(np.sqrt(queries) / _ANCHOR_SCALE, *_ANCHORS))
+        parts = int(np.clip(np.log2(queries / (_PART * anchors)), 1, _MOST_PARTS))
+        share = queries // parts
+        pairs = 0 if given_anchors else max(budget.INNER_PRODUCTS.of(share) // (8 * anchors), 1)
         group = (share - 8 * anchors * pairs) // _GROUPS
-        mixtures = min(group // _MIXTURE_PARTS, _MOST_MIXTURES)
+        mixtures = budget.MIXTURES.of(group)
         bases = min((group - mixtures) // (4 * anchors), max(k + _SPARE_BASES, _FEWEST_BASES))
         if bases < 1:
-            raise ValueError(f"queries = {budget} is too few for {anchors} anchors. Raise it.")
+            raise ValueError(f"queries = {queries} is too few for {anchors} anchors. Raise it.")
         offsets = (group - mixtures) // (4 * anchors * bases)
         batches = int(np.clip(offsets // _FEWEST_OFFSETS, 1, _MOST_BATCHES)) if narrow else 1
         groups = _GROUPS * batches
@@ -127,11 +126,17 @@ class Implicit:
         order = self.search_rng.permutation(len(values))
         effort = self.goal.effort if stage == "score" else 1
         search = SubspaceSearch(
-            coordinates[order], values[order], spectrum.kept, effort, self.search_rng
+            coordinates[order],
+            values[order],
+            spectrum.kept,
+            effort,
+            self.search_rng,
+            options.reading.amounts,
         )
-        score = RunningScore((yield from self.goal.choose(search, options)))
+        score = RunningScore((yield from self.goal.choose(search, options)), options.reading)
         score.add(*_stacked(self.scored, whitening), groups=len(self.scored))
-        return Report(stage, score, replace(spectrum, blur=self._blur(spectrum)), options.t)
+        spectrum = replace(spectrum, blur=self._blur(spectrum))
+        return Report(stage, score, spectrum, options, self.goal.ks(score.fits, options.k))
 
     def _blur(self, spectrum: Spectrum) -> float:
         """The variance of the coordinates' errors, times their eigenvalue.

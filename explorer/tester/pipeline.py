@@ -1,38 +1,63 @@
-"""A whole run: choose t, then run the method alone, or in rounds that also bound from above."""
+"""A whole run: read f's values, choose t, and run the method alone or in rounds that certify."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from explorer.core.oracle import Algorithm, Budget
+from explorer.core.reading import Contradiction, Reading
 from explorer.tester.bounds.bound import Name
 from explorer.tester.certifying import CertifyingRound, may_stop
-from explorer.tester.explicit import Explicit
 from explorer.tester.goals import Goal
-from explorer.tester.implicit import Implicit
-from explorer.tester.options import DEFAULT_T, Options
+from explorer.tester.options import Options
+from explorer.tester.pilot import pilot
 from explorer.tester.smoothing_time import measured_time
+from explorer.tester.supplied import gradient_is_usable
 
 _STREAM = 1  # keeps these draws apart from those of a method with the same seed
 
 
 def steps(options: Options, goal: Goal) -> Algorithm[None]:
-    """Yields a `Report` at each checkpoint, with the t that was chosen."""
+    """Yields a `Report` at each checkpoint.
+
+    A value may show that the earlier ones were misread, as 0.3 does after zeros and ones. The run
+    then starts again, with the queries that are left.
+    """
     rng = np.random.default_rng([options.rng, _STREAM])
     budget = yield from Budget.of(options.queries)
+    adaptive = options.polish or options.measures_t
+    values, shared = yield from pilot(options.n, options.queries, adaptive, rng)
+    while True:
+        reading = Reading(values, literally=options.restricted)
+        if options.restricted and not reading.bounded:
+            raise ValueError(
+                f"f gave {values[abs(values).argmax()]:.7g}, but the members of a class have "
+                "values in [-1, 1]. Leave out s, surface_area and among, or make f give labels."
+            )
+        rest = replace(options, queries=budget.left, reading=reading, rows_share_randomness=shared)
+        try:
+            return (yield from reading.applied(_once_read(rest, goal, rng)))
+        except Contradiction as later:
+            if later.reading is not reading or budget.left < options.method.fewest_queries:
+                raise
+            values = np.r_[values, later.values.ravel()]
+
+
+def _once_read(options: Options, goal: Goal, rng: np.random.Generator) -> Algorithm[None]:
+    budget = yield from Budget.of(options.queries)
+    if options.has_gradient:
+        usable = yield from gradient_is_usable(options, rng)
+        options = replace(options, has_gradient=usable, queries=budget.left)
     if options.measures_t:
-        t = yield from measured_time(options.n, DEFAULT_T["explicit"], options.queries, rng)
-        # A class's own t is the finest that it can need. A smoother f is better off with more.
-        least = 0 if options.witnesses.smoothness is None else options.t
-        options = replace(options, t=options.t if t is None else max(t, least))
-    if options.certify:
-        yield from _rounds(options, goal, options.queries - budget.left, rng)
+        t = yield from measured_time(options.n, options.method.longest_t, options.queries, rng)
+        options = replace(options, t=max(t, options.t), queries=budget.left)
+    if options.certify and not options.rows_share_randomness:  # the bounds need independent rows
+        yield from _rounds(options, goal, rng)
     else:
-        method = Explicit if options.method == "explicit" else Implicit
-        yield from method(replace(options, queries=budget.left), goal).steps()
+        yield from options.method.start(options, goal).steps()
 
 
-def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -> Algorithm[None]:
+def _rounds(options: Options, goal: Goal, rng: np.random.Generator) -> Algorithm[None]:
     """Ever larger rounds, until the two bounds are within the tolerance. Each has its own risk."""
     *earlier, last = options.rounds
     least: dict[int, tuple[float, Name]] = {}
@@ -42,5 +67,5 @@ def _rounds(options: Options, goal: Goal, used: int, rng: np.random.Generator) -
             break
         yield report
     else:
-        report = yield from CertifyingRound(options, goal, last - used, least, rng).steps()
+        report = yield from CertifyingRound(options, goal, last, least, rng).steps()
     yield report._replace(stage="score")

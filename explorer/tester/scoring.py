@@ -1,4 +1,4 @@
-"""Score fits by their correlation with f on points that they have not seen."""
+"""Score fits on points that they have not seen: by correlation, and by the share of variance."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -6,26 +6,37 @@ import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm
+from explorer.core.oracle import Algorithm, blocks
+from explorer.core.reading import Reading
+from explorer.learning.junta import Junta
 from explorer.tester.bounds.bound import Bound
 from explorer.tester.bounds.confidence import BoundedMean
-from explorer.tester.search import Fit
+from explorer.tester.classes.juntas import Sign, regression_of
+from explorer.tester.options import Options
+from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum
+from explorer.tester.variance import RunningVariance
 
 SHOWN_POINTS = 1500  # scored points that a result keeps, for the plots
 MEAN, CEILING = -2, -1  # the places of f and of |f| among a score's columns, after the fits
 # What a group on a few base points is worth, at most, as evidence against a rare class. This is
 # empirical: more narrows an interval near ±1, and misses the truth more often.
 _POINTS_IN_A_GROUP = 40
+_CALLS = 32  # at least, for a last score, so that what a call's rows share averages out
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
 
 class RunningScore:
-    """Running means of f·g for several fits g, over independent groups of points."""
+    """Running means of f·g for several fits g, over independent groups of points.
 
-    def __init__(self, fits: list[Fit]) -> None:
-        self.fits = fits
+    `variance` holds the fits' shares of variance on the same points. For amounts, g is the sign of
+    the fit in f's own units, and the means have a meaning only while `reading.bounded`.
+    """
+
+    def __init__(self, fits: list[Junta], reading: Reading) -> None:
+        self.fits, self.reading = fits, reading
+        self.variance = RunningVariance(len(fits))
         self.ceiling, self.mean = BoundedMean(0, 1), BoundedMean(-1, 1)  # of |f|, and of f
         self._groups = self._points = 0
         self._sums = np.zeros(len(fits) + 2)  # then f and |f|
@@ -36,7 +47,20 @@ class RunningScore:
 
     def add(self, coordinates: Array, values: Array, groups: int) -> None:
         """Add points that come as `groups` independent runs of equal length."""
-        columns = np.array([*(fit(coordinates) * values for fit in self.fits), values, abs(values)])
+        estimates = [regression_of(fit.link)(fit.coordinates(coordinates)) for fit in self.fits]
+        self.variance.add(np.array(estimates), values, groups)
+        values = self.reading.restored(values)
+        if self._points < SHOWN_POINTS:
+            shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
+            self._shown.append((coordinates[shown].copy(), values[shown].copy()))
+        witnesses = [
+            np.where(self.reading.restored(estimate) < 0, -1, 1)
+            if self.reading.amounts or isinstance(fit.link, Sign)
+            else estimate
+            for fit, estimate in zip(self.fits, estimates, strict=True)
+        ]
+        values = values.clip(-1, 1)
+        columns = np.array([*(witness * values for witness in witnesses), values, abs(values)])
         means = columns.reshape(len(columns), groups, -1).mean(axis=2)  # (column, group, point)
         self._sums += means.sum(axis=1)
         self._products += means @ means.T
@@ -48,11 +72,20 @@ class RunningScore:
         draws = np.random.default_rng(seed).random(len(values))
         self._trials += int((draws < columns[CEILING]).sum())
         self._errors += (draws < (columns[CEILING] - columns[:MEAN]) / 2).sum(axis=1)
-        if self._points < SHOWN_POINTS:
-            shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
-            self._shown.append((coordinates[shown].copy(), values[shown].copy()))
         self._groups += groups
         self._points += len(values)
+
+    def add_fresh(
+        self, span: Array, count: int, shared: bool, rng: np.random.Generator
+    ) -> Algorithm[None]:
+        """Ask for up to `count` points. A call whose rows have `shared` randomness is one group."""
+        size = int(np.clip(count // _CALLS, 1, next(blocks(count or 1, len(span))).stop))
+        for rows in blocks(count // size, size * len(span), least=1):
+            calls = []
+            for _ in range(rows.start, rows.stop):
+                calls.append((yield from sample(span, size, rng)))
+            coordinates, values = map(np.concatenate, zip(*calls, strict=True))
+            self.add(coordinates, values, groups=len(calls) if shared else len(values))
 
     @property
     def independent(self) -> bool:
@@ -120,10 +153,11 @@ class Report(NamedTuple):
     stage: Stage
     score: RunningScore
     spectrum: Spectrum
-    t: float  # the smoothing time, which the run may have chosen
+    options: Options  # with what the run has found out for itself, such as t
+    ks: list[int]  # the k that each fit answers for
     span: Array | None = None  # the directions of the fits' coordinates, if they are known
     bounds: list[Bound] | None = None  # one for each fit, in a run that certifies
-    local_gradients: tuple[Array, Array] | None = None  # where they were taken, and unit vectors
+    local_gradients: tuple[Array, Array] | tuple[None, None] = (None, None)  # points, directions
 
 
 def next_report(run: Algorithm[None]) -> Algorithm[Report]:

@@ -5,10 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from explorer.core.checks import Array, Link
+from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal, sine
+from explorer.learning.junta import Junta
 from explorer.learning.regression import GRID_DIMENSIONS, Mean, merit, regress
 
 # More of each of these searches better, and takes longer.
@@ -20,30 +21,6 @@ _SAME = 0.3  # the sine under which two frames are one: more merges distinct opt
 _AGREE = 0.85  # the cosine over which two functions are one witness: more lists near copies
 _WORTH = 0.005  # the merit that a direction below the noise floor must add: less admits noise
 _FLAT = 1e-3  # an axis with less of the curvature takes no step, which would be mostly noise
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The function z ↦ link(z @ frame) of the kept coordinates z."""
-
-    frame: Array
-    link: Link
-    merit: float  # ranks fits of one kind; it is never reported
-    averaged: bool = False
-    mean: Link | None = None  # what the link is the sign of
-    member: int | None = None  # these two identify a member of the user's class
-    parameters: Array | None = None
-    k: int | None = None  # the k that it answers for, in a run that answers for each k
-
-    def __call__(self, coordinates: Array) -> Array:
-        return self.link(coordinates @ self.frame)
-
-
-@dataclass(frozen=True, eq=False)
-class MeanFit(Fit):
-    """A fit whose link estimates E[f | z @ frame]."""
-
-    link: Mean
 
 
 @dataclass
@@ -58,12 +35,13 @@ class SubspaceSearch:
     kept: int
     effort: int
     rng: np.random.Generator
-    polished: MeanFit | None = None
+    amounts: bool = False  # if so, a fit's merit is the share of variance that it explains
+    polished: Junta[Mean] | None = None
     planes: tuple[Array, Array] | None = None  # normals and thresholds, that touch the boundary
     flat: bool = False  # whether they seem to be all of it
-    _found: dict[int, list[MeanFit]] = field(default_factory=dict)
+    _found: dict[int, list[Junta[Mean]]] = field(default_factory=dict)
 
-    def means(self, k: int) -> Algorithm[list[MeanFit]]:
+    def means(self, k: int) -> Algorithm[list[Junta[Mean]]]:
         """Locally best estimates of E[f | at most k directions], best first."""
         known = [self._between_planes(k)] if self.planes else []
         if self.planes and self.flat and GRID_DIMENSIONS <= len(self.planes[1]) <= k:
@@ -74,7 +52,7 @@ class SubspaceSearch:
             fits = yield from self._optima(dimension)
             if fits[0].merit > best[0].merit + _WORTH:
                 best = fits
-        if self.polished and self.polished.frame.shape[1] <= k:
+        if self.polished and self.polished.k <= k:
             score = merit(self.polished(self.coordinates), self.values)
             known.append(replace(self.polished, merit=score))
         # A network takes long to train, so previews do without.
@@ -88,23 +66,23 @@ class SubspaceSearch:
                 best = fits
         return _distinct([*known, *best])
 
-    def _between_planes(self, k: int) -> MeanFit:
+    def _between_planes(self, k: int) -> Junta[Mean]:
         """The means in the cells between k of the planes. The least useful go, one by one."""
         assert self.planes is not None
         normals, thresholds = self.planes
 
-        def fitted(chosen: tuple[int, ...]) -> MeanFit:
+        def fitted(chosen: tuple[int, ...]) -> Junta[Mean]:
             frame = orthonormal(normals[:, chosen])
             inner, points = frame.T @ normals[:, chosen], self.coordinates @ frame
             cells, left_out = Cells.fitted(inner, thresholds[list(chosen)], points, self.values)
-            return MeanFit(frame, replace(cells, planes=chosen), merit(left_out, self.values))
+            return Junta(frame, replace(cells, planes=chosen), merit(left_out, self.values))
 
         chosen = tuple(range(len(thresholds)))
         while len(chosen) > k:
             chosen = max(combinations(chosen, len(chosen) - 1), key=lambda c: fitted(c).merit)
         return fitted(chosen)
 
-    def _optima(self, dimension: int) -> Algorithm[list[MeanFit]]:
+    def _optima(self, dimension: int) -> Algorithm[list[Junta[Mean]]]:
         if dimension not in self._found:
             starts = yield from self._starts(dimension)
             fits = []
@@ -124,21 +102,21 @@ class SubspaceSearch:
         fits = []
         for frame in frames:
             fits.append((yield from self._fit(frame, slice(_SCREENED))))
-        return [fit.frame for fit in _distinct(fits)[: self.effort]]
+        return [fit.directions for fit in _distinct(fits)[: self.effort]]
 
-    def _climb(self, frame: Array) -> Algorithm[MeanFit]:
+    def _climb(self, frame: Array) -> Algorithm[Junta[Mean]]:
         """Alternate fitting the link with Gauss-Newton steps on the frame."""
         fit = yield from self._fit(frame)
         dimension = frame.shape[1]
         if self.kept <= dimension:
             return fit
         for _ in range(_CLIMBS if self.effort > 1 and dimension <= GRID_DIMENSIONS else 2):
-            means, slopes = fit.link.slopes(self.coordinates @ fit.frame)
+            means, slopes = fit.link.slopes(self.coordinates @ fit.directions)
             gradient = self.coordinates.T @ (slopes * (self.values - means)[:, None])
             gradient[self.kept :] = 0
-            gradient -= fit.frame @ (fit.frame.T @ gradient)
+            gradient -= fit.directions @ (fit.directions.T @ gradient)
             step = gradient @ np.linalg.pinv(slopes.T @ slopes, rcond=_FLAT)
-            moved = yield from self._fit(orthonormal(fit.frame + step))
+            moved = yield from self._fit(orthonormal(fit.directions + step))
             if moved.merit < fit.merit - _WORTH:
                 break
             fit = moved
@@ -146,12 +124,12 @@ class SubspaceSearch:
                 break
         return fit
 
-    def _fit(self, frame: Array, rows: slice = slice(None)) -> Algorithm[MeanFit]:
+    def _fit(self, frame: Array, rows: slice = slice(None)) -> Algorithm[Junta[Mean]]:
         points, values = self.coordinates[rows] @ frame, self.values[rows]
-        return MeanFit(frame, *(yield from regress(points, values, self.rng)))
+        return Junta(frame, *(yield from regress(points, values, self.rng)))
 
 
-def unlike(fits: list[Fit], coordinates: Array) -> list[int]:
+def unlike(fits: list[Junta], coordinates: Array) -> list[int]:
     """The indices of the fits that do not nearly agree with an earlier one."""
     shapes: dict[int, Array] = {}
     for index, fit in enumerate(fits):
@@ -162,10 +140,10 @@ def unlike(fits: list[Fit], coordinates: Array) -> list[int]:
     return list(shapes)
 
 
-def _distinct(fits: list[MeanFit]) -> list[MeanFit]:
+def _distinct(fits: list[Junta[Mean]]) -> list[Junta[Mean]]:
     """Best first, without the fits that lie close to a better one."""
-    chosen: list[MeanFit] = []
+    chosen: list[Junta[Mean]] = []
     for fit in sorted(fits, key=lambda fit: -fit.merit):
-        if all(sine(fit.frame, other.frame) > _SAME for other in chosen):
+        if all(sine(fit.directions, other.directions) > _SAME for other in chosen):
             chosen.append(fit)
     return chosen

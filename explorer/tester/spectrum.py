@@ -1,6 +1,6 @@
 """Gradient PCA (Theorem 3.1), with gradients estimated as vectors from value queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,17 @@ _EDGE_SLOPE, _EDGE_MARGIN = 0.85, 1.5  # fitted on noise; Wigner's law gives the
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The top of E[∇P_t f ∇P_t fᵀ]. `Result` explains the fields."""
+    """The top of E[∇P_t f ∇P_t fᵀ].
+
+    Attributes:
+        values, errors: The eigenvalues, and their standard errors.
+        floor: What noise alone can reach.
+        blur: A direction of eigenvalue λ is known to an angle of atan √(blur/λ).
+        vectors: The eigenvectors. Under the implicit method, they combine the anchors' gradients.
+        gradient_coordinates: Some sampled gradients, along the eigenvectors.
+        gradients, anchors: The explicit method's: the same in R^n, and where they were taken.
+        gram: The implicit method's: the gradients' inner products.
+    """
 
     values: Array
     errors: Array
@@ -32,10 +42,19 @@ class Spectrum:
     def kept(self) -> int:
         return int((self.values > self.floor).sum())
 
-    def resolves(self, k: int, t: float, amplitude: float) -> bool:
-        """Whether the noise is well below the k-th eigenvalue, or that of a near k-junta."""
-        weakest = max(amplitude**2 * near_eigenvalue(k, t), self.values[k - 1])
-        return max(self.floor, self.blur) < weakest / 2
+    def resolves(self, count: int) -> bool:
+        """Whether the top `count` eigenvalues stand clear of the noise."""
+        return bool(self.values[count - 1] > max(self.floor, self.blur))
+
+    def scaled(self, scale: float) -> "Spectrum":
+        """That of `scale` times the function."""
+        powers = {"values": 2, "errors": 2, "floor": 2, "blur": 2, "gram": 2}
+        powers |= {"gradient_coordinates": 1, "gradients": 1}
+        parts = {name: part for name, part in vars(self).items() if part is not None}
+        if self.gram is not None:  # its vectors turn projections into unit coordinates
+            powers["vectors"] = -1
+        scale = float(np.clip(scale, 1e-150, 1e150))  # whose square a float can hold
+        return replace(self, **{n: parts[n] * scale ** powers[n] for n in powers if n in parts})
 
 
 def near_eigenvalue(k: int, t: float, flips: float = 0.1) -> float:

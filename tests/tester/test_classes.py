@@ -10,9 +10,10 @@ import explorer
 from explorer import Family, functions, paper
 from explorer.core.oracle import Oracle
 from explorer.learning.grid import REACH, Grid, centres
+from explorer.learning.junta import Junta
 from explorer.tester.classes import class_of
 from explorer.tester.classes.small_area import grid_area, small_area
-from explorer.tester.search import MeanFit, SubspaceSearch
+from explorer.tester.search import SubspaceSearch
 
 
 def smoothness_on_a_line(link):
@@ -53,7 +54,7 @@ def test_bounds_hold_past_the_grids(option, bound):
     f = functions.parity(6, k=6)
     points = np.random.default_rng(0).standard_normal((4000, 6))
     evidence = SubspaceSearch(points, f(points), 6, 1, np.random.default_rng(1))
-    evidence.polished = MeanFit(np.eye(6), f, 0)
+    evidence.polished = Junta(np.eye(6), f, 0)
     witnesses = class_of(**{"s": None, "surface_area": None, option: bound}, among=None, n=6)
     best = max(Oracle(f).finish(witnesses.members(evidence, 6)), key=lambda fit: fit.merit)
     measure = paper.smoothness if option == "s" else paper.surface_area

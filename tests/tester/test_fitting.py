@@ -10,13 +10,14 @@ from explorer.core.oracle import Oracle
 from explorer.learning.frames import orthonormal, sine
 from explorer.learning.frequencies import frequencies
 from explorer.learning.grid import Grid, centres, expectation, smoothed
+from explorer.learning.junta import Junta
 from explorer.learning.learner import Learner
 from explorer.learning.losses import CrossEntropy, SignLoss, SquaredError
 from explorer.learning.network import Network
 from explorer.learning.regression import kernel_regression
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import _POOL, disagreement, near_boundary
-from explorer.tester.search import MeanFit, SubspaceSearch
+from explorer.tester.search import SubspaceSearch
 
 
 def true_correlation(result, clean, flips=0.1):
@@ -83,7 +84,7 @@ def test_the_waves_start_at_a_hidden_frequency():
 
 
 def test_most_queries_lie_near_the_boundary_and_some_far_from_it():
-    fit = MeanFit(np.eye(30, 1), Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
+    fit = Junta(np.eye(30, 1), Grid.of(lambda u: np.tanh(9 * (u[:, 0] - 0.5)), 1, 200), 0)
     u = near_boundary(fit, 0.05, 5000, np.random.default_rng(0))[:, 0]
     assert (abs(u - 0.5) < 0.2).mean() > 0.6
     assert (u < -0.5).mean() > 0.01
@@ -91,7 +92,7 @@ def test_most_queries_lie_near_the_boundary_and_some_far_from_it():
 
 def test_two_halfspaces_disagree_on_their_angle_over_pi():
     link, angle = Grid.of(lambda u: u[:, 0], 1, 200), 0.6
-    first, second = (MeanFit(np.c_[[np.cos(a), np.sin(a), 0]], link, 0) for a in (0, angle))
+    first, second = (Junta(np.c_[[np.cos(a), np.sin(a), 0]], link, 0) for a in (0, angle))
     coordinates, frame = disagreement(first, second, 10**6, np.random.default_rng(0))
     points = coordinates @ frame.T
     assert (first(points) * second(points) < 0).all()

@@ -10,8 +10,8 @@ import pytest
 import explorer
 from explorer import functions
 from explorer.core import oracle
+from explorer.questions.api import options_of
 from explorer.questions.running import start
-from explorer.tester.options import Options
 
 SMALL = {"n": 5, "k": 1, "queries": 5000}
 METHODS = ["explicit", "implicit"]
@@ -30,7 +30,7 @@ def asking(request):
 
 
 def paced_run(f, **options):
-    run = start(f, Options.checked(f, **SMALL, **options), paced=True)
+    run = start(f, options_of(f, **SMALL, **options), paced=True)
     while not run.done:
         run.step()
     return run.latest[0]

@@ -6,21 +6,22 @@ from scipy.stats import binom
 
 import explorer
 from explorer import functions
+from explorer.core.reading import Reading
+from explorer.learning.junta import Junta
+from explorer.questions.api import options_of
 from explorer.tester import certifying
 from explorer.tester.bounds import confidence, spread
 from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.noise import Noise
 from explorer.tester.bounds.spread import Spread
-from explorer.tester.options import Options
 from explorer.tester.scoring import RunningScore
-from explorer.tester.search import Fit
 
-ONE = Fit(np.eye(1), lambda u: np.ones(len(u)), 0)
+ONE = Junta(np.eye(1), lambda u: np.ones(len(u)), 0)
 
 
 def scored(values, rng):
-    score = RunningScore([ONE])
+    score = RunningScore([ONE], Reading())
     score.add(rng.standard_normal((len(values), 1)), values, groups=len(values))
     return score
 
@@ -49,7 +50,7 @@ def test_a_certificate_with_every_bound_spends_exactly_five_percent(vectors, mon
         charged.append(arguments[-1])
         return 0.5
 
-    options = Options.checked(np.sign, n=2, k=1, certify=True, polish=False)
+    options = options_of(np.sign, n=2, k=1, certify=True, polish=False)
     certificate, score = Certificate(options, Noise(2, 100, rng), {}), scored(np.ones(9), rng)
     certificate.spread, certificate.nets = Spread(2, 1000, vectors, rng), {1: 0.5}
     monkeypatch.setattr(confidence, "largest_plausible", charge)

@@ -47,10 +47,12 @@ class ProbeTool(Tool):
         scene.panels["function"] = self._with_arrows(panel, scene, result, plane)
 
     def _with_arrows(self, panel: Panel, scene: Scene, result: Result, plane: Plane) -> Panel:
-        if result.anchors is None or result.gradients is None:  # the implicit method forms none
+        if (
+            result.spectrum.anchors is None or result.spectrum.gradients is None
+        ):  # the implicit method forms none
             return panel
-        starts, shown = result.anchors @ plane.frame, scene.values["arrows"]
-        shafts = result.gradients @ plane.frame / steepest(plane.t)
+        starts, shown = result.spectrum.anchors @ plane.frame, scene.values["arrows"]
+        shafts = result.spectrum.gradients @ plane.frame / steepest(plane.t)
         lit = [] if self._lit is None or self._lit >= len(starts) else [self._lit]
         every = arrows(starts[:_ARROWS], shafts[:_ARROWS])
         marks = [style.line(*every, INK, "sampled gradients", width=1)] if shown else []
@@ -80,9 +82,14 @@ class ProbeTool(Tool):
 
     def _pointed_at(self, gesture: Gesture, scene: Scene) -> int | None:
         result, plane = scene.result, scene.plane()
-        if gesture.kind == "leave" or result is None or result.anchors is None or plane is None:
+        if (
+            gesture.kind == "leave"
+            or result is None
+            or result.spectrum.anchors is None
+            or plane is None
+        ):
             return None
-        places: Array = result.anchors[:_ARROWS] @ plane.frame
+        places: Array = result.spectrum.anchors[:_ARROWS] @ plane.frame
         if gesture.panel == "gradients":
             places = gradient_tips(result, self._axes)
         distances = np.linalg.norm(places - gesture.path[-1], axis=1)

@@ -97,7 +97,7 @@ def explain(
 
     def attach(error: BaseException, latest: Explanation | None) -> None:
         found = explainer.so_far(latest)
-        attach_answer(error, found, found)
+        attach_answer(error, found)
         vars(error)["runs"] = kept = explainer.record.runs()
         if kept is not None and len(kept.answers):
             error.add_note(_RUNS)

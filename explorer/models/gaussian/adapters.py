@@ -95,8 +95,9 @@ class GaussianModel(HasMetadata):
         read = np.ones(len(weights), bool) if self.read is None else self.read
         return Loadings(self._headings, correlations, weights, self.image_shape, influence, read)
 
-    def predict(self, rows: Any, fitted: Function, sides_only: bool) -> Array:
-        return self.output.decode(fitted(self.to_gaussian(rows)), sides_only)
+    def predict(self, rows: Any, fitted: Function) -> Array:
+        values = fitted(self.to_gaussian(rows))
+        return self.output.decode(values, bool((abs(values) == 1).all()))
 
     def __repr__(self) -> str:
         negative, positive = self.sides

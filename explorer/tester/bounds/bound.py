@@ -8,13 +8,19 @@ Name: TypeAlias = Literal["noise", "spread", "stand-in", "ceiling"]
 
 @dataclass(frozen=True)
 class Bound:
-    """Bounds on the best possible correlation in a class. They all hold with 95% confidence.
+    """Bounds on the best possible score in a class. They all hold with 95% confidence.
+
+    The score is the correlation for labels, and the share of variance for amounts.
 
     Attributes:
+        correlation, variance: The lower and upper bound on each. One that is withheld is None.
+        withheld: Why the score's upper bound is withheld, if it is. `value` is then 1.
+        covers: The members that the upper bound holds for, in words, if that is not all of them.
         value, name: The upper bound, and the argument that gave it.
         assumes: What that argument takes for granted, in words.
         lower: The lower bound, from the witness's score.
-        distance: The same two bounds as distances from f, (1 − correlation/E|f|)/2.
+        distance: The same two bounds as distances from f: (1 − correlation/E|f|)/2, or the
+            unexplained share of variance.
         constant: No constant scores more than this.
         proved: Whether `lower` holds at any sample size, and its witness is in the class.
         signal, measured: What any smooth function could score, and whether that is an estimate.
@@ -23,6 +29,9 @@ class Bound:
             found, plus what the stand-in leaves unexplained. None unless that is next to nothing.
     """
 
+    correlation: tuple[float | None, float | None]
+    variance: tuple[float | None, float | None]
+    covers: str
     value: float
     name: Name
     assumes: str
@@ -33,3 +42,4 @@ class Bound:
     signal: float
     measured: bool
     suggested: float | None = None
+    withheld: str = ""

@@ -6,8 +6,9 @@ from explorer.tester.bounds.bound import Bound, Name
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.noise import DETAIL, DETAIL_TIME, Noise
 from explorer.tester.bounds.spread import Spread
+from explorer.tester.operators import AREA_PER_S
 from explorer.tester.options import Options
-from explorer.tester.scoring import RunningScore
+from explorer.tester.scoring import Report
 
 # Shares of the risk, which sum to 1. A bound with a larger share has a narrower margin.
 RISKS = {
@@ -25,6 +26,7 @@ _ASSUMPTION = (
     f"detail finer than {DETAIL:g} of a standard deviation counts as noise, "
     f"and a witness is {_ASSUMED_S}-smooth"
 )
+_COVERED = f"no rougher than stripes {1 / (_ASSUMED_S * AREA_PER_S):.2f} wide ({_ASSUMED_S}-smooth)"
 _CEILING: Name = "ceiling"
 _TOO_FINE = "nothing: f has detail too fine to tell from noise, so only the ceiling bounds it"
 
@@ -40,21 +42,17 @@ class Certificate:
         self.suggested: float | None = None
         self._options, self._least = options, least
 
-    def ks(self, score: RunningScore) -> list[int]:
-        """The k that each fit answers for."""
-        return [fit.k or self._options.k for fit in score.fits]
-
-    def risks(self, score: RunningScore) -> dict[str, float]:
+    def risks(self, report: Report) -> dict[str, float]:
         """A bound that is taken for each fit, or for each k, divides its share among them."""
         risks = {name: share * self._options.risk for name, share in RISKS.items()}
-        risks["lower"] = RISKS["lower"] * self._options.score_risk / len(score.fits)
+        risks["lower"] = RISKS["lower"] * self._options.score_risk / len(report.ks)
         for name in ("spread", "net"):
-            risks[name] /= len(set(self.ks(score)))
+            risks[name] /= len(set(report.ks))
         return risks
 
-    def bounds(self, score: RunningScore) -> list[Bound]:
+    def bounds(self, report: Report) -> list[Bound]:
         """For each fit that was scored."""
-        risks, witnesses = self.risks(score), self._options.witnesses
+        score, risks, witnesses = report.score, self.risks(report), self._options.witnesses
         ceiling = score.ceiling if score.independent else self.noise.ceiling
         least, most = ceiling.lower(risks["ceiling"] / 2), ceiling.upper(risks["ceiling"] / 2)
         tail = risks["constant"] / 2
@@ -67,7 +65,7 @@ class Certificate:
         any_k = most if too_fine else min(self.noise.upper(risks["noise"]) + detail, most)
         measured = not too_fine and self.noise.signal > _MEASURED * any_k
         bounds = []
-        for index, k in enumerate(self.ks(score)):
+        for index, k in enumerate(report.ks):
             upper, name = (most, _CEILING) if too_fine else self._upper(k, any_k, detail, risks)
             upper = max(upper, score.means[index])  # which chance can lift above the truth
             farthest = score.distance(index, risks["lower"])
@@ -75,14 +73,18 @@ class Certificate:
                 farthest = min(farthest, 0.5)
             lower = (1 - 2 * farthest) * (least if farthest <= 0.5 else most)
             nearest = (1 - upper / least) / 2 if upper < least else 0.0
+            lower = min(lower, max(score.means[index], 0))
             bound = Bound(
+                correlation=(lower, upper),
+                variance=(score.variance.interval(index)[0], 1.0),
                 value=upper,
                 name=name,
+                covers=_COVERED if s is None and not witnesses.halfspaces and not too_fine else "",
                 assumes=_TOO_FINE if too_fine else assumes,
-                lower=min(lower, max(score.means[index], 0)),
+                lower=lower,
                 distance=(min(nearest, farthest), farthest),
                 constant=constant,
-                proved=score.independent and not score.fits[index].averaged,
+                proved=score.independent and not witnesses.is_averaged(score.fits[index].link),
                 signal=self.noise.signal if measured else any_k,
                 measured=measured,
                 suggested=None if too_fine else self.suggested,

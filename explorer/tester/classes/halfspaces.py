@@ -9,10 +9,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from explorer.core.checks import Array
+from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm
+from explorer.learning.junta import Junta
 from explorer.tester.classes.juntas import Juntas
-from explorer.tester.search import Fit, SubspaceSearch, unlike
+from explorer.tester.search import SubspaceSearch, unlike
 
 # Each of these buys a better search with more time.
 _ROUGH_POINTS = 4000  # that rank the starts
@@ -35,24 +36,24 @@ class Intersection:
 class Halfspaces(Juntas):
     title, fixed_axes, halfspaces = "Halfspaces", True, True
 
-    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Junta]]:
         return _intersections(search, 1)
 
-    def describe(self, k: int, member: int | None) -> str:
+    def describe(self, k: int, link: Link | None = None) -> str:
         return "a halfspace"
 
 
 class Intersections(Juntas):
     title, fixed_axes = "Intersections", True
 
-    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Fit]]:
+    def members(self, search: SubspaceSearch, k: int) -> Algorithm[list[Junta]]:
         return _intersections(search, k)
 
-    def describe(self, k: int, member: int | None) -> str:
+    def describe(self, k: int, link: Link | None = None) -> str:
         return f"an intersection of {k} halfspaces" if k > 1 else "a halfspace"
 
 
-def _intersections(search: SubspaceSearch, count: int) -> Algorithm[list[Fit]]:
+def _intersections(search: SubspaceSearch, count: int) -> Algorithm[list[Junta]]:
     """Intersections of `count` halfspaces, by sharpening soft ones from random starts."""
     points, values = search.coordinates, search.values
     # Against centred values no constant scores, so a start cannot slide off to one.
@@ -75,10 +76,10 @@ def _intersections(search: SubspaceSearch, count: int) -> Algorithm[list[Fit]]:
     return fits
 
 
-def _fit(planes: Array, search: SubspaceSearch) -> Fit:
+def _fit(planes: Array, search: SubspaceSearch) -> Junta:
     frame, normals = np.linalg.qr(planes[:-1] / np.linalg.norm(planes[:-1], axis=0))
     link = Intersection(normals, planes[-1])
-    return Fit(frame, link, (link(search.coordinates @ frame) * search.values).mean())
+    return Junta(frame, link, (link(search.coordinates @ frame) * search.values).mean())
 
 
 def _ascend(planes: Array, points: Array, values: Array, sharpness: float) -> tuple[float, Array]:

@@ -12,13 +12,13 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.learning.frames import orthonormal
+from explorer.learning.junta import Junta
 from explorer.learning.learner import Belief, Learner
 from explorer.learning.losses import SignLoss
-from explorer.learning.regression import NetworkMean
+from explorer.learning.regression import Mean, NetworkMean
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import disagreement, near_boundary
 from explorer.tester.samples import lifted, relayed
-from explorer.tester.search import MeanFit
 
 # More of each of these fits better, and takes longer.
 _ROUNDS, _MOST_ROUNDS = 4, 16  # for each direction of a known span, and for an unknown one
@@ -56,12 +56,12 @@ class ActiveLearner:
         self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
 
     @property
-    def best(self) -> MeanFit:
+    def best(self) -> Junta[Mean]:
         """The fit to report, with its frame in R^n."""
         fit = self._best
-        return fit if self._span is None else replace(fit, frame=self._span @ fit.frame)
+        return fit if self._span is None else replace(fit, directions=self._span @ fit.directions)
 
-    def begin(self, start: MeanFit) -> Algorithm[None]:
+    def begin(self, start: Junta[Mean]) -> Algorithm[None]:
         """Fit what is already in memory. `start` is the best fit until another beats it."""
         self._best, self._latest = start, (yield from self._fit(_FIRST_FIT * self._steps))
 
@@ -81,12 +81,12 @@ class ActiveLearner:
         compared, latest = int(_COMPARED * queries), self._latest
         uncertainty = self._learner.uncertainty.min()
         coordinates = near_boundary(latest, uncertainty, queries - compared, self._rng)
-        yield from self._ask(coordinates, latest.frame)
+        yield from self._ask(coordinates, latest.directions)
         self._latest = latest = yield from self._fit(self._steps)
 
         coordinates, frame = disagreement(latest, self._best, compared, self._rng)
         values = yield from self._ask(coordinates, frame)
-        gains = values * np.sign(latest.link(coordinates @ (frame.T @ latest.frame)))
+        gains = values * np.sign(latest.link(coordinates @ (frame.T @ latest.directions)))
         if gains.sum() >= -np.linalg.norm(gains):  # it has seen more, so a near tie goes to it
             self._best = latest
 
@@ -94,7 +94,7 @@ class ActiveLearner:
         asking, span = self._memory.keeping(lifted(coordinates, frame, self._rng)), self._span
         return asking if span is None else relayed(asking, lambda u: lifted(u, span, self._rng))
 
-    def _fit(self, steps: int) -> Algorithm[MeanFit]:
+    def _fit(self, steps: int) -> Algorithm[Junta[Mean]]:
         learner, memory = self._learner, self._memory
         while self._beliefs and self._beliefs[0][0] <= memory.added - memory.capacity:
             learner.prior = self._beliefs.popleft()[1]  # it stands for what the memory forgot
@@ -104,7 +104,7 @@ class ActiveLearner:
         frame = orthonormal(learner.directions.astype(float))
         mean = NetworkMean.of(learner, frame)
         axes = _axes_read(mean, self._rng.standard_normal((1000, frame.shape[1])))
-        return MeanFit(frame @ axes, replace(mean, network=mean.network.after(axes.T)), 0)
+        return Junta(frame @ axes, replace(mean, network=mean.network.after(axes.T)), 0)
 
 
 def _axes_read(mean: NetworkMean, points: Array) -> Array:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from explorer.core.oracle import Algorithm
 from explorer.learning.cells import Cells
 from explorer.learning.frames import orthonormal
+from explorer.learning.junta import Junta
+from explorer.learning.regression import Mean
 from explorer.tester.local.finder import FINEST, DirectionFinder
 from explorer.tester.local.tangent import normals_and_thresholds
-from explorer.tester.search import MeanFit
 
 
 class HyperplanePolisher:
@@ -18,11 +19,11 @@ class HyperplanePolisher:
         self._planes = [finder.planes[index] for index in cells.planes]
 
     @property
-    def best(self) -> MeanFit:
+    def best(self) -> Junta[Mean]:
         normals, thresholds = normals_and_thresholds(self._planes)
         frame = orthonormal(normals)
         cells = replace(self._cells, normals=frame.T @ normals, thresholds=thresholds)
-        return MeanFit(frame, cells, 0.0)
+        return Junta(frame, cells, 0.0)
 
     def rounds(self, queries: int) -> list[int]:
         return [queries]

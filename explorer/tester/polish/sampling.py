@@ -4,7 +4,8 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.learning.frames import extended
-from explorer.tester.search import MeanFit
+from explorer.learning.junta import Junta
+from explorer.learning.regression import Mean
 
 _POOL = 3000  # Gaussian points for each direction to choose among: more are choosier, but slower
 _BAND = (0.03, 0.2)  # the Gaussian mass that most queries lie in: less sharpens, more explores
@@ -12,9 +13,11 @@ _DECAY = 1.5  # outside that band, a point's chance falls as this power of its r
 _JITTER = 0.005  # tells apart the copies of one point, whose flips might otherwise be the same
 
 
-def near_boundary(fit: MeanFit, uncertainty: float, count: int, rng: np.random.Generator) -> Array:
+def near_boundary(
+    fit: Junta[Mean], uncertainty: float, count: int, rng: np.random.Generator
+) -> Array:
     """Coordinates along the fit's frame, most of them within `uncertainty` of its boundary."""
-    dimension = fit.frame.shape[1]
+    dimension = fit.k
     pool = rng.standard_normal((_POOL * dimension, dimension))
     ranks = np.arange(len(pool)) / len(pool)
     chances = (ranks + np.clip(uncertainty / 2, *_BAND)) ** -_DECAY
@@ -23,10 +26,10 @@ def near_boundary(fit: MeanFit, uncertainty: float, count: int, rng: np.random.G
 
 
 def disagreement(
-    first: MeanFit, second: MeanFit, most: int, rng: np.random.Generator
+    first: Junta[Mean], second: Junta[Mean], most: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Up to `most` Gaussian points where two fits differ in sign, as coordinates and a frame."""
-    frame = extended(first.frame, second.frame, len(first.frame))
+    frame = extended(first.directions, second.directions, len(first.directions))
     pool = rng.standard_normal((_POOL, frame.shape[1]))
-    signs = [fit.link(pool @ (frame.T @ fit.frame)) < 0 for fit in (first, second)]
+    signs = [fit.link(pool @ (frame.T @ fit.directions)) < 0 for fit in (first, second)]
     return pool[signs[0] != signs[1]][:most], frame

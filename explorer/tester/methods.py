@@ -1,0 +1,65 @@
+"""The two methods. Each owns its defaults and its limits, so that nothing else asks which runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from explorer.tester import budget
+from explorer.tester.explicit import Explicit
+from explorer.tester.implicit import Implicit
+
+if TYPE_CHECKING:
+    from explorer.tester.goals import Goal
+    from explorer.tester.options import Options
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to run the tester.
+
+    Attributes:
+        longest_t: The smoothing time for a function without fine detail.
+        queries, fewest_queries: The default budget, and the smallest.
+        first_round: The fewest queries in a round, under a tolerance.
+        finds_directions: Whether it forms gradients as vectors. Only then can it name directions,
+            polish them, or use a gradient that the user supplies.
+    """
+
+    name: str
+    run: type[Explicit | Implicit] = field(repr=False)
+    certifying: budget.Certifying = field(repr=False)
+    longest_t: float
+    queries: int
+    fewest_queries: int
+    first_round: int
+    finds_directions: bool
+
+    def start(self, options: Options, goal: Goal) -> Explicit | Implicit:
+        return self.run(options, goal)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+EXPLICIT = Method(
+    "explicit",
+    Explicit,
+    budget.CERTIFYING_EXPLICIT,
+    longest_t=0.15,
+    queries=200_000,
+    fewest_queries=100,
+    first_round=4000,
+    finds_directions=True,
+)
+IMPLICIT = Method(
+    "implicit",
+    Implicit,
+    budget.CERTIFYING_IMPLICIT,
+    longest_t=0.2,
+    queries=4_000_000,
+    fewest_queries=1000,
+    first_round=100_000,
+    finds_directions=False,
+)
+METHODS = {method.name: method for method in (EXPLICIT, IMPLICIT)}

@@ -1,0 +1,49 @@
+"""A run's first queries. They sample f's values, and look for randomness that a call's rows share.
+
+Each point is asked twice in one call, and once in the next. If rows are independent, the three
+answers are exchangeable, so the first two are the closest pair in a third of the cases.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtrc
+
+from explorer.core.checks import Array
+from explorer.core.oracle import BLOCK_FLOATS, Algorithm
+from explorer.tester import budget
+
+_CALLS, _MOST_POINTS = 16, 25  # at first; and the new points in each. More calls see more draws
+_DOUBTFUL, _SIGNIFICANT = 0.34, 1e-4  # p-values. One point alone can give 1/3
+_ROUNDING = 1e-4  # of f's range: answers that differ by less are equal, as in another batch size
+
+
+class Pilot(NamedTuple):
+    values: Array  # at Gaussian points
+    rows_share_randomness: bool
+
+
+def pilot(n: int, queries: int, adaptive: bool, rng: np.random.Generator) -> Algorithm[Pilot]:
+    """If it may be `adaptive`, it takes more of the run's `queries` while it is in doubt."""
+    planned = budget.PILOT.of(queries) // 3
+    most = budget.PILOT_IN_DOUBT.of(queries) // 3 if adaptive else planned
+    size = int(np.clip(min(planned // _CALLS, BLOCK_FLOATS // (3 * n)), 1, _MOST_POINTS))
+    earlier, pairs, later = np.empty((0, n)), np.empty((0, 2)), np.empty(0)
+    while True:
+        chance = _chance(pairs[: len(later)], later)
+        wanted = most if _SIGNIFICANT < chance < _DOUBTFUL else planned
+        points = rng.standard_normal((size if len(pairs) + size <= wanted else 0, n))
+        if not len(points) + len(earlier):
+            return Pilot(np.r_[pairs.ravel(), later], chance <= _SIGNIFICANT)
+        values = yield np.r_[points.repeat(2, axis=0), earlier]
+        twice, once = np.split(values, [2 * len(points)])
+        earlier, pairs, later = points, np.r_[pairs, twice.reshape(-1, 2)], np.r_[later, once]
+
+
+def _chance(pairs: Array, later: Array) -> float:
+    """The p-value of a sign test, on the points whose three answers have one closest pair."""
+    answers = np.c_[pairs, later] / (abs(pairs).max(initial=0) or 1)
+    gaps = abs(answers[:, [0, 0, 1]] - answers[:, [1, 2, 2]])
+    closest, next_closest, _ = np.sort(gaps, axis=1).T
+    decided = next_closest - closest > _ROUNDING * (np.ptp(answers) if answers.size else 0)
+    return float(bdtrc((gaps.argmin(axis=1)[decided] == 0).sum() - 1, decided.sum(), 1 / 3))
