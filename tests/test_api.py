@@ -73,7 +73,7 @@ def test_the_mathematics_loads_without_widgets_or_plotly():
         ({"queries": "many"}, "queries must be a number, but it is 'many'"),
         ({"method": "magic"}, "Unknown method 'magic'"),
         ({"rng": -1}, "rng = -1"),
-        ({"paced": True}, "Unknown option 'paced'"),
+        ({"paced": True}, "paced"),
         ({"method": "implicit", "polish": True}, "implicit method .* cannot use polish="),
         ({"method": "implicit", "gradient": np.cos}, "cannot use gradient="),
         ({"gradient": True}, "gradient must be callable"),

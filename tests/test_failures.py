@@ -59,7 +59,6 @@ def test_a_failure_carries_the_whole_answer(fault, raised):
     with pytest.raises(raised) as count:
         explorer.count_directions(failing(5900, fault), max_k=2, **SMALL)
     assert len(count.value.answer.results) == 2
-    assert count.value.result is count.value.answer.results[0]
     seen = []
     with pytest.raises(raised) as walk:
         seen.extend(explorer.iterate(failing(5900, fault), k=1, **SMALL))

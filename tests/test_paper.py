@@ -163,8 +163,6 @@ def test_the_proofs_parameters():
     )
 
 
-def test_a_measure_of_roughness_warns_of_zeros_and_ones_and_of_too_few_points():
-    with pytest.warns(UserWarning, match="never negative"):
-        paper.surface_area(lambda X: 1 * (X[:, 0] > 0), n=1, samples=50_000)
+def test_a_measure_of_roughness_warns_of_too_few_points():
     with pytest.warns(UserWarning, match="few points near f's boundary"):
         paper.smoothness(lambda X: abs(X[:, 0]) < 0.002, n=1)

@@ -38,12 +38,14 @@ def test_the_implicit_witness_ignores_the_answers_that_score_it():
     def telling(points):  # each point has a value of its own
         return np.tanh(points[:, 0])
 
-    options = {"k": 1, "method": "implicit", "queries": 20_000}
+    options = {"k": 1, "t": 0.2, "method": "implicit", "queries": 20_000}
     result = explorer.estimate(f := Recorded(telling), **options)
     scored = np.flatnonzero(np.isin(telling(f.points), result.labels))
     again = explorer.estimate(Recorded(telling, flipped=scored), **options)
     assert again.correlation == pytest.approx(-result.correlation) and result.correlation > 0.3
-    assert np.array_equal(again.regression(again.points), result.regression(result.points))
+    assert np.array_equal(
+        again.fit(again.scores.coordinates), result.fit(result.scores.coordinates)
+    )
 
 
 def test_the_winner_of_a_net_is_not_scored_on_the_points_that_chose_it():

@@ -27,7 +27,8 @@ def test_the_finding_leads_with_directions_and_agreement():
 
 
 @pytest.mark.parametrize(
-    ("f", "options"), [(lambda X: np.tanh(X[:, 0]), {}), (lambda X: X[:, 0] > 0, {"s": 0.45})]
+    ("f", "options"),
+    [(lambda X: np.tanh(X[:, 0]), {"among": "halfspace"}), (lambda X: X[:, 0] > 0, {"s": 0.45})],
 )
 def test_agreement_is_measured_where_the_correlation_does_not_give_it(f, options):
     result = explorer.estimate(f, n=3, k=1, **QUICK, **options)
@@ -38,13 +39,12 @@ def test_agreement_is_measured_where_the_correlation_does_not_give_it(f, options
     assert "agrees in sign with f" in result.sentence
 
 
-@pytest.mark.filterwarnings("ignore:f returned only")
 @pytest.mark.parametrize(
     ("f", "opening"),
     [
-        (lambda X: 0 * X[:, 0], "f is 0 at every point"),
+        (lambda X: 0 * X[:, 0] + 7, "f has the same value at every point"),
         (lambda X: X[:, 0] > 99, "f has the same label at every point"),
-        (lambda X: np.tanh(X[:, 0]) / 4 - 0.5, "f has the same sign at every point"),
+        (lambda X: np.sin(1e9 * X.sum(axis=1)), "No function of 2 directions was found that"),
         (functions.halfspace(4, threshold=5).with_noise(0.15), "f has the same label on 8"),
         (functions.coin_flips(4), "No function of 2 directions was found to beat a constant"),
     ],
@@ -62,7 +62,7 @@ def test_a_member_of_a_class_is_not_said_to_count_the_directions():
 def test_a_wide_gap_between_the_bounds_promises_nothing():
     result = explorer.estimate(functions.ball(20), certify=True, queries=8000)
     assert f"with 2 directions is {sentences.between(result.lower, result.upper, 2)}" in str(result)
-    assert "no sign that a better function exists" in sentences.details(result)
+    assert "leaves open whether a better function exists" in sentences.details(result)
     assert sentences.between(0.119, 0.521, 2) == "between 0.11 and 0.53"
 
 
@@ -70,13 +70,11 @@ ROWS = np.random.default_rng(0).normal(size=(1000, 3))
 
 
 def test_points_without_a_sign_are_neither_right_nor_wrong():
-    result = explorer.estimate(lambda X: np.sign(X[:, 0]) * (abs(X[:, 0]) > 1), n=3, k=1, **QUICK)
-    assert (result.sign_agreement, result.baseline_agreement) == pytest.approx((1, 0.5), abs=0.1)
+    options = {"n": 3, "k": 1, "among": "halfspace", **QUICK}
+    result = explorer.estimate(lambda X: np.sign(X[:, 0]) * (abs(X[:, 0]) > 1), **options)
+    constant = result.scores.correlations.baseline_agreement
+    assert (result.sign_agreement, constant) == pytest.approx((1, 0.5), abs=0.1)
     assert "of random points where f is not 0, against" in result.sentence
-    pair = explorer.from_model(
-        lambda r: np.digitize(r[:, 0], [-1, 1]), ROWS, positive=2, negative=0
-    )
-    assert "points where the answer is 0 or 2," in explorer.estimate(pair, k=1, **QUICK).sentence
 
 
 def test_a_threshold_far_from_zero_keeps_its_digits():
@@ -84,14 +82,26 @@ def test_a_threshold_far_from_zero_keeps_its_digits():
     assert "is above 101325.5 on" in explorer.estimate(f, k=1, **QUICK).sentence
 
 
-def test_a_link_of_zeros_and_ones_gets_a_warning():
-    with pytest.warns(UserWarning, match="your links returned only 0 and 1"):
-        explorer.estimate(functions.halfspace(3), k=1, among=[lambda U: 1 * (U[:, 0] > 0)], **QUICK)
+@pytest.mark.parametrize(
+    "f", [functions.parity(6).with_noise(0.1), functions.ball(6), functions.product(6)], ids=repr
+)
+def test_all_that_is_printed_can_be_encoded_as_on_windows(f):
+    options = {"queries": 6000, "k": 1}
+    answers = [
+        explorer.estimate(f, tolerance=0.01, **options),
+        explorer.tolerant_test(f, **options),
+        explorer.count_directions(f, max_k=3, queries=20_000),
+        explorer.list_decode(f, rho=0.1, **options),
+        explorer.tolerant_test(functions.decoy(6), surface_area=0.1, **options),
+        explorer.sweep(lambda rng: explorer.estimate(f, queries=500)),
+        explorer.paper.parameters(k=2, s=1, epsilon=0.1),
+    ]
+    assert str(answers).encode("cp1252").decode("cp1252") == str(answers)
 
 
 def test_a_constant_only_seems_enough_while_its_interval_allows_less():
     count = explorer.count_directions(lambda X: X[:, 0] > 2, n=2, max_k=1, **QUICK)
-    low, _ = count.results[0].baseline_interval
+    low, _ = count.scores[0].interval
     assert replace(count, target=low - 0.001).sentence.startswith("0 directions are enough")
     assert replace(count, target=low + 0.001).sentence.startswith("0 directions seem enough")
 
@@ -99,5 +109,5 @@ def test_a_constant_only_seems_enough_while_its_interval_allows_less():
 def test_implicit_intervals_allow_for_a_rare_class_that_few_groups_meet():
     options = {"n": 6, "k": 1, "method": "implicit", "queries": 20_000}
     runs = [explorer.estimate(lambda X: X[:, 0] > 2, rng=seed, **options) for seed in range(40)]
-    lows, highs = np.transpose([run.baseline_interval for run in runs])
+    lows, highs = np.transpose([run.scores.correlations.baseline.interval for run in runs])
     assert np.sum((lows <= 1 - 2 * norm.sf(2)) & (highs >= 1 - 2 * norm.sf(2))) >= 36

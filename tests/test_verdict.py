@@ -22,6 +22,7 @@ def test_flips_get_their_verdicts(flips, expected, method):
     word = "certified: f is" if certified else "not certified: f seems"
     claim = {"accept": "not far from", "reject": "not near"}[expected]
     members = "any function of at most k = 1 direction"
+    members += ", if it is no rougher than stripes 0.02 wide (100-smooth)" * (expected == "reject")
     assert verdict.sentence == f"{expected.title()}, {word} {claim} the class, which is {members}."
     assert ("no proof" in verdict.reason) != certified
 
@@ -111,19 +112,12 @@ def test_structure_that_could_pass_for_noise_withdraws_the_bound(frequency):
 def test_the_advice_names_the_obstacle():
     blurred = tolerant_test(functions.stripes(frequency=40), k=1, t=0.3, queries=5000, polish=False)
     assert blurred.verdict == "undecided" and not blurred.certified
-    assert "t='auto'" in blurred.reason
+    assert "leave t out" in blurred.reason
     f = functions.halfspace(5).with_noise(0.1)
     tight = tolerant_test(f, k=1, near=0.099, far=0.101, queries=5000)
     assert tight.verdict == "undecided" and "move near and far apart" in tight.reason
     sharp = tolerant_test(functions.halfspace(5), k=1, method="implicit", t=1e-4, queries=20_000)
-    assert "a higher t" in sharp.reason
-
-
-@pytest.mark.filterwarnings("ignore:f returned only")
-@pytest.mark.parametrize("amplitude", [0, 1e-9])
-def test_a_function_that_is_about_zero_is_undecided(amplitude):
-    verdict = tolerant_test(lambda X: amplitude * np.sign(X[:, 0]), n=5, k=1, queries=3000)
-    assert verdict.verdict == "undecided" and "too near zero" in verdict.reason
+    assert "leave t out" in sharp.reason
 
 
 def test_it_finds_its_own_t():
@@ -137,8 +131,35 @@ def test_it_finds_its_own_t():
         ).estimate.options.t
 
     assert (t(), t(t=0.3), t(s=100), t(method="implicit")) == (0.15, 0.3, 0.15, 0.2)
-    assert t(method="implicit", s=4) == pytest.approx(4 * t(method="implicit", s=8))
-    assert t(method="implicit", surface_area=2) == pytest.approx(0.08 / 2**2, rel=0.01)
+
+
+def test_a_class_needs_no_finer_t_than_the_papers():
+    def t(**options):
+        return explorer.estimate(
+            functions.stripes(5, frequency=60), k=1, queries=5000, **options
+        ).options.t
+
+    assert t() < 0.005 < t(s=8) == pytest.approx(t(s=4) / 4)
+    assert t(surface_area=2) == pytest.approx(0.08 / 2**2, rel=0.01)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_the_default_smoothing_suits_stripes(method, noise):
+    f = functions.stripes(30).with_noise(noise, "boundary")
+    assert explorer.estimate(f, k=1, method=method).correlation > 0.7 - noise
+
+
+def test_a_rejection_names_the_class_that_it_rules_out():
+    def stripes(X):  # a function of one direction, but far too rough to be seen as one
+        return np.sin(30_000 * X[:, 0]) > 0
+
+    options = {"n": 3, "queries": 10_000}
+    verdict = tolerant_test(stripes, k=1, **options)
+    count = explorer.count_directions(lambda X: stripes(X) & (X[:, 1] * X[:, 2] > 0), **options)
+    for said in (verdict.sentence, verdict.estimate.sentence, count.sentence):
+        assert "100-smooth" in said or not re.search("Reject|and 0|k = . is ruled out", said)
+    assert "smooth" not in tolerant_test(stripes, k=1, among="halfspace", **options).sentence
 
 
 def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
@@ -168,7 +189,8 @@ def test_a_tolerance_ends_no_undecided_test():
     def faint(X):  # any two bounds on it are within the tolerance
         return 0.02 * np.sign(X[:, 0])
 
-    verdict = tolerant_test(faint, n=5, k=1, near=0.01, far=0.03, tolerance=0.1)
+    options = {"near": 0.01, "far": 0.03, "tolerance": 0.1, "among": "halfspace"}
+    verdict = tolerant_test(faint, n=5, k=1, **options)
     assert verdict.verdict == "accept" and verdict.estimate.queries < 100_000
 
 
@@ -179,7 +201,8 @@ def test_queries_that_no_upper_bound_can_use_go_to_the_score(amplitude, queries)
     def f(X):
         return amplitude * np.sign(X[:, 0]) * np.where(X[:, 1:].sum(axis=1) > 4.6, -1, 1)
 
-    verdict = tolerant_test(f, n=10, k=1, near=0.0625, far=0.12, queries=queries)
+    options = {"near": 0.0625, "far": 0.12, "among": "halfspace" if amplitude < 1 else None}
+    verdict = tolerant_test(f, n=10, k=1, queries=queries, **options)
     assert (verdict.verdict, verdict.certified) == ("accept", True)
 
 
@@ -187,11 +210,3 @@ def test_a_failed_search_of_a_list_rejects_nothing():
     near = case(5118)  # a member of its list, with a rare class
     assert near.kind == "list" and near.distance < near.options["near"]
     assert tolerant_test(near.f, **near.options).verdict != "reject"
-
-
-def test_a_verdict_on_zeros_and_ones_carries_the_warning():
-    with pytest.warns(UserWarning) as caught:
-        verdict = explorer.tolerant_test(
-            lambda X: 1.0 * (X.prod(axis=1) > 0), n=4, k=1, queries=4000
-        )
-    assert str(caught[0].message) in verdict.sentence

@@ -77,11 +77,16 @@ def _numbers(output: Any, count: int, source: str) -> Array:
             f"{source} returned {array.ravel()[:3].tolist()!r} of type {array.dtype}. Return "
             "numbers or booleans, or wrap a model with explorer.from_model."
         )
-    faults = {"masked": np.ma.getmask(output), "NaN": np.isnan(array), "infinite": np.isinf(array)}
+    faults = {
+        "masked values": np.ma.getmask(output),
+        "NaN": np.isnan(array),
+        "infinity": np.isinf(array),
+    }
     for kind, found in faults.items():
         if np.any(found):
+            rows = np.reshape(found, (len(np.atleast_1d(found)), -1)).any(axis=1).sum()
             raise ValueError(
-                f"{source} returned {np.sum(found)} {kind} values for {count} points. "
+                f"{source} returned {kind} for {rows} of {count} points. "
                 "Return finite numbers for every point."
             )
     return array

@@ -10,7 +10,7 @@ from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, blocks
 from explorer.learning.grid import REACH, Grid, along_each_axis, cell_of, centres
 from explorer.learning.learner import Learner
-from explorer.learning.losses import SignLoss
+from explorer.learning.losses import Loss, SignLoss, SquaredError
 from explorer.learning.network import Network
 
 GRID_DIMENSIONS = 3  # more coordinates than this go to a small network
@@ -40,28 +40,33 @@ class Mean(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class NetworkMean:
-    """`height`·tanh(network), as `SignLoss` fits it."""
+    """`height`·tanh(network), as `SignLoss` fits it. Without a height, the network itself."""
 
     network: Network
-    height: float
+    height: float | None
 
     @classmethod
     def of(cls, learner: Learner, frame: Array) -> Self:
-        """What a learner with a `SignLoss` has fitted, in the coordinates along `frame`."""
-        assert isinstance(loss := learner.loss, SignLoss)
-        return cls(learner.network.after(frame.T @ learner.directions), loss.scale * loss.height)
+        """What a learner has fitted, in the coordinates along `frame`."""
+        loss = learner.loss
+        height = loss.scale * loss.height if isinstance(loss, SignLoss) else None
+        return cls(learner.network.after(frame.T @ learner.directions), height)
 
     def __call__(self, points: Array) -> Array:
-        return self.height * np.tanh(self.network(points)[:, 0], dtype=float)
+        scores = self.network(points)[:, 0].astype(float)
+        return scores if self.height is None else self.height * np.tanh(scores)
 
     def slopes(self, points: Array) -> tuple[Array, Array]:
         """The value and the gradient at each point."""
-        sides, gradients = np.empty((len(points), 1)), np.empty(points.shape)
+        gradients = np.empty(points.shape)
         for rows in blocks(len(points), self.network.layers[0].size):
             trace = self.network.forward(points[rows])
-            sides[rows] = side = np.tanh(trace[-1])
-            gradients[rows] = self.network.backward(trace, 1 - side**2)
-        return self.height * sides[:, 0], self.height * gradients
+            scores = trace[-1]
+            rates = np.ones_like(scores)
+            if self.height is not None:
+                rates = self.height * (1 - np.tanh(scores) ** 2)
+            gradients[rows] = self.network.backward(trace, rates)
+        return self(points), gradients
 
 
 class Regression(NamedTuple):
@@ -69,28 +74,36 @@ class Regression(NamedTuple):
     merit: float  # on points that were left out
 
 
-def merit(predictions: Array, values: Array) -> float:
-    """The correlation of the values with a softened sign of the predictions."""
+def merit(predictions: Array, values: Array, amounts: bool) -> float:
+    """The share of variance explained, or the correlation with the predictions' softened sign."""
+    if amounts:
+        return float(1 - ((predictions - values) ** 2).mean() / (values.var() + 1e-12))
     scale = np.sqrt((values**2).mean()) + 1e-12
     return float((values * np.tanh(predictions / (_SOFT_SIGN * scale))).mean())
 
 
-def regress(points: Array, values: Array, rng: np.random.Generator) -> Algorithm[Regression]:
+def loss_for(values: Array, amounts: bool) -> Loss:
+    return SquaredError() if amounts else SignLoss(values)
+
+
+def regress(
+    points: Array, values: Array, amounts: bool, rng: np.random.Generator
+) -> Algorithm[Regression]:
     """Fit by kernels or, in more dimensions, by the learner."""
     yield
     if points.shape[1] <= GRID_DIMENSIONS:
-        return kernel_regression(points, values)
+        return kernel_regression(points, values, amounts)
     held, fitted = np.split(
         rng.permutation(len(values)), [min(len(values) // _HELD_PARTS + 1, _CHECKED)]
     )
     axes = np.eye(points.shape[1])
-    learner = Learner(axes, SignLoss(values), rng, cosines=KNOWN)
+    learner = Learner(axes, loss_for(values, amounts), rng, cosines=KNOWN)
     yield from learner.fit(points[fitted].astype(np.float32), values[fitted], _STEPS, _BATCH)
     mean = NetworkMean.of(learner, axes)
-    return Regression(mean, merit(mean(points[held]), values[held]))
+    return Regression(mean, merit(mean(points[held]), values[held], amounts))
 
 
-def kernel_regression(points: Array, values: Array) -> Regression:
+def kernel_regression(points: Array, values: Array, amounts: bool = False) -> Regression:
     """Kernel averages from wide to narrow, each shrunk towards the one before it.
 
     So the estimate is sharp where points are dense, and smooth where they are few. Each
@@ -115,7 +128,7 @@ def kernel_regression(points: Array, values: Array) -> Regression:
         best = ((trials - seen) ** 2).sum(axis=1).argmin()
         left_out, shrinkage = trials[best], _SHRINKAGES[best]
         estimate += (sums - counts * estimate) / (counts + shrinkage)
-    return Regression(Grid(estimate.reshape((cells,) * dimension)), merit(left_out, seen))
+    return Regression(Grid(estimate.reshape((cells,) * dimension)), merit(left_out, seen, amounts))
 
 
 @lru_cache(maxsize=8)

@@ -82,7 +82,8 @@ def headline(result: Result) -> str:
     """
     options, signs = result.options, correlations(result)
     if not result.scores.varies:
-        return "f had one value at every point that was scored, so a constant matches it there."
+        same = "label" if options.reading.labels else "value"
+        return f"f has the same {same} at every point that was scored, as a constant would."
     if not beats_the_constant(result):
         return _nothing_found(result)
     found = f"A function of {directions(result.used)} (out of {options.n:,})"
@@ -101,6 +102,8 @@ def details(result: Result) -> str:
     """The witness's score, and what is known of the best possible one."""
     score, places, options, bound = result.score, digits(result), result.options, result.bound
     (low, high), ceiling = score.interval, limits(result)[1]
+    if result.amounts and not result.scores.varies:
+        return f"So there was no variance to explain, after {result.queries:,} queries."
     said = f"The best function found, the witness, has correlation {score.value:z.{places}f}"
     if result.amounts:
         said = f"The best function found explains a share of {score.value:z.{places}f}"

@@ -80,7 +80,10 @@ def judge(result: Result, near: float, far: float) -> Verdict:
     near, far = thresholds(near, far)
     hidden, bound, options = hidden_by_cut(result, result.kept), result.bound, result.options
     if far >= 0.5 and not result.amounts:
-        raise ValueError(f"far = {far}, but labels are never over 0.5 from a constant. Lower far.")
+        raise ValueError(
+            f"near = {near} and far = {far}, but labels are never more than 0.5 from a constant. "
+            "Choose a far below 0.5."
+        )
     if bound is None:
         reason = why_no_bound(result) or "A verdict needs certify=True."
         return Verdict("undecided", reason, hidden, result)

@@ -60,3 +60,4 @@ RESCORING_IF_NOISY, RESCORING_IF_CLEAN = Share(0.25), Share(0.9)  # the noise bo
 TOPPING_UP = Share(0.15)  # at most, for a score on too few points
 STAND_IN = Share(0.7)  # to fit one
 STAND_IN_DISTANCE = Share(0.8)  # to measure its distance from f
+LEFTOVER = Share(0.02, 16, 400)

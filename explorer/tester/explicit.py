@@ -1,8 +1,7 @@
 """The explicit method: gradient PCA, then local gradients, search, polish and score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
@@ -18,77 +17,23 @@ from explorer.tester import budget
 from explorer.tester.classes.juntas import witness_of
 from explorer.tester.goals import Goal
 from explorer.tester.local.finder import DirectionFinder
+from explorer.tester.local.votes import pairs_off
 from explorer.tester.options import Options
-from explorer.tester.polish.active import ActiveLearner
+from explorer.tester.polish.active import ActiveLearner, AmountLearner
 from explorer.tester.polish.memory import MOST_ROWS, Memory
 from explorer.tester.polish.planes import HyperplanePolisher
 from explorer.tester.samples import HeldOut, sample
+from explorer.tester.schedule import ExplicitSchedule
 from explorer.tester.scoring import Report, RunningScore, Stage
 from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
+from explorer.tester.supplied import supplied_gradients
 
-LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
-
-_LINK_HALVES_AT = (
-    12  # inputs, for `budget.LINK`: a gradient's cost grows with n, and the link's does not
-)
-
-# Counts. More anchors steady the spectrum, and more offsets for each lower its noise floor.
-_ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
-_ANCHOR_FLOATS, _ANCHORS_THAT_FIT = 500_000, 64  # a cap on memory, which spares this many
-_OFFSETS = 20  # times √n, for each anchor
-_FEWEST_PAIRS = 16  # that an anchor keeps, where that takes fewer than the usual anchors
-# More of each of these is more accurate, and takes longer.
-_EARLY = (12, 6, 3)  # a checkpoint after one in each of these many anchors
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
-_HELD_OUT = (500, 1500)  # see `ExplicitSchedule.held_out`
-_HELD_OUT_FLOATS = 2**21
-
+_LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not turned any further
 _RADIUS = 0.7  # of P_t's, for gradients on a soft boundary: less sees more detail, and more noise
 _HIGHEST_FREQUENCY = (40, 14, 7)  # sought in 1, 2 and 3 directions: more thins out the search
 _FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
-
-
-@dataclass(frozen=True)
-class ExplicitSchedule:
-    """How the budget is spent. It depends on the options alone."""
-
-    polish: bool  # spends what the other stages leave
-    anchors: tuple[int, ...]  # how many there are at each checkpoint
-    offsets: int  # for each of an anchor's two estimates
-    previewed: int  # points for an early fit
-    reserved: int  # points that local gradients must leave for the search
-    fitted: int  # points for the search
-    refitted: int  # points for a second search, after the polish
-    scored: int  # the fewest points for the last score
-    held_out: tuple[int, int]  # of those, the ones that early and later checkpoints score on
-
-    @classmethod
-    def of(cls, options: Options, refit: bool) -> Self:
-        queries, n = options.queries, options.n
-        polish = options.polish and queries >= LEAST_POLISHED
-        shares = budget.GRADIENTS.share, budget.GRADIENTS_IF_AMPLE.share
-        share = np.clip(shares[1] * queries / (budget.AMPLE * n * max(options.k, 2)), *shares)
-        pairs = int(queries * (share if polish else budget.GRADIENTS_UNPOLISHED.share) / 2)
-        fewest, usual, most = _ANCHORS
-        count = min(
-            pairs // (_OFFSETS * np.sqrt(n)), max(_ANCHOR_FLOATS // n, _ANCHORS_THAT_FIT), most
-        )
-        count = int(max(count, min(pairs // _FEWEST_PAIRS, usual), min(fewest, queries // 8)))
-        early = [count // part for part in _EARLY if count // part >= fewest]
-        scored = budget.SCORE.of(queries)
-        held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
-        return cls(
-            polish=polish,
-            anchors=(*early, count),
-            offsets=max(pairs // (2 * count), 1),
-            previewed=budget.PREVIEW.of(queries),
-            reserved=budget.LINK.of(queries / (1 + n / _LINK_HALVES_AT)),
-            fitted=(budget.SEARCH_BEFORE_POLISH if polish else budget.SEARCH).of(queries),
-            refitted=budget.SEARCH.of(queries) if polish and refit else 0,
-            scored=scored,
-            held_out=(min(held, _HELD_OUT[0]), min(held, _HELD_OUT[1])),
-        )
 
 
 class Explicit:
@@ -124,9 +69,10 @@ class Explicit:
         options, plan = self.options, self.schedule
         anchors = self.rng.standard_normal((plan.anchors[-1], options.n))
         estimates = np.empty((2, *anchors.shape))
+        estimator = supplied_gradients if options.has_gradient else sample_gradients
         for done, count in pairwise((0, *plan.anchors)):
             for half in estimates:  # two independent estimates of the same gradients
-                gradients = sample_gradients(anchors[done:count], plan.offsets, options.t, self.rng)
+                gradients = estimator(anchors[done:count], plan.offsets, options.t, self.rng)
                 half[done:count] = yield from self.memory.keeping(gradients)
             first, second = estimates[:, :count]
             spectrum = gradient_pca(first, second, spectrum_size(options.n, options.k))
@@ -142,7 +88,8 @@ class Explicit:
         options, plan = self.options, self.schedule
         queries = self._left(max(plan.reserved, plan.previewed))
         self.finder = DirectionFinder(options.n, options.k, queries, self.rng)
-        errors = yield from self._find_directions(self.finder)
+        find = self._find_for_amounts if options.reading.amounts else self._find_directions
+        errors = yield from find(self.finder)
         left = self._left()
         count = plan.fitted
         if self.flat:
@@ -182,6 +129,31 @@ class Explicit:
         unknown = np.ones(self.span.shape[1] - self.kept)
         return None if final else np.r_[errors**2 / (1 + errors**2), unknown]
 
+    def _find_for_amounts(self, finder: DirectionFinder) -> Algorithm[Array | None]:
+        """The same for amounts, of which the finder sees only the slopes and one level set."""
+        spectrum, k = self.spectrum, self.options.k
+        axes, errors = spectrum.vectors[:, : self.kept], np.array(spectrum.vector_errors)
+        found, found_errors = axes, errors
+        if not self.options.has_gradient:
+            yield from finder.find_sharp()
+            found, found_errors = finder.axes
+        if final := found.size > 0 and (yield from self._reads_only(found)):
+            axes, self.flat = found, (yield from finder.is_flat())
+        else:
+            axes = extended(axes, found, spectrum.vectors.shape[1])
+        self.kept, self.span = axes.shape[1], extended(axes, spectrum.vectors, k)
+        if final or not self.memory.serves(k):
+            return None
+        errors = np.r_[errors, found_errors, np.full(k, 1e3)][: self.span.shape[1]].clip(0.1)
+        return errors**2 / (1 + errors**2)
+
+    def _reads_only(self, span: Array) -> Algorithm[bool]:
+        """Whether f barely changes between points that agree along `span`."""
+        count = min(budget.LEFTOVER.of(self._left()), self._left()) // 2
+        points = pairs_off(span, self.rng)(count).reshape(-1, len(span))
+        first, second = np.split((yield points), 2) if count else (np.ones(1), np.zeros(1))
+        return bool(((first - second) ** 2).mean() / 2 <= _LEFTOVER * first.var())
+
     def _start_polish(
         self, finder: DirectionFinder, search: SubspaceSearch, errors: Array | None
     ) -> Algorithm[ActiveLearner | HyperplanePolisher]:
@@ -205,7 +177,8 @@ class Explicit:
             smoothed = 3 / mixing(self.options.t)[1]
             highest = _HIGHEST_FREQUENCY[count - 1] if errors is None else smoothed
             waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
-        active = ActiveLearner(memory, frame, cosines, waves, span, self.rng)
+        learner = AmountLearner if self.options.reading.amounts else ActiveLearner
+        active = learner(memory, frame, cosines, waves, span, self.rng)
         yield from active.begin(best)
         return active
 

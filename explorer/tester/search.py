@@ -53,7 +53,7 @@ class SubspaceSearch:
             if fits[0].merit > best[0].merit + _WORTH:
                 best = fits
         if self.polished and self.polished.k <= k:
-            score = merit(self.polished(self.coordinates), self.values)
+            score = merit(self.polished(self.coordinates), self.values, self.amounts)
             known.append(replace(self.polished, merit=score))
         # A network takes long to train, so previews do without.
         if (
@@ -75,7 +75,9 @@ class SubspaceSearch:
             frame = orthonormal(normals[:, chosen])
             inner, points = frame.T @ normals[:, chosen], self.coordinates @ frame
             cells, left_out = Cells.fitted(inner, thresholds[list(chosen)], points, self.values)
-            return Junta(frame, replace(cells, planes=chosen), merit(left_out, self.values))
+            return Junta(
+                frame, replace(cells, planes=chosen), merit(left_out, self.values, self.amounts)
+            )
 
         chosen = tuple(range(len(thresholds)))
         while len(chosen) > k:
@@ -126,7 +128,7 @@ class SubspaceSearch:
 
     def _fit(self, frame: Array, rows: slice = slice(None)) -> Algorithm[Junta[Mean]]:
         points, values = self.coordinates[rows] @ frame, self.values[rows]
-        return Junta(frame, *(yield from regress(points, values, self.rng)))
+        return Junta(frame, *(yield from regress(points, values, self.amounts, self.rng)))
 
 
 def unlike(fits: list[Junta], coordinates: Array) -> list[int]:

@@ -108,8 +108,8 @@ def test_ctrl_c_keeps_the_finished_runs():
 
     with pytest.raises(explorer.Interrupted) as caught:
         explorer.sweep(impatient, noise=[0, 0.1], seeds=5)
-    assert caught.value.result.to_pandas().noise.tolist() == [0, 0, 0.1]
-    assert str(caught.value.result).startswith("3 of 10 runs")
+    assert caught.value.answer.to_pandas().noise.tolist() == [0, 0, 0.1]
+    assert str(caught.value.answer).startswith("3 of 10 runs")
 
 
 @pytest.mark.slow

@@ -119,7 +119,7 @@ def test_a_list_of_links():
     links = [lambda u: u[:, 0] > 0, lambda u: u[:, 0] * u[:, 1] > 0]
     result = explorer.estimate(functions.parity(6), among=links, queries=20_000)
     assert result.correlation > 0.98
-    assert (result.member, result.averaged) == (1, False)
+    assert "among[1]" in str(result) and not result.averaged
     assert np.array_equal(result.link(result.points) > 0, links[1](result.points))
 
 
@@ -185,4 +185,4 @@ def test_a_member_that_is_nearly_constant_is_not_overlooked():
     f = functions.halfspace(60, threshold=norm.isf(0.003)).with_noise(0.1)
     for seed in range(4):
         result = explorer.estimate(f, k=1, among=links, queries=5000, rng=seed)
-        assert result.member == 1 and result.correlation == pytest.approx(0.79, abs=0.08)
+        assert "among[1]" in str(result) and result.correlation == pytest.approx(0.79, abs=0.08)

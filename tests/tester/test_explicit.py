@@ -37,7 +37,7 @@ def sine(result, directions):
 def test_exact_values(f, options, exact):
     result = explorer.estimate(f, queries=1_000_000, **options)
     assert result.correlation == pytest.approx(exact, abs=0.03)
-    assert result.resolved
+    assert result.resolved == (exact > 0)
 
 
 def test_the_search_passes_over_the_decoy():
@@ -53,7 +53,7 @@ def test_eigenvalues_match_the_closed_form_without_bias():
     exact = 0.64 * 2 / np.pi * c**2 / np.sqrt(1 - c**4)
     results = [explorer.estimate(f, k=1, queries=12_000, polish=False, rng=s) for s in range(60)]
     tops = np.array([result.eigenvalues[0] for result in results])
-    errors = np.array([result.eigenvalue_errors[0] for result in results])
+    errors = np.array([result.spectrum.errors[0] for result in results])
     assert tops.mean() == pytest.approx(exact, rel=0.07)
     assert tops.std() < errors.mean() < 1.5 * tops.std()  # a little wide where noise leads
     assert sum(result.kept == 1 for result in results) >= 57
@@ -135,7 +135,7 @@ def test_a_result_keeps_its_shape_at_any_size(n, k, queries, polish):
 def test_a_starved_run_says_so():
     result = explorer.estimate(functions.parity(1000), queries=2000)
     assert not result.resolved
-    assert "too few queries" in str(result)
+    assert "may have missed some directions" in str(result)
 
 
 @pytest.mark.slow

@@ -47,7 +47,7 @@ def test_the_search_turns_to_a_direction_between_the_axes():
     rng = np.random.default_rng(0)
     points, direction = rng.standard_normal((5000, 3)), np.array([[2], [-1], [2]]) / 3
     evidence = SubspaceSearch(points, np.sign(0.7 - abs(points @ direction)[:, 0]), 3, 3, rng)
-    assert sine(Oracle(np.sign).finish(evidence.means(1))[0].frame, direction) < 0.03
+    assert sine(Oracle(np.sign).finish(evidence.means(1))[0].directions, direction) < 0.03
 
 
 @given(st.integers(0, 1000), st.integers(1, 4))
@@ -126,6 +126,6 @@ def test_a_rare_class_is_not_taken_for_a_constant():
 
 def test_polish_loses_nothing_and_its_curve_is_steady():
     result = explorer.estimate(functions.stripes(), k=1, t=0.02, queries=10_000)
-    scores = [point.correlation for point in result.history if point.stage != "gradients"]
+    scores = [point.score.value for point in result.history if point.stage != "gradients"]
     assert np.diff(scores).min() > -0.03
     assert scores[-1] > 0.95

@@ -19,7 +19,7 @@ def test_accuracy_at_twenty_million_queries(build):
     f = build(20).with_noise(0.1)
     result = implicit(f, k=f.dimension, queries=20_000_000)
     assert result.correlation == pytest.approx(0.8, abs=0.05)
-    assert result.subspace is result.witness is result.gradients is None
+    assert result.subspace is result.witness is result.spectrum.gradients is None
 
 
 def test_accuracy_and_cost_do_not_depend_on_n():
@@ -33,18 +33,19 @@ def test_accuracy_and_cost_do_not_depend_on_n():
 def test_the_queries_do_not_depend_on_the_answers():
     def asked(f):
         log = []
-        implicit(lambda points: log.append(points.copy()) or f(points), n=6, queries=100_000)
+        implicit(lambda X: log.append(X.copy()) or f(X), n=6, t=0.2, queries=100_000)
         return np.concatenate(log)
 
     first = asked(functions.parity(6))
     assert np.array_equal(first, asked(functions.ball(6)))
+    assert np.array_equal(first, asked(functions.product(6)))
     assert np.array_equal(first, asked(lambda points: -np.ones(len(points))))
 
 
 def test_all_pairs_give_the_result_of_plain_queries():
     f = functions.parity(15).with_noise(0.1)
     fast, plain = implicit(f, queries=300_000), implicit(f.__call__, n=15, queries=300_000)
-    assert np.array_equal(fast.gram, plain.gram)
+    assert np.array_equal(fast.spectrum.gram, plain.spectrum.gram)
     assert (fast.correlation, fast.queries) == (plain.correlation, plain.queries)
 
 

@@ -75,18 +75,11 @@ def test_a_constant_scores_its_size(c, method, bound):
     assert result.correlation == pytest.approx(abs(c)) == result.baseline
 
 
-@pytest.mark.parametrize("f", [lambda x: (x[:, 0] > 0).astype(np.uint8), lambda x: 0 * x[:, 0]])
-def test_zero_one_labels_get_a_warning(f):
-    with pytest.warns(UserWarning, match=r"0/1 labels.*2 \* f\(X\) - 1") as caught:
-        explorer.estimate(f, **SMALL)
-    assert caught[0].filename == __file__
-
-
 @pytest.mark.parametrize(
     ("f", "message"),
     [
         (lambda x: x[:, 0] * np.nan, "returned NaN"),
-        (lambda x: 0 * x[:, 0] + 2.5, r"returned 2.5, outside \[-1, 1\]"),
+        (lambda x: np.where(x[:, 0] > 0, np.inf, 0), "returned infinity"),
         (lambda x: np.sign(x), r"returned shape \(\d+, 5\)"),
         (lambda x: 1.0, r"returned shape \(\)"),
         (lambda x: ["yes"] * len(x), "'yes'.*from_model"),

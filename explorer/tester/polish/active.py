@@ -14,8 +14,7 @@ from explorer.core.oracle import Algorithm
 from explorer.learning.frames import orthonormal
 from explorer.learning.junta import Junta
 from explorer.learning.learner import Belief, Learner
-from explorer.learning.losses import SignLoss
-from explorer.learning.regression import Mean, NetworkMean
+from explorer.learning.regression import Mean, NetworkMean, loss_for
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import disagreement, near_boundary
 from explorer.tester.samples import lifted, relayed
@@ -38,6 +37,8 @@ class ActiveLearner:
     If there is a `span`, the learner and its memory work in the coordinates along it.
     """
 
+    amounts = False
+
     def __init__(
         self,
         memory: Memory,
@@ -48,9 +49,8 @@ class ActiveLearner:
         rng: np.random.Generator,
     ) -> None:
         self._memory, self._span, self._rng = memory, span, rng
-        self._learner = Learner(
-            directions, SignLoss(memory.values), rng, cosines=cosines, frequencies=frequencies
-        )
+        loss = loss_for(memory.values, self.amounts)
+        self._learner = Learner(directions, loss, rng, cosines=cosines, frequencies=frequencies)
         steps = _STEPS * max(directions.shape[1] ** 2, 3) * (_TURNING if span is None else 1)
         self._steps = min(steps, _MOST_STEPS)
         self._beliefs: deque[tuple[int, Belief]] = deque()  # each after that many points
@@ -105,6 +105,28 @@ class ActiveLearner:
         mean = NetworkMean.of(learner, frame)
         axes = _axes_read(mean, self._rng.standard_normal((1000, frame.shape[1])))
         return Junta(frame @ axes, replace(mean, network=mean.network.after(axes.T)), 0)
+
+
+class AmountLearner(ActiveLearner):
+    """Amounts have no boundary, and every point says as much. So it asks at Gaussian points."""
+
+    amounts = True
+
+    def improve(self, queries: int) -> Algorithm[None]:
+        compared = int(_COMPARED * queries)
+        yield from self._gaussian(queries - compared)
+        self._latest = latest = yield from self._fit(self._steps)
+        points, values = yield from self._gaussian(compared)
+        gains = (self._best(points) - values) ** 2 - (latest(points) - values) ** 2
+        if gains.sum() >= 0:
+            self._best = latest
+
+    def _gaussian(self, count: int) -> Algorithm[tuple[Array, Array]]:
+        points = self._rng.standard_normal((count, len(self._learner.directions)), np.float32)
+        asking, span = self._memory.ask(points.astype(float)), self._span
+        if count and span is not None:
+            asking = relayed(asking, lambda u: lifted(u, span, self._rng))
+        return points, (yield from asking) if count else np.empty(0)
 
 
 def _axes_read(mean: NetworkMean, points: Array) -> Array:

@@ -1,0 +1,106 @@
+"""Amounts, against the closed forms of the share of variance that k directions explain."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import explorer
+
+SMALL = {"n": 8, "queries": 30_000}
+
+
+def product(X):
+    return X[:, 0] * X[:, 1]
+
+
+def half_silent(X):
+    return np.sign(X[:, 0]) * ((X[:, 1:] ** 2).sum(axis=1) > 6.346)  # the median of χ² on 7
+
+
+@pytest.mark.parametrize(
+    ("f", "k", "share"),
+    [
+        (lambda X: np.tanh(X[:, 0] ** 2), 1, 1),
+        (product, 1, 1 / 2),
+        (product, 2, 1),
+        (lambda X: product(X) > 0, 1, 1 / 3),
+        (lambda X: (X**2).sum(axis=1), 2, 2 / 8),
+        (lambda X: X[:, 0] * (1 + X[:, 1] * (1 + X[:, 2])), 2, 17 / 24),
+        (lambda X: np.floor(X[:, 0]) + 2 * (X[:, 1] > 1), 2, 1),
+        (lambda X: abs(X[:, :5]).sum(axis=1), 5, 1),
+        (lambda X: product(X) + np.sin(1e9 * X.sum(axis=1)) / 2**0.5, 2, 0.8),
+        (half_silent, 1, 1 / 2),
+    ],
+)
+def test_exact_shares(f, k, share):
+    assert explorer.estimate(f, k=k, **SMALL).variance.explained == pytest.approx(share, abs=0.06)
+
+
+def test_the_share_is_that_of_the_predictions_and_its_interval_covers_it():
+    points, covered = np.random.default_rng(99).standard_normal((100_000, 4)), 0
+    for seed in range(20):
+        result = explorer.estimate(lambda X: 9 + 4 * product(X), n=4, k=1, queries=8000, rng=seed)
+        share = 1 - np.mean((result.predict(points) - 9 - 4 * product(points)) ** 2) / 16
+        covered += result.variance.interval[0] <= share <= result.variance.interval[1]
+    assert covered >= 17
+    assert result.correlation is None and result.score is result.variance
+    assert np.array_equal(result.witness(points), result.predict(points))
+
+
+@given(st.integers(-200, 200), st.sampled_from([-1, 1]), st.sampled_from([0, -3, 1e6]))
+def test_the_share_ignores_the_unit_and_the_origin(power, sign, origin):
+    def f(X):
+        return sign * 10.0**power * (origin + np.sin(X[:, 0]) + 0.3 * X[:, 0])
+
+    result = explorer.estimate(f, n=3, k=1, queries=1500)
+    assert result.variance.explained > 0.99 and abs(result.subspace[0, 0]) > 0.999
+    assert result.predict([[1, 0, 0]]) / f(np.eye(1, 3)) == pytest.approx(1, abs=0.05)
+
+
+def test_values_within_one_keep_their_correlation():
+    f = explorer.functions.decoy(8)
+    result = explorer.estimate(f, k=1, certify=True, **SMALL)
+    points = np.random.default_rng(1).standard_normal((50_000, 8))
+    assert result.correlation == pytest.approx(
+        np.mean(f(points) * result.witness(points)), abs=0.03
+    )
+    assert result.lower <= 0.55 <= result.upper
+    assert result.variance.explained == pytest.approx(0.55**2 / (0.55**2 + 0.45**2), abs=0.04)
+
+
+def test_a_count_follows_the_variance():
+    def f(X):  # one direction has its sign, and 84% of its variance
+        return np.tanh(X[:, 0] * np.exp(X[:, 1]))
+
+    count = explorer.count_directions(f, max_k=3, **SMALL)
+    assert count.enough == 2 and "share of variance" in count.sentence
+    assert [score.value for score in count.scores] == pytest.approx([0, 0.84, 1, 1], abs=0.03)
+    assert explorer.count_directions(lambda X: np.tanh(X[:, 0] ** 2), **SMALL).enough == 1
+
+
+@pytest.mark.parametrize(("f", "k", "word"), [(half_silent, 1, "reject"), (product, 2, "accept")])
+def test_a_verdict_is_on_the_unexplained_share_and_never_certified(f, k, word):
+    verdict = explorer.tolerant_test(f, n=8, k=k, near=0.05, far=0.6, queries=100_000)
+    low, high = verdict.estimate.bound.distance
+    assert low <= {"reject": 0.5, "accept": 0}[word] <= high
+    assert (verdict.verdict, verdict.certified) == (word, False)
+    assert "rare, huge value" in verdict.reason
+
+
+def test_a_list_holds_both_diagonals_of_a_product():
+    results = explorer.list_decode(lambda X: 100 * product(X), k=1, rho=0.5, epsilon=0.1, **SMALL)
+    found = np.array([result.subspace[:2, 0] for result in results])
+    assert abs(found) == pytest.approx(np.full((2, 2), 0.5**0.5), abs=0.12)
+    assert sorted(np.sign(found.prod(axis=1))) == [-1, 1]
+
+
+def test_the_implicit_method_measures_the_share_too():
+    result = explorer.estimate(lambda X: 30 * abs(X[:, 0]), n=8, k=1, method="implicit")
+    assert result.variance.explained > 0.95
+
+
+def test_a_sweep_of_amounts_reports_the_share():
+    table = explorer.sweep(lambda k, rng: explorer.estimate(product, k=k, **SMALL), k=[1, 2])
+    assert table.to_pandas()["explained"].tolist() == pytest.approx([0.5, 1], abs=0.06)
+    assert "The mean share of variance" in str(table)
