@@ -11,7 +11,7 @@ from explorer import Explorer
 from explorer.course import copies
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-RELEASES = ["0.1.0", "227501e"]  # the second also called itself 0.1.0, so it goes by its commit
+RELEASES = ["0.1.0", "227501e", "6c4f403"]  # two shared a version number, so these go by commit
 LESSONS = [path for release in RELEASES for path in sorted(SAMPLES.glob(f"{release}/[0-9]-*"))]
 
 
