@@ -1,12 +1,14 @@
 """The paper's operators and algorithms, one at a time, under the paper's names.
 
-Each sees `f` only through checked queries, and takes a seed as `rng`. `docs/paper.md` lists
-where they depart from the paper.
+Each sees `f` only through checked queries, and takes a seed as `rng`. `f` may give labels, or
+any finite amounts. `docs/paper.md` lists where they depart from the paper.
 """
 
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -15,7 +17,7 @@ import numpy as np
 from explorer.core import checks
 from explorer.core.checks import Array, Function, Seed
 from explorer.core.oracle import Algorithm, Oracle, T
-from explorer.core.reading import Reading
+from explorer.core.reading import Contradiction, Reading
 from explorer.learning.frames import orthonormal
 from explorer.questions.api import options_of
 from explorer.questions.options import dimension
@@ -58,10 +60,12 @@ def noise_operator(
     >>> f = lambda X: X[:, 0] > 0
     >>> explorer.paper.noise_operator(f, [[3, 0], [-3, 0]], t=0.1)
     array([ 1., -1.])
+    >>> explorer.paper.noise_operator(lambda X: X[:, 0] ** 2, [[3]], t=np.log(2)).round()
+    array([3.])
     """
     t, points = checks.number("t", t, 0, np.inf), _rows(f, points)
-    algorithm = operators.noise_operator(points, t, _count(samples), _generator(rng))
-    return _run(f, points.shape[1], algorithm)
+    arguments = points, t, _count(samples), _generator(rng)
+    return _run(f, points.shape[1], operators.noise_operator, *arguments)
 
 
 def average(
@@ -80,7 +84,7 @@ def average(
     """
     points = _rows(f, points)
     frame = _frame(subspace, points.shape[1])
-    return _run(f, len(frame), operators.average(points, frame, _count(samples), _generator(rng)))
+    return _run(f, len(frame), operators.average, points, frame, _count(samples), _generator(rng))
 
 
 def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng: Seed = 0) -> float:
@@ -95,8 +99,8 @@ def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng:
     0.9
     """
     n = dimension(f, n)
-    algorithm = operators.smoothness(n, _count(samples), 64, _generator(rng))
-    return _settled("smoothness", _run(f, n, algorithm))
+    measured = _run(f, n, operators.smoothness, n, _count(samples), 64, _generator(rng))
+    return _settled("smoothness", measured)
 
 
 def surface_area(
@@ -113,7 +117,7 @@ def surface_area(
     0.4
     """
     n = dimension(f, n)
-    if not (reading := _reading(f, n)).labels:
+    if not (reading := Reading(_pilot(f, n))).labels:
         raise ValueError(
             "f gives amounts, but a surface area needs labels. Compare f with a level."
         )
@@ -135,10 +139,8 @@ def compute_inner_product(
     array([[1.3]])
     """
     anchors = _rows(f, anchors)
-    algorithm = projection.inner_products(
-        anchors, _time(t), _count(samples), _eta(eta), _generator(rng)
-    )
-    return _run(f, anchors.shape[1], algorithm)
+    arguments = anchors, _time(t), _count(samples), _eta(eta), _generator(rng)
+    return _run(f, anchors.shape[1], projection.inner_products, *arguments)
 
 
 def project_on_gradient(
@@ -162,10 +164,8 @@ def project_on_gradient(
     """
     anchors = _rows(f, anchors)
     points = checks.points(points, anchors.shape[1])
-    algorithm = projection.projections(
-        anchors, points, _time(t), _count(samples) // 2, _eta(eta), _generator(rng)
-    )
-    return _run(f, anchors.shape[1], algorithm).mean(axis=0)
+    arguments = anchors, points, _time(t), _count(samples) // 2, _eta(eta), _generator(rng)
+    return _run(f, anchors.shape[1], projection.projections, *arguments).mean(axis=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -205,9 +205,14 @@ def implicit_projection(
     (1, 64)
     """
     n, t, count = dimension(f, n), _time(t), checks.whole("anchors", anchors, 12, 1000)
-    figure_1 = projection.ImplicitProjection(n, count, t, spectrum_size(n, MAX_K), _generator(rng))
-    spectrum = _run(f, n, figure_1.refine(batches=16, pairs=_count(samples) // 16))
-    return Projection(figure_1.anchors, t, spectrum)
+    pairs, size, generator = _count(samples) // 16, spectrum_size(n, MAX_K), _generator(rng)
+
+    def projected() -> Algorithm[Projection]:
+        figure_1 = projection.ImplicitProjection(n, count, t, size, generator)
+        spectrum = yield from figure_1.refine(batches=16, pairs=pairs)
+        return Projection(figure_1.anchors, t, spectrum)
+
+    return _run(f, n, projected)
 
 
 def hypothesis_test(f: Function, projected: Projection, **options: Any) -> Result:
@@ -229,7 +234,7 @@ def hypothesis_test(f: Function, projected: Projection, **options: Any) -> Resul
     checked = options_of(f, n=n, t=projected.t, method=IMPLICIT.name, **options)
     if checked.certify:
         raise ValueError("hypothesis_test has no upper bound. Use estimate(method='implicit').")
-    reading, oracle = _reading(f, n, checked.restricted), Oracle(f, options.get("executor"))
+    reading, oracle = Reading(_pilot(f, n), checked.restricted), Oracle(f, options.get("executor"))
     spectrum = projected._spectrum.scaled(1 / (reading.scale or 1))
     test = Implicit(replace(checked, reading=reading), BEST, count)
     report = oracle.finish(reading.applied(test.hypothesis_test(projected.anchors, spectrum)))
@@ -263,7 +268,7 @@ def net_search(
         frame.shape[1], checks.number("epsilon", epsilon, 1e-6, 1)
     )
     epsilon_net.refuse_if_large(size)
-    points, values = _run(f, len(frame), sample(frame, 2 * _count(samples), _generator(rng)))
+    points, values = _run(f, len(frame), sample, frame, 2 * _count(samples), _generator(rng))
     winner = epsilon_net.best_in_halfspace_net(points[::2], values[::2], epsilon)
     correlation = float((winner(points[1::2]) * values[1::2]).mean())
     return NetWinner(correlation, frame @ winner.normals[:, 0], float(winner.thresholds[0]), size)
@@ -283,15 +288,16 @@ def parameters(*, k: int, s: float, epsilon: float) -> Parameters:
     return epsilon_net.proof_parameters(k, s, epsilon)
 
 
-def _reading(f: Function, n: int, literally: bool = False) -> Reading:
-    values = Oracle(f).finish(sample(np.zeros((n, 1)), _PILOT, _generator(0)))[1]
-    return Reading(values, literally)
+def _pilot(f: Function, n: int) -> Array:
+    return Oracle(f).finish(sample(np.zeros((n, 1)), _PILOT, _generator(0)))[1]
 
 
-def _run(f: Function, n: int, algorithm: Algorithm[T]) -> T:
-    """`algorithm` sees labels as ±1, and amounts as they are. Zeros alone are taken as amounts."""
-    reading = _reading(f, n)
-    return Oracle(f).finish(reading.applied(algorithm) if reading.two_labels else algorithm)
+def _run(f: Function, n: int, algorithm: Callable[..., Algorithm[T]], *arguments: Any) -> T:
+    """`algorithm` sees the labels 0 and 1 as ±1, and any other values as they are."""
+    if set(values := _pilot(f, n)) == {0, 1}:
+        with suppress(Contradiction):  # a third value shows that they are amounts
+            return Oracle(f).finish(Reading(values).applied(algorithm(*arguments)))
+    return Oracle(f).finish(algorithm(*arguments))
 
 
 def _settled(name: str, measured: operators.Measured) -> float:

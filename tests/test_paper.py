@@ -1,5 +1,7 @@
 """The paper's operators and algorithms, against its lemmas and closed forms."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -36,6 +38,53 @@ def test_the_noise_operator_on_a_halfspace():
     values = paper.noise_operator(F, POINTS, t=T, samples=20_000)
     assert values == pytest.approx(smoothed_halfspace(POINTS, T), abs=0.025)
     assert np.array_equal(paper.noise_operator(F, POINTS, t=0), F(POINTS))
+
+
+@pytest.mark.parametrize(
+    ("formula", "smoothed"),
+    [
+        ("u^2", lambda c, u: c**2 * u**2 + 1 - c**2),
+        ("u^3 - 3u", lambda c, u: c**3 * (u**3 - 3 * u)),
+        ("u + uv + uvw", lambda c, u, v, w: c * u + c**2 * u * v + c**3 * u * v * w),
+        ("exp(u)", lambda c, u: np.exp(c * u + (1 - c**2) / 2)),
+    ],
+)
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+def test_the_noise_operator_shrinks_each_hermite_level_at_any_scale(formula, smoothed, scale):
+    f = functions.from_formula(formula, n=6)
+    values = paper.noise_operator(lambda X: scale * f(X), POINTS, t=T, samples=20_000)
+    exact = smoothed(np.exp(-T), *(POINTS @ f.directions).T)
+    assert values / scale == pytest.approx(exact, abs=0.06, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("formula", "subspace", "share"),
+    [
+        ("u^2", [[1]], 1),
+        ("uv", [[1], [0]], 0),
+        ("uv", [[1], [1]], 1 / 2),
+        ("u + uv + uvw", [[1, 0], [0, 1], [0, 0]], 2 / 3),
+        ("u + uv + uvw", [[1, 0], [0, 3**0.5], [0, 1]], 17 / 24),
+        ("u^2 + v^2 + w^2", [[1, 0], [1, 1], [0, 2]], 2 / 3),
+    ],
+)
+def test_the_average_keeps_the_exact_share_of_variance(formula, subspace, share):
+    link = functions.from_formula(formula).link
+    nodes, weights = np.polynomial.hermite_e.hermegauss(3)  # exact for these squares
+    grid = np.array(list(product(nodes, repeat=len(subspace))))
+    mass = np.prod(list(product(weights, repeat=len(subspace))), axis=1)
+    kept = paper.average(link, grid, subspace=subspace, samples=50_000)
+    whole, part = (np.cov(values, aweights=mass, ddof=0) for values in (link(grid), kept))
+    assert part / whole == pytest.approx(share, abs=0.015)
+
+
+def test_0_and_1_are_labels_until_a_third_value_comes():
+    def at(formula, point):
+        return paper.noise_operator(functions.from_formula(formula).link, [[point]], t=0)
+
+    assert at("(sign(u) + 1)/2", -1) == -1
+    assert at("floor(u^2/8) * (u < 4) + 7 * (u > 5)", 6) == 7
+    assert at("sign(u)", 0) == 0
 
 
 def test_averaging_obeys_lemma_2_2():
@@ -156,6 +205,7 @@ def test_the_proofs_parameters():
     lipschitz, eta = 1 / nu, nu**2 / 200
     anchors = (lipschitz / eta) ** 2 * np.log(20 * lipschitz / eta)
     parameters = paper.parameters(k=2, s=1, epsilon=0.1)
+    assert b"anchors M = 10^" in str(parameters).encode("cp1252")
     assert 10**parameters.log_eta == pytest.approx(eta)
     assert 10**parameters.log_anchors == pytest.approx(anchors)
     assert parameters.log_log_net == pytest.approx(

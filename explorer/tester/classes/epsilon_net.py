@@ -70,10 +70,10 @@ class Parameters:
     def __repr__(self) -> str:
         return (
             f"smoothing time t = 10^{self.log_t:.1f}\n"
-            f"eigenvalue cut η = 10^{self.log_eta:.1f}\n"
+            f"eigenvalue cut eta = 10^{self.log_eta:.1f}\n"
             f"anchors M = 10^{self.log_anchors:.1f}\n"
-            f"inner-product accuracy ε′ = 10^{self.log_accuracy:.1f}\n"
-            f"functions in the net = 10^(10^{self.log_log_net:.1f})"
+            f"error allowed in an inner product = 10^{self.log_accuracy:.1f}\n"
+            f"candidates to score (the net) = 10^(10^{self.log_log_net:.1f})"
         )
 
 
