@@ -31,7 +31,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
         raise
 
 
-def raised_by_f(error: BaseException) -> bool:
+def raised_by_f(error: BaseException | None) -> bool:
     """False for an error from elsewhere, such as a pool whose worker has died."""
     return RAISED_BY_F in getattr(error, "__notes__", ())
 
@@ -56,6 +56,14 @@ def checked_executor(executor: Executor | None) -> Executor | None:
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor={executor!r} is no concurrent.futures.Executor.")
     return executor
+
+
+def checked_exceptions(skip: Any) -> Any:
+    if isinstance(skip, tuple):
+        return tuple(map(checked_exceptions, skip))
+    if not (isinstance(skip, type) and issubclass(skip, Exception)):
+        raise TypeError(f"skip holds {skip!r}. Pass an exception's class, or a tuple of them.")
+    return skip
 
 
 class Pace:

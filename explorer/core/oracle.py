@@ -26,6 +26,7 @@ Algorithm: TypeAlias = Generator[Any, Any, T]
 
 BLOCK_FLOATS = 2**19  # the size of one request; memory depends on this, not on the budget
 TASKS = 32  # how many pieces of a batch an executor gets
+_OUTAGE = 10  # after this many skipped rows on end, check that the function still works at all
 _COUNTER = object()
 
 
@@ -96,7 +97,7 @@ class BlackBox:
         return checks.values(output, len(queries))
 
     def error(self, error: Exception, queries: Array, failing: Array | None) -> Exception:
-        """What to raise when a call on `queries` failed. `failing` is one that fails alone."""
+        """What to raise when a call on `queries` failed. Only `failing` is to blame, if given."""
         return error
 
 
@@ -110,6 +111,8 @@ class Oracle:
 
     Attributes:
         queries, failed: The rows that were answered, and the rows of calls that ran and failed.
+        skip: Classes of exceptions. A row that raises one counts as a query, with the value NaN.
+        skipped: How many did.
     """
 
     def __init__(
@@ -119,8 +122,11 @@ class Oracle:
         paced: bool = False,
         budget: float = inf,
         gradient: Function | BlackBox | None = None,
+        skip: Any = (),
     ) -> None:
-        self.queries = self.failed = 0
+        self.queries = self.failed = self.skipped = self._skipped_on_end = 0
+        self.skip = calls.checked_exceptions(skip)
+        self._answered: Array | None = None  # a query that has worked
         self._gradient = _GradientBox(gradient) if callable(gradient) else gradient
         self._box = box = f if isinstance(f, BlackBox) else BlackBox(callable_of(f))
         self._executor, self._paced, self._budget = calls.checked_executor(executor), paced, budget
@@ -129,8 +135,8 @@ class Oracle:
 
     @property
     def left(self) -> float:
-        """Past the budget, a query is not asked, and its value is NaN."""
-        return self._budget - self.queries - self.failed
+        """Past the budget, a query's value is NaN. Failed calls take none of it."""
+        return self._budget - self.queries
 
     def serve(self, algorithm: Algorithm[T]) -> Generator[Any, None, T]:
         """Run `algorithm`. This yields its reports, and None after each batch of queries.
@@ -170,7 +176,9 @@ class Oracle:
     def _ask(self, queries: Array, box: BlackBox | None = None) -> Algorithm[Array]:
         request = _Request(queries, box or self._box)
         while request.waiting.any() and self.left > 0:
-            rows = np.flatnonzero(request.waiting)[: int(min(self._pace.rows, self.left))]
+            rows = np.flatnonzero(request.waiting)[
+                : int(min(self._pace.rows, request.most, self.left))
+            ]
             start = perf_counter()
             try:
                 self._ask_batch(request, rows)
@@ -185,7 +193,10 @@ class Oracle:
         box = request.box
         count = min(TASKS, -(-len(rows) // box.task_rows)) if box.vectorized else len(rows)
         failures = self._call(request, np.array_split(rows, count) if self._executor else [rows])
-        for rows, error in failures[:1]:
+        request.most = min(2 * request.most, len(request.queries))
+        for rows, error in failures:
+            if self._skips(request, rows, error):
+                continue
             sought = box.seeks_failing_row and calls.raised_by_f(error)
             failing = self._failing_row(request, rows, error) if sought else None
             explained = box.error(error, request.queries[rows], failing)
@@ -212,6 +223,8 @@ class Oracle:
             asked = request.queries if len(rows) == len(request.queries) else request.queries[rows]
             request.answer(rows, self._counted(request.box.values(output, asked)))
             self.failed -= len(rows)
+            if request.box is self._box:
+                self._answered, self._skipped_on_end = asked[:1], 0
 
         if self._executor is None:
             for rows in pieces:
@@ -231,12 +244,37 @@ class Oracle:
                         settle(rows, task.result)
         return failures
 
+    def _skips(self, request: "_Request", rows: Array, error: Exception) -> bool:
+        """Whether to go on after this failure: with fewer rows, or without the one that failed."""
+        if not (calls.raised_by_f(error) and isinstance(error, self.skip)):
+            return False
+        if len(rows) > 1:
+            request.most = len(rows) // 2
+        elif self._skipped_on_end < _OUTAGE or self._another_row_works(request):
+            request.waiting[rows] = False
+            self.queries, self.failed = self.queries + 1, self.failed - 1
+            self.skipped, self._skipped_on_end = self.skipped + 1, self._skipped_on_end + 1
+        else:
+            return False
+        return True
+
+    def _another_row_works(self, request: "_Request") -> bool:
+        """Its answer is not kept, since the order of the answers shapes the result."""
+        self.failed += 1
+        query = request.queries[-1:] if self._answered is None else self._answered
+        call = self._box.function, self._box.argument(query)
+        with suppress(Exception):
+            calls.submit(self._executor, *call).result() if self._executor else calls.call(*call)
+            self._skipped_on_end = 0
+            return True
+        return False
+
     def _failing_row(self, request: "_Request", rows: Array, error: Exception) -> Array | None:
-        """By bisection, a query that raises the same kind of error alone, if the budget allows."""
+        """By bisection, a query that raises such an error while another works, within budget."""
         known = True  # whether `rows` have been seen to fail
         while len(rows) > 1 or (len(rows) and not known):
             half = rows[: max(len(rows) // 2, 1)]
-            if self.left < len(half):
+            if self.left - self.failed < len(half):
                 return None
             try:
                 failures = self._call(request, [half])
@@ -244,7 +282,8 @@ class Oracle:
                 return None
             known = any(type(again) is type(error) for _, again in failures)
             rows = half if known else rows[len(half) :]
-        return request.queries[rows] if len(rows) else None
+        to_blame = len(rows) and self.left > self.failed and self._another_row_works(request)
+        return request.queries[rows] if to_blame else None
 
     def _counted(self, values: Array) -> Array:
         self.queries += len(values)
@@ -297,6 +336,7 @@ class _Request:
         self.queries, self.box = queries, box
         self.values = np.full(len(queries), np.nan)
         self.waiting = np.ones(len(queries), bool)
+        self.most = len(queries)  # rows in the next call, which are few near a skipped row
 
     def answer(self, rows: Array, values: Array) -> None:
         if self.waiting.all():  # the first answers show whether each is a float or a row

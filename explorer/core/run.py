@@ -37,15 +37,15 @@ class Run(Generic[T]):
     ) -> None:
         self.latest: T | None = None
         self.done = False
-        self._oracle, self._budget, self._salvage = oracle, budget, salvage
+        self.oracle, self._budget, self._salvage = oracle, budget, salvage
         self._steps = oracle.serve(algorithm)
         self._share: float | None = None
-        self._fatal: BaseException | None = None  # what ended the algorithm itself
+        self.fatal: BaseException | None = None  # what ended the algorithm itself
 
     @property
     def queries(self) -> int:
         """The queries that have been answered so far."""
-        return self._oracle.queries
+        return self.oracle.queries
 
     @property
     def progress(self) -> float:
@@ -59,15 +59,15 @@ class Run(Generic[T]):
 
         If the user's function fails, this raises, and the next step repeats that call.
         """
-        if self._fatal is not None:
-            raise self._fatal
+        if self.fatal is not None:
+            raise self.fatal
         try:
             report = next(self._steps)
         except StopIteration as stop:
             self.latest, self.done = stop.value, True
             return True
         except BaseException as error:
-            self._fatal, report = error, Failure(error)
+            self.fatal, report = error, Failure(error)
         if isinstance(report, Failure):
             self.latest = self._salvage(self.latest)
             raise report.error

@@ -32,6 +32,7 @@ def explain(
     image_shape: tuple[int, ...] | None = None,
     vectorized: bool = True,
     runs: tuple[Any, Any] | None = None,
+    skip: type[Exception] | tuple[type[Exception], ...] = (),
     name: str | None = None,
     rng: Seed = 0,
     executor: Executor | None = None,
@@ -62,6 +63,7 @@ def explain(
         image_shape: The shape of an image, if X holds them as flat rows.
         vectorized: False for a simulator that takes one run at a time, as single numbers.
         runs: (rows, answers) that you already have. They cost no queries.
+        skip: Rows that raise such an exception are left out. Finding them takes extra queries.
         name: What the summary and the plots call the model.
         rng: The seed. The same seed gives the same result.
         executor: Spreads the calls to the model over workers. The model then runs only there.
@@ -90,6 +92,7 @@ def explain(
         image_shape=image_shape,
         vectorized=vectorized,
         runs=runs,
+        skip=skip,
         name=name,
         rng=rng,
         executor=executor,

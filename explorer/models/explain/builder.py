@@ -150,7 +150,7 @@ class ExplanationBuilder:
             eigenvalues=self._eigenvalues,
             noise_floor=self._noise_floor,
             queries=self._oracle.queries + self._oracle.failed,
-            left_out=int(self._record.missing + self._record.infinite),
+            left_out=int(self._record.missing + self._record.infinite + self._oracle.skipped),
             finished=bool(replicates),
             notes=self._notes | self._left_out(),
             guesses=self._guesses,
@@ -259,5 +259,6 @@ class ExplanationBuilder:
         return {"repeats": note} if share >= _MANY_REPEATS else {}
 
     def _left_out(self) -> dict[str, str]:
-        left_out = self._record.left_out
+        raised = f"{self._oracle.skipped:,} rows raised an error" if self._oracle.skipped else ""
+        left_out = " and ".join(filter(None, [self._record.left_out, raised]))
         return {"left out": f"{left_out}; the score is on the others."} if left_out else {}

@@ -56,6 +56,7 @@ class Explainer:
         heavy_tails: bool | None = None,
         basis: str = "formulas",
         runs: Any = None,
+        skip: Any = (),
         name: str | None = None,
         rng: Seed = 0,
         executor: Executor | None = None,
@@ -80,7 +81,7 @@ class Explainer:
         batch = batch if executor else min(batch, max(source.plan.budget // _BATCHES, 2))
         function = source.function(self._reader.method)
         box = calling.ModelBox(function, source, self.record.add, batch, source.vectorized)
-        self._oracle = Oracle(box, executor, paced, source.plan.budget)
+        self._oracle = Oracle(box, executor, paced, source.plan.budget, skip=skip)
         self.name, self._formulas = calling.name_of(model, name), basis == "formulas"
         self.kind = type(source)
         self._k: int | None = None
