@@ -1,6 +1,5 @@
 """How the library shows things: summaries, figures and progress bars."""
 
-import json
 import sys
 from collections.abc import Callable, Sequence
 from html import escape
@@ -61,14 +60,17 @@ def show(text: str, panels: Sequence[str], parts: dict[str, Any]) -> None:
     lines = "".join(f'<pre style="{_HANGING}">{escape(line)}</pre>' for line in text.splitlines())
     display({"text/plain": text, "text/html": lines}, raw=True)
     for drawn in filter(None, (PANELS[name].draw(parts) for name in panels)):
-        figure = json.loads(drawn.figure().to_json())
-        display({"application/vnd.plotly.v1+json": figure, "text/plain": drawn.title}, raw=True)
+        display(drawn.figure()._repr_mimebundle_() | {"text/plain": drawn.title}, raw=True)
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # tqdm would start a thread, and a browser has none
 
 
 def progress_bar(total: int, unit: str, wanted: bool) -> tqdm:
     """A bar on a terminal or in a notebook. A log file gets none."""
-    notebook = "ipykernel" in type(sys.stderr).__module__
+    notebook = "kernel" in type(sys.stderr).__module__
     stream = sys.stdout if notebook else sys.stderr  # where a bar would leave an empty red band
     seen = notebook or (stream is not None and stream.isatty())
     look = {"unit": f" {unit}", "unit_scale": total > 999, "leave": False, "file": stream}
-    return tqdm(total=total, delay=_QUIET_SECONDS, disable=not (wanted and seen), **look)
+    return _Bar(total=total, delay=_QUIET_SECONDS, disable=not (wanted and seen), **look)
