@@ -19,7 +19,7 @@ from explorer.tester.classes.families import Family
 if TYPE_CHECKING:
     from explorer.app.explorer import Explorer
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "DirectionCount",
     "Explanation",

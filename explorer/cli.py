@@ -2,17 +2,23 @@
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+from explorer.app import site
 from explorer.course import copies
 from explorer.course.copies import NOTEBOOKS
 
-_EXTENSIONS = Path(__file__).parent / "app" / "labextensions"
 # A closing tab cannot stop its own kernel (voila-dashboards/voila#1458). So the server stops
 # those that have had no page for this many seconds, which is enough for a slow page to load.
 _CULLING = {"MappingKernelManager.cull_idle_timeout": 30, "MappingKernelManager.cull_interval": 5}
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,10 +30,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--app", action="store_true", help="lecture mode: serve the explorer alone")
     parser.add_argument(
+        "--site",
+        type=_path,
+        metavar="FOLDER",
+        help="build the explorer and the course as a static site, and start no server",
+    )
+    parser.add_argument(
         "--dir",
         "--notebook-dir",
         "--ServerApp.root_dir",
-        type=lambda text: Path(os.path.expanduser(text)),
+        type=_path,
         default="junta-notebooks",
         help="where your copies of the notebooks live (default: ./%(default)s)",
     )
@@ -67,7 +79,8 @@ def command(arguments: list[str]) -> list[str]:
             "ServerApp.root_dir": options.dir,
             "ServerApp.ip": options.ip,
             "LabApp.default_url": "/lab/tree/explorer.ipynb",
-            "LabApp.extra_labextensions_path": _EXTENSIONS,
+            # An editable install's own copy of the extension may be old.
+            "LabApp.extra_labextensions_path": site.EXTENSION.parent,
         }
     # A setting given twice is an error, so the user's own takes the place of ours.
     given = {argument.partition("=")[0] for argument in rest}
@@ -83,10 +96,25 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+def _build_site(folder: Path) -> None:
+    if not find_spec("jupyterlite_pyodide_kernel"):
+        sys.exit('--site needs JupyterLite. In a clone of the project, run pip install ".[site]".')
+    if folder.is_file() or any(folder.glob("*")) and not (folder / "jupyter-lite.json").exists():
+        sys.exit(f"{folder} holds other files. Give --site a new folder, or an earlier site's.")
+    site.build(folder)
+    _say(f"The site is in {folder}. To try it, run: python -m http.server -b localhost -d {folder}")
+
+
 def main() -> None:
+    if folder := _parser().parse_known_args()[0].site:
+        return _build_site(folder)
     server = command(sys.argv[1:])
     # The kernel must be this environment's Python, even if the environment is not activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    if os.name == "nt":  # Windows has no real exec
+    os.environ["JUNTA_OWN_FOLDER"] = "1"  # see `askForPlan` in the extension
+    if (
+        sys.platform == "win32"
+    ):  # it has no real exec. The server gets Ctrl-C too, and ends by itself
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(server))
     os.execv(sys.executable, server)

@@ -1,0 +1,76 @@
+"""Builds the explorer and the course as a static JupyterLite site, which runs in the browser."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distribution
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from jupyter_core.paths import jupyter_path
+
+from explorer.course.copies import NOTEBOOKS
+
+_PACKAGE = Path(__file__).parents[1]
+EXTENSION = _PACKAGE / "app" / "labextensions" / "junta-autostart"
+_EXTENSIONS = ["@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager"]
+_EXTENSIONS += ["anywidget", "jupyterlab-plotly"]
+# Each kernel starts with these. Pyodide's distribution has the first, and the site has the others.
+FROM_PYODIDE = ["contourpy", "ipython", "jedi", "micropip", "narwhals", "numpy", "packaging"]
+FROM_PYODIDE += ["scipy", "tqdm", "typing-extensions"]
+_FROM_HERE = ["anywidget", "comm", "ipywidgets", "junta-explorer", "plotly", "psygnal"]
+_UNUSED = {"..", "__pycache__", "labextension", "nbextension", "widgetbundle.js"}
+_WHEELS = "../../../../wheels"  # as seen from the kernel's script, so that the site can be moved
+_SETTINGS = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1}}
+
+
+def build(folder: Path) -> None:
+    """It copies this environment's packages, so it needs no network."""
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch)
+        (wheels := source / "wheels").mkdir()
+        packages = FROM_PYODIDE + [f"{_WHEELS}/{_wheel(name, wheels)}" for name in _FROM_HERE]
+        kernel = {f"{_EXTENSIONS[0]}:kernel": {"loadPyodideOptions": {"packages": packages}}}
+        page = {"appName": "junta-explorer", "litePluginSettings": kernel}
+        page["settingsOverrides"] = _SETTINGS
+        options = {
+            "apps": ["lab"],
+            "contents": [str(NOTEBOOKS)],
+            "federated_extensions": [str(EXTENSION), *map(_installed, _EXTENSIONS)],
+            "ignore_sys_prefix": True,
+            "no_sourcemaps": True,
+            "output_dir": str(source / "site"),
+        }
+        for name, content in {
+            "jupyter-lite.json": {"jupyter-lite-schema-version": 0, "jupyter-config-data": page},
+            "jupyter_lite_config.json": {"LiteBuildConfig": options},
+        }.items():
+            (source / name).write_text(json.dumps(content))
+        command = [sys.executable, "-m", "jupyterlite_core", "build"]
+        subprocess.run(command, cwd=source, check=True, stdout=subprocess.DEVNULL)
+        wheels.rename(source / "site" / "wheels")
+        shutil.copytree(source / "site", folder, dirs_exist_ok=True)
+
+
+def _installed(extension: str) -> str:
+    return next(path for path in jupyter_path("labextensions", extension) if Path(path).is_dir())
+
+
+def _wheel(name: str, folder: Path) -> str:
+    """An installed package as a wheel, without compiled code or what only the page loads."""
+    installed = distribution(name)
+    files = {file.as_posix(): Path(str(file.locate())) for file in installed.files or ()}
+    if name == "junta-explorer":  # an editable install lists none of its own files
+        glossary = _PACKAGE.parent / "docs" / "glossary.md"
+        files |= {"explorer/glossary.md": glossary} if glossary.exists() else {}
+        for place, root in {"explorer": _PACKAGE, "explorer/notebooks": NOTEBOOKS}.items():
+            files |= {f"{place}/{p.relative_to(root).as_posix()}": p for p in root.rglob("*.*")}
+    wheel = f"{name.replace('-', '_')}-{installed.version}-py3-none-any.whl"
+    with ZipFile(folder / wheel, "w", ZIP_DEFLATED) as archive:
+        for place, path in files.items():
+            private = path.name == "direct_url.json" or path.suffix in (".pth", ".pyd", ".so")
+            if not (private or _UNUSED & set(place.split("/"))):
+                archive.write(path, place)
+    return wheel
