@@ -60,12 +60,14 @@ class Canvas(widgets.Box):
     def __init__(
         self,
         on_news: Callable[[], None],
-        on_link: Callable[[str], None],
+        on_recall: Callable[[dict[str, str], str], None],
+        on_press: Callable[[str], None],
         on_gesture: Callable[[Gesture], None],
     ) -> None:
         super().__init__(_dom_classes=["junta-holder"])
         self.children = [_Script(canvas_id=self.model_id)]
-        self._on_news, self._on_link, self._on_gesture = on_news, on_link, on_gesture
+        self._on_news, self._on_gesture = on_news, on_gesture
+        self._on_recall, self._on_press = on_recall, on_press
         self._watchers: set[str] = set()
         self._sent_at = self._reported_at = self._drawn_at = -np.inf
         self.on_msg(self._receive)
@@ -110,8 +112,10 @@ class Canvas(widgets.Box):
                 (self._watchers.add if visible else self._watchers.discard)(view)
             case {"type": "drawn", "id": drawn} if drawn == self.snapshot.get("id"):
                 self._sent_at, self._drawn_at = -np.inf, min(self._drawn_at, monotonic())
-            case {"type": "open", "link": str(link)}:
-                self._on_link(link)
+            case {"type": "recall", "saved": dict(saved), "link": str(link)}:
+                self._on_recall(saved, link)
+            case {"type": "press", "name": str(name)}:
+                self._on_press(name)
             case {"type": "gestures", "gestures": gestures}:
                 for gesture in gestures:
                     self._on_gesture(Gesture(**gesture))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from explorer.app import sharing
+from explorer.app import links
 from explorer.app.playback import Playback
 from explorer.app.presets import PRESETS, preset_values
 from explorer.app.scene import Scene
@@ -21,9 +21,12 @@ from explorer.app.tools import (
     Tool,
     Why,
 )
-from explorer.core.calls import RAISED_BY_F
+from explorer.core.calls import RAISED_BY_F, raised_by_f
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
+
+_PLAY = "Play tries the call again."
+_SKIP = " Skip goes on without the rows that raise this error."
 
 
 class Controller:
@@ -49,6 +52,8 @@ class Controller:
             self._tools += [ProbeTool(self._axes), Paint(may_change_function)]
         self.playback = Playback(users_function=subject.given.f is not None)
         self.runs = 0
+        self._coded: Values | None = None  # the settings that code gave, once a page shows them
+        self._restored = False
         self.start()
 
     @property
@@ -72,6 +77,24 @@ class Controller:
         """The settings that the last preset is about."""
         return list(PRESETS[self._preset].settings) if self._preset else []
 
+    @property
+    def to_save(self) -> str:
+        """Nothing, while the settings are those that code gave."""
+        return (
+            "" if self._coded in (None, self.values) else links.written(self.subject, self.values)
+        )
+
+    @property
+    def offers(self) -> list[str]:
+        """The buttons that suit this moment."""
+        error = self.session.error
+        suit = {
+            "skip": error and self.subject.given.X is not None and raised_by_f(error.__cause__),
+            "runs": error and self.subject.runs(),
+            "reset": self._restored and self._panels is not None and self.to_save,
+        }
+        return [name for name in suit if suit[name]]
+
     def update(self, changes: Values) -> None:
         self._adopt(self.subject.changed(self.values, changes))
 
@@ -83,13 +106,32 @@ class Controller:
 
     def open_link(self, link: str) -> None:
         try:
-            self._adopt(self.subject.changed(self.subject.opening, sharing.from_link(link)))
+            self._replace(links.read(self.subject, link) or self.values)
         except (TypeError, ValueError) as error:
             self.complaint = f"The link's settings were ignored. {error}"
 
+    def restore(self, saved: str) -> None:
+        """Only the first page may do this: after that, the kernel's settings are the newest."""
+        if self._coded is None:
+            self._coded, self._restored = self.values, bool(saved)
+            if saved:
+                self.open_link(saved)
+
+    def reset(self) -> None:
+        self._restored = False
+        self._adopt(self._coded or self.values)
+
+    def skip(self) -> None:
+        """Go on without the rows that raise this kind of error. Copied code leaves them out too."""
+        options, session = self.subject.given.options, self.session
+        if session.run and session.error and "skip" in self.offers:
+            kinds = options.get("skip", ()), type(session.error.__cause__)
+            session.run.oracle.skip = options["skip"] = kinds
+            self.playback.play()
+
     def load_preset(self, name: str) -> None:
         self._preset, self.steps.index = name, None
-        self._adopt(preset_values(name))
+        self._replace(preset_values(name))
 
     def handle(self, gesture: Gesture) -> bool:
         """Give a gesture to the tools. Returns whether anything needs redrawing."""
@@ -100,9 +142,11 @@ class Controller:
                 return True
         return False
 
-    def start(self, slow: bool = False) -> None:
-        own = self.subject.given.f is not None
-        self.playback.start(Session(partial(self.subject.start, self.values), own), slow)
+    def start(self, replay: bool = False) -> None:
+        if replay:
+            self.session.rewind()
+        start, own = partial(self.subject.start, self.values), self.subject.given.f is not None
+        self.playback.start(self.session if replay else Session(start, own))
         self._axes.start_run()
         self.runs += 1
 
@@ -126,12 +170,24 @@ class Controller:
             return Scene(self.session, self.values, [], []), _explained(fault)
         if (error := self.session.error) is not None:
             scene.words = scene.words if self.session.latest else []
-            return scene, _explained(error)
+            cause, newline, details = _explained(error).partition("\n")
+            if self.session.run and not self.session.run.fatal:
+                cause += f"\n{_PLAY}{_SKIP if 'skip' in self.offers else ''}"
+            return scene, cause + newline + details
         if self.session.done and scene.lit is None:
             empty = [name for name in self._panels or () if not scene.panels.get(name, True)]
             scene.words += [f"The panel {name!r} has nothing to show here." for name in empty]
             scene.panels = {name: panel for name, panel in scene.panels.items() if panel}
         return scene, ""
+
+    def _replace(self, values: Values) -> None:
+        """Take `values`, but keep a drawing or a formula that they leave blank and unused."""
+        known = self.subject.settings
+        blank = [
+            name for name in known if known[name].check and values[name] == known[name].default
+        ]
+        unused = [name for name in blank if not known[name].applies(values)]
+        self._adopt({**values, **{name: self.values[name] for name in unused}})
 
     def _adopt(self, values: Values) -> None:
         """The run goes on if the new settings change only what is shown of it."""

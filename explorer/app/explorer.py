@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
 
-from explorer.app import scheduler, sharing
+from explorer.app import links, scheduler, sharing
 from explorer.app.canvas import Canvas
 from explorer.app.controller import Controller
 from explorer.app.controls import Controls, close_all, reveal, styled
@@ -17,6 +17,9 @@ from explorer.app.presets import PRESETS
 from explorer.app.sharing import Given
 from explorer.app.subjects import FunctionSubject, ModelSubject, Subject
 from explorer.app.tools import Gesture
+from explorer.course.copies import digest
+from explorer.models.calling import name_of
+from explorer.models.explain.record import Runs
 from explorer.plots import PANELS
 
 _FEW = 3  # this many controls fit in a row above the panels
@@ -66,6 +69,8 @@ class Explorer(widgets.VBox):
         subject: Subject = (
             FunctionSubject(f, settings) if X is None else ModelSubject(f, X, settings)
         )
+        # What is saved belongs to the code that made this explorer, so that edited code wins.
+        self._code, self._origin = [name_of(f), link, repr(settings)], ""
         everything = ["preset", *subject.buttons, *subject.settings]
         _known("control", controls, everything)
         shown = everything if controls is None else list(controls)
@@ -87,7 +92,8 @@ class Explorer(widgets.VBox):
         )
         self._canvas = Canvas(
             on_news=lambda: soon(self._scheduler.wake, self),
-            on_link=lambda link: soon(self._open, link),
+            on_recall=lambda *recalled: soon(self._recall, *recalled),
+            on_press=lambda name: soon(self._press, name),
             on_gesture=lambda gesture: soon(self._handle, gesture),
         )
         body = styled(widgets.HBox([self._controls, self._canvas]), "body")
@@ -130,9 +136,15 @@ class Explorer(widgets.VBox):
         scene = self._controller.subject.scene(self._playback.session, self._controller.values)
         return scene.result or scene.found
 
+    @property
+    def runs(self) -> Runs | None:
+        """A simulator's runs so far, even after a failure. `explain` takes them as `runs=`."""
+        return self._controller.subject.runs()
+
     def update(self, **settings: Any) -> None:
         """Change settings, as moving their controls would."""
         self._controller.update(settings)
+        self._code.append(repr(settings))
         self._show_settings()
 
     def to_python(self) -> str:
@@ -143,7 +155,7 @@ class Explorer(widgets.VBox):
         """The query string of these settings, for `link=` or the end of the app's address."""
         if self._controller.subject.given.f is not None:
             raise ValueError("A link cannot carry your own function. Use to_python.")
-        return sharing.to_link(self._controller.values)
+        return links.written(self._controller.subject, self._controller.values, to_share=True)
 
     def to_html(self) -> str:
         """The panels, as one page that opens offline."""
@@ -166,8 +178,11 @@ class Explorer(widgets.VBox):
         self._controller.move(name, value)
         self._show_settings(name if dragged and not self._controller.complaint else None)
 
-    def _open(self, link: str) -> None:
-        self._controller.open_link(link)
+    def _recall(self, saved: dict[str, str], link: str) -> None:
+        self._origin = self._origin or digest(self._code)
+        self._controller.restore(saved.get(self._origin, ""))
+        if link:
+            self._controller.open_link(link)
         self._show_settings()
 
     def _load_preset(self, name: str) -> None:
@@ -185,7 +200,7 @@ class Explorer(widgets.VBox):
             case "play", "Pause" | "Done":
                 playback.pause()
             case "play", "Replay":
-                controller.start(slow=True)
+                controller.start(replay=True)
             case "play", _:
                 controller.steps.index = None
                 playback.play()
@@ -196,6 +211,11 @@ class Explorer(widgets.VBox):
             case "step", _:
                 controller.steps.advance(controller.scene())
                 playback.play()
+            case "skip", _:
+                controller.skip()
+            case "reset", _:
+                controller.reset()
+                self._show_settings()
             case "pin", _:
                 controller.pin.result = None if controller.pin.result else controller.scene().result
             case _:
@@ -209,8 +229,10 @@ class Explorer(widgets.VBox):
         elif name == "link":
             self._canvas.send({"type": "link", "query": self.to_link(), "binder": sharing.binder()})
         else:
-            file = sharing.file_name(self._controller.scene().title)
-            self._canvas.send({"type": "download", "name": file}, [self._page().encode()])
+            runs = self.runs if name == "runs" else None
+            suffix, text = ("csv", sharing.to_csv(runs)) if runs else ("html", self._page())
+            file = sharing.file_name(self._controller.scene().title, suffix)
+            self._canvas.send({"type": "download", "name": file}, [text.encode()])
 
     # What the user sees
 
@@ -255,6 +277,9 @@ class Explorer(widgets.VBox):
             error=error or controller.complaint,
             status=status,
             link=self.to_link() if follows else "",
+            origin=self._origin,
+            settings=controller.to_save,
+            offers=controller.offers,
             lit=scene.lit,
             run=controller.runs,
             done=stopped and playback.stopped,  # a panel may just have asked for more
@@ -272,9 +297,10 @@ class Explorer(widgets.VBox):
     def _page(self) -> str:
         """What is on show now, even if the run is not over."""
         scene, error = self._controller.drawn()
-        lines = [
-            line for line in (scene.intro, error, self._playback.unfinished, *scene.words) if line
-        ]
+        if scene.found:  # a chosen row's words would hide the finding, and give the row away
+            scene.words = self._controller.subject.scene(scene.session, scene.values).words
+        cause = error.partition("\n")[0]  # the rest may name a row
+        lines = list(filter(None, [scene.intro, cause, self._playback.unfinished, *scene.words]))
         panels = [panel for panel in scene.panels.values() if panel]
         return sharing.to_html(scene.title, lines, panels, self.to_python())
 

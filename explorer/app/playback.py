@@ -1,7 +1,7 @@
 """Plays a session in short slices: fast or slowly, with pauses, and past a call that hangs.
 
 A user's function is called on a thread of its own, so that the kernel stays free however long a
-call takes. That thread touches no widget.
+call takes. That thread touches no widget. In a browser, Python has no threads.
 """
 
 import sys
@@ -13,7 +13,7 @@ from explorer.app.session import Session
 _SLICE = 0.025  # seconds of work between looks at the browser's messages
 _FLICKER = 0.5  # seconds for which a new run leaves the old panels up, since blank ones flicker
 _HEAD_START = 0.1  # seconds, at most, that the browser has to itself for a run's first snapshot
-_DWELL = 0.5  # seconds that a slow replay lingers on each checkpoint
+_DWELL = 0.5  # seconds that a replay lingers on each checkpoint
 _HUNG = 3.0  # seconds after which the user is told that a call has not returned
 
 
@@ -23,12 +23,12 @@ class Playback:
     session: Session
 
     def __init__(self, users_function: bool) -> None:
-        self._thread = _new_thread() if users_function else None
+        self._thread = _new_thread() if users_function and sys.platform != "emscripten" else None
         self._slice: Future[bool] | None = None  # the one on the thread
         self._sliced_at, self._hung = 0.0, False
 
-    def start(self, session: Session, slow: bool) -> None:
-        self.session, self._slow = session, slow
+    def start(self, session: Session) -> None:
+        self.session = session
         self._started_at, self._shown_at, self._showings = monotonic(), 0.0, 0
         self.play()
 
@@ -72,17 +72,15 @@ class Playback:
     def unfinished(self) -> str:
         """A sentence that marks the numbers as not final. Empty once they are."""
         session = self.session
-        if session.run is None or session.run.done and session.error is None:
+        if session.run is None or session.run.done and session.error is None and not session.replay:
             return ""
         state = "Stopped" if session.error else "Still running" if self._playing else "Paused"
-        return f"{state} after {session.run.queries:,} queries. These numbers are not final."
+        return f"{state} after {session.now.queries:,} queries. These numbers are not final."
 
     @property
     def status(self) -> str:
         """Why nothing moves, and what would help."""
         sentences = [] if self.running else [self.unfinished]
-        if self.session.error is not None and self.session.run is not None:
-            sentences.append("Play tries the failed call again, and goes on from there.")
         if self._hung:
             sentences.append("Waiting for a call to the function. Restart gives it up.")
         return " ".join(filter(None, sentences))
@@ -94,7 +92,7 @@ class Playback:
         """Returns whether it did more than wait, and whether there is something new to show."""
         if self._slice is None:
             first = self._showings == 1 and not caught_up
-            rest = _DWELL if self._slow else _HEAD_START if first else 0
+            rest = _DWELL if self.session.replay else _HEAD_START if first else 0
             if not self.running or monotonic() - self._shown_at < rest:
                 return False, False
             if self._thread is None:

@@ -1,7 +1,7 @@
 """The computation behind one set of settings, cut into short steps. It has no widgets."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from explorer.core.checks import Function
 from explorer.core.oracle import Algorithm, Oracle, T
@@ -12,11 +12,17 @@ from explorer.questions.result import Result
 MainRun: TypeAlias = Run[list[Result]] | Run[Explanation]
 
 
+class Checkpoint(NamedTuple):
+    latest: list[Result] | Explanation | None = None
+    queries: int = 0
+    progress: float = 0.0
+
+
 class Session:
     """One run, and the extra runs that its panels ask for.
 
     A failure is kept in `error`, and the next `advance` repeats the call that failed. A
-    `users_function` may be slow.
+    `users_function` may be slow. The checkpoints are kept, so that a replay asks it nothing.
     """
 
     def __init__(self, start: Callable[[], MainRun], users_function: bool) -> None:
@@ -24,28 +30,44 @@ class Session:
         self.run: MainRun | None = None  # until the first `advance`, or if the settings are bad
         self.error: Exception | None = None
         self._extras: dict[str, tuple[Hashable, Run[object]]] = {}
+        self._checkpoints: list[Checkpoint] = []
+        self.replay: list[Checkpoint] = []  # the one on show, and those still to come
+
+    @property
+    def now(self) -> Checkpoint | MainRun:
+        """Where the run is, or its replay."""
+        return next(iter(self.replay), self.run or Checkpoint())
 
     @property
     def latest(self) -> list[Result] | Explanation | None:
-        return None if self.run is None else self.run.latest
+        return self.now.latest
 
     @property
     def done(self) -> bool:
-        return self.run is not None and not self._unfinished()
+        return self.run is not None and not self.replay and not self._unfinished()
 
     @property
     def progress(self) -> float:
-        return min((run.progress for run in self._unfinished()), default=float(self.done))
+        return min(run.progress for run in [self.now, *self._unfinished()])
+
+    def rewind(self) -> None:
+        self.replay = [Checkpoint(), *self._checkpoints[:-1]]
 
     def advance(self) -> bool:
         """Work a little. Returns whether there is something new to show."""
         self.error = None
+        if self.replay:
+            self.replay = self.replay[1:]
+            return True
         try:
-            self.run = self.run or self._start()
-            return any(run.step() for run in self._unfinished()[:1])
+            self.run = main = self.run or self._start()
+            for run in self._unfinished()[:1]:
+                if (news := run.step()) and run is main:
+                    self._checkpoints.append(Checkpoint(main.latest, main.queries, main.progress))
+                return news
         except Exception as error:  # a user's function can raise anything
             self.error = error
-            return True
+        return self.error is not None
 
     def extra(
         self, name: str, key: Hashable, f: Function, algorithm: Algorithm[T], long: bool = False

@@ -1,54 +1,27 @@
-"""Take a run elsewhere: as a link, as Python, or as a page."""
+"""Take a run elsewhere: as Python, as a page, or as a table of its runs."""
 
+import csv
+import io
 import os
 import re
 from datetime import datetime
 from html import escape
 from textwrap import indent
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from explorer.app.arguments import function_keywords, run_options, swept
-from explorer.app.settings import SETTINGS, Values, changed, defaults
+from explorer.app.settings import Values
+from explorer.models.explain.record import Runs
 from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
 
-_LONGEST_LINK = 2000  # room for any drawing
-_VOILA_KEYS = ("token", "theme", "template", "voila-theme", "voila-template")
 _OWN = "# What you gave to that explorer. To run this in another kernel, name your own."
-_WORDS = {"true": True, "false": False, "none": None}
-
-
-def to_link(values: Values) -> str:
-    """A query string. It names every setting that applies, so it outlives changed defaults."""
-    shown = {name: values[name] for name, setting in SETTINGS.items() if setting.applies(values)}
-    return "?" + urlencode({name: str(value).lower() for name, value in shown.items()})
-
-
-def from_link(link: str) -> dict[str, Any]:
-    """The settings in a query string, as checked data."""
-    if len(link) > _LONGEST_LINK:
-        raise ValueError(f"It has {len(link):,} characters, past the limit of {_LONGEST_LINK:,}.")
-    query = urlsplit(link).query if "?" in link or "://" in link else link
-    pairs = parse_qsl(query, keep_blank_values=True)
-    changes = {name: _parsed(text) for name, text in pairs if name not in _VOILA_KEYS}
-    changed(defaults(), changes)
-    return changes
 
 
 def binder() -> str | None:
     """On Binder, the address that starts another server like this one, whose own is private."""
     host, request = os.getenv("BINDER_LAUNCH_HOST"), os.getenv("BINDER_PERSISTENT_REQUEST")
     return f"{host.rstrip('/')}/{request.lstrip('/')}" if host and request else None
-
-
-def _parsed(text: str) -> Any:
-    for convert in (int, float):
-        try:
-            return convert(text)
-        except ValueError:
-            pass
-    return _WORDS.get(text.lower(), text)
 
 
 class _Name(str):
@@ -114,10 +87,17 @@ def _call(function: str, first: Any, keywords: Values) -> str:
     return f"explorer.{function}({first}, {rest})"
 
 
-def file_name(title: str) -> str:
+def file_name(title: str, suffix: str) -> str:
     """For a download: the function's name, and the time."""
     words = re.findall(r"[a-z0-9]+", title.lower().removeprefix("junta-")[:40])
-    return "-".join(["junta", *words, f"{datetime.now():%Y%m%d-%H%M%S}.html"])
+    return "-".join(["junta", *words, f"{datetime.now():%Y%m%d-%H%M%S}.{suffix}"])
+
+
+def to_csv(runs: Runs) -> str:
+    """A row for each run: its inputs, and then its answer."""
+    table, rows = io.StringIO(), zip(*runs.inputs.values(), runs.answers.tolist(), strict=True)
+    csv.writer(table).writerows([[*runs.inputs, "answer"], *rows])
+    return table.getvalue()
 
 
 def to_html(heading: str, lines: list[str], panels: list[Panel], code: str) -> str:

@@ -20,6 +20,7 @@ from explorer.core.words import counted, percent
 from explorer.models.explain.api import explain
 from explorer.models.explain.explainer import Explainer
 from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.record import Runs
 from explorer.models.explain.search import MAX_K
 from explorer.questions import running, sentences
 from explorer.questions.api import options_of
@@ -56,6 +57,9 @@ class Subject(Protocol):
 
     def to_python(self, values: Values, key: str) -> str:
         """Code that reproduces the run. It finds a user's function by the explorer's `key`."""
+
+    def runs(self) -> Runs | None:
+        """A simulator's runs so far, if there are any."""
 
 
 class FunctionSubject:
@@ -111,6 +115,9 @@ class FunctionSubject:
 
     def to_python(self, values: Values, key: str) -> str:
         return sharing.to_python(values, None if hasattr(self.given.f, "n") else values["n"], key)
+
+    def runs(self) -> None:
+        return None
 
 
 def _intro(f: Function, n: int) -> str:
@@ -210,6 +217,10 @@ class ModelSubject:
 
     def to_python(self, values: Values, key: str) -> str:
         return sharing.explain_in_python(key, _keywords(values), bool(self.given.options))
+
+    def runs(self) -> Runs | None:
+        runs = self._explainer.record.runs()
+        return runs if runs and len(runs.answers) else None
 
     def _new_explainer(self, values: Values) -> Explainer:
         (model, X, options), keywords = self.given, _keywords(values)

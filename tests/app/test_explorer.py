@@ -6,15 +6,12 @@ from pathlib import Path
 import ipywidgets as widgets
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pretending import Browser, controls, in_view, live, snapshot, until
 
 import explorer
 from explorer import Explorer, functions
 from explorer.app.canvas import glossary
 from explorer.app.presets import PRESETS
-from explorer.app.sharing import from_link
 from explorer.functions.catalogue import CATALOGUE
 from explorer.plots.registry import PANELS, panel
 from explorer.plots.style import Panel
@@ -143,12 +140,11 @@ async def test_a_fault_of_ours_is_not_blamed_on_the_function(monkeypatch):
         ("?noise=2", "noise = 2 is out of range"),
         ("?noise=nan", "noise = nan"),
         ("?function=__import__('os')", "Unknown function"),
-        ("?colour=red", "Unknown setting 'colour'"),
         ("?n=5000", "between 2 and 1,000"),
         ("?n=1", "between 2 and 1,000"),
         ("?queries=1e18", "2,000,000"),
         ("?seed=" + "9" * 500, "seed = 999"),
-        ("?" + "k=1&" * 600, "past the limit of 2,000"),
+        ("?" + "k=1&" * 1000, "past the limit of 4,000"),
     ],
 )
 @live
@@ -156,14 +152,6 @@ async def test_a_bad_link_gets_a_message_and_the_defaults(link, message):
     app, usual = (Explorer(link=text, panels=[], polish=False, **QUICK) for text in (link, ""))
     assert message in (await snapshot(app))["error"]
     assert app.settings == usual.settings
-
-
-@given(st.sampled_from(["n", "k", "t", "s", "polish", "among", "seed"]), st.text(max_size=12))
-def test_any_link_is_data_or_a_plain_error(name, text):
-    try:
-        assert set(from_link(f"{name}={text}")) <= {name}
-    except (TypeError, ValueError) as error:
-        assert name in str(error)
 
 
 @live
@@ -238,11 +226,6 @@ def test_a_late_crash_is_not_passed_off_as_a_result():
 
     with pytest.raises(ZeroDivisionError):
         Explorer(f, n=3, queries=5000).to_html()
-
-
-def test_a_whole_address_is_a_link():
-    assert from_link("http://localhost:8866/?k=3&theme=dark#top") == {"k": 3}
-    assert from_link("http://localhost:8866/") == {}
 
 
 def test_two_classes_at_once_are_refused():

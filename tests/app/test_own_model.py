@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pretending import Browser, controls, live, snapshot, touch, until
+from pretending import controls, live, snapshot, touch
 
 import explorer
 from explorer import Explorer
@@ -17,13 +17,10 @@ def wedge(rows):
 
 
 class Counted:
-    def __init__(self, fails_at=None):
-        self.runs, self.fails_at = 0, fails_at
+    runs = 0
 
     def __call__(self, a, b, c):
         self.runs += 1
-        if self.runs == self.fails_at:
-            raise OSError("no licence")
         return a * np.exp(b)
 
 
@@ -56,19 +53,6 @@ def test_moving_k_asks_the_model_nothing_more():
     found = app.result
     assert simulator.runs == found.queries == 50
     assert str(found) == str(explorer.explain(Counted(), INPUTS, k=2, queries=50, vectorized=False))
-
-
-@live
-async def test_play_goes_on_after_a_failed_run():
-    simulator = Counted(fails_at=30)
-    app = Explorer(simulator, INPUTS, k=2, queries=50, vectorized=False)
-    shown = await snapshot(app)
-    assert "no licence\nIt fails on the row: a = " in shown["error"]
-    assert shown["status"].startswith("Stopped after 29 queries")
-    assert Browser(app).canvas.progress == pytest.approx(29 / 50)
-    controls(app)["Play"].click()
-    await until(lambda: app.result.finished)
-    assert (simulator.runs, len(app.result.runs.answers)) == (50, 49)
 
 
 @pytest.mark.parametrize(

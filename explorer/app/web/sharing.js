@@ -5,7 +5,6 @@ import { element, smallButton } from "./dom.js";
 const LECTURE = "http://localhost:8866/";
 const LOCAL = /^(localhost|.*\.localhost|127\..*|0\.0\.0\.0|\[::1?\])$/;
 const NEWS_TIME = 8000; // milliseconds that good news covers the headline, unless the user is at it
-const LOOKS = ["theme", "template", "voila-theme", "voila-template"]; // Voilà's keys, which a reload keeps
 
 export const inVoila = () => "voila" in document.body.dataset || Boolean(document.querySelector("#rendered_cells"));
 
@@ -16,17 +15,10 @@ function addressOf({ query, binder }) {
     const path = `lab/tree/${app?.path ?? "notebooks/explorer.ipynb"}${query}`;
     return [`${binder}?${new URLSearchParams({ urlpath: path })}`, "It starts a new Binder server."];
   }
-  const page = inVoila() ? location.origin + location.pathname : app?.address;
+  const page = inVoila() ? location.origin + location.pathname : app?.shared;
   if (!page) return [LECTURE + query, "It is local: it opens on a machine that runs junta-explorer --app."];
   if (LOCAL.test(new URL(page).hostname)) return [page + query, "This address is local: it opens only on this machine."];
-  return [page + query, inVoila() ? "" : "It opens for those who can log in to this server."];
-}
-
-export function followInAddress(query) {
-  if (!inVoila()) return;
-  const kept = [...new URLSearchParams(location.search)].filter(([key]) => LOOKS.includes(key));
-  const search = kept.length ? `${query}&${new URLSearchParams(kept)}` : query;
-  if (search !== location.search) history.replaceState(history.state, "", search);
+  return [page + query, inVoila() ? "" : app.audience];
 }
 
 export class Notice {
@@ -68,7 +60,7 @@ export class Notice {
   }
 
   download(name, bytes) {
-    const href = URL.createObjectURL(new Blob([bytes], { type: "text/html" }));
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
     this.say(`Sent to your downloads as ${name}.`);

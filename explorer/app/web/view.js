@@ -5,8 +5,10 @@ import { Outbox } from "./gestures.js";
 import { markTerms, setText, watchTerms } from "./glossary.js";
 import { Grid } from "./grid.js";
 import { watchKernel } from "./kernel.js";
+import { Memory } from "./memory.js";
+import { Offers } from "./offers.js";
 import { loadPlotly, receivePlotly } from "./plotly.js";
-import { Notice, followInAddress } from "./sharing.js";
+import { Notice } from "./sharing.js";
 import { fitWindow, linkLessons, scrollerOf, watchShell } from "./shell.js";
 
 class CanvasView {
@@ -15,11 +17,13 @@ class CanvasView {
     el.classList.add("junta-canvas", "tex2jax_ignore", "mathjax_ignore");
     this.words = element(el, "div", "junta-words");
     this.words.setAttribute("role", "status");
+    this.offers = new Offers(el, channel);
     this.bar = element(el, "progress", "junta-progress");
     this.bar.setAttribute("aria-label", "Share of the budget spent");
     this.outbox = new Outbox(channel);
     this.grid = new Grid(el, (gesture) => this.outbox.add(gesture), (enlarged) => this.showEnlarged(enlarged));
     this.notice = new Notice(el);
+    this.memory = new Memory(el, channel);
 
     this.sizes = new ResizeObserver(() => requestAnimationFrame(() => this.resize()));
     const sight = new IntersectionObserver((entries) => this.report(entries.at(-1).isIntersecting));
@@ -78,16 +82,8 @@ class CanvasView {
   }
 
   report(visible) {
-    if (visible) this.takeLink();
+    if (visible) this.memory.recall();
     this.channel.send({ type: "seen", view: this.id, visible });
-  }
-
-  // The JupyterLab extension leaves the link that opened the page on the notebook.
-  takeLink() {
-    const notebook = this.el.closest("[data-junta-link]");
-    if (!notebook) return;
-    this.channel.send({ type: "open", link: notebook.dataset.juntaLink });
-    delete notebook.dataset.juntaLink;
   }
 
   receive(message, bytes) {
@@ -113,10 +109,11 @@ class CanvasView {
 
   async drawSnapshot(snapshot) {
     this.write(snapshot);
+    this.offers.show(snapshot);
     if (!this.Plotly || !snapshot.panels) return;
     if (snapshot.done && spareLines(this.words) > 1.5) releaseHeights([this.words]);
     if (this.el.dataset.run !== String(snapshot.run)) this.notice.hide();
-    if (snapshot.link) followInAddress(snapshot.link);
+    this.memory.keep(snapshot);
     await this.grid.draw(this.Plotly, snapshot, this.root?.classList.contains("junta-fills"));
     if (this.root) [markTerms, linkLessons].forEach((finish) => finish(this.root));
     if (!snapshot.status) holdHeights([this.words]);
