@@ -27,7 +27,7 @@ from explorer.tester.schedule import ExplicitSchedule
 from explorer.tester.scoring import Report, RunningScore, Stage
 from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
-from explorer.tester.supplied import supplied_gradients
+from explorer.tester.supplied import span_of, supplied_gradients
 
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not turned any further
@@ -118,7 +118,7 @@ class Explicit:
         """Set the span. If the learner should go on turning it, give each axis's squared sine."""
         yield from finder.find_sharp()
         self.flat = yield from finder.is_flat()
-        if not (final := self.flat or finder.reliable):
+        if not (final := self.flat or (finder.reliable and self.spectrum.lies_in(*finder.axes))):
             radius = _RADIUS * mixing(self.options.t)[1]
             yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
             if final := not self.memory.serves(self.options.k):
@@ -133,8 +133,10 @@ class Explicit:
         """The same for amounts, of which the finder sees only the slopes and one level set."""
         spectrum, k = self.spectrum, self.options.k
         axes, errors = spectrum.vectors[:, : self.kept], np.array(spectrum.vector_errors)
-        found, found_errors = axes, errors
-        if not self.options.has_gradient:
+        if self.options.has_gradient:
+            found = span_of(spectrum, k)
+            found_errors = np.zeros(found.shape[1])
+        else:
             yield from finder.find_sharp()
             found, found_errors = finder.axes
         if final := found.size > 0 and (yield from self._reads_only(found)):

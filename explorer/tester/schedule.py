@@ -10,9 +10,7 @@ from explorer.tester.options import Options
 
 LEAST_POLISHED = 300  # the smallest budget that gets adaptive queries
 
-_LINK_HALVES_AT = (
-    12  # inputs, for `budget.LINK`: a gradient's cost grows with n, and the link's does not
-)
+_LINK_HALVES_AT = 12  # inputs: a gradient's cost grows with n, and the link's does not
 
 # Counts. More anchors steady the spectrum, and more offsets for each lower its noise floor.
 _ANCHORS = (12, 48, 2048)  # the fewest; the fewest that an average budget gets; the most
@@ -44,7 +42,8 @@ class ExplicitSchedule:
         queries, n = options.queries, options.n
         polish = options.polish and queries >= LEAST_POLISHED
         shares = budget.GRADIENTS.share, budget.GRADIENTS_IF_AMPLE.share
-        share = np.clip(shares[1] * queries / (budget.AMPLE * n * max(options.k, 2)), *shares)
+        cost = 1 if options.has_gradient else n  # of a gradient, roughly
+        share = np.clip(shares[1] * queries / (budget.AMPLE * cost * max(options.k, 2)), *shares)
         pairs = int(queries * (share if polish else budget.GRADIENTS_UNPOLISHED.share) / 2)
         fewest, usual, most = _ANCHORS
         count = min(

@@ -11,6 +11,7 @@ from explorer.core.oracle import Algorithm, blocks
 _SHOWN = 256  # gradients that a result keeps
 _REPORTED, _PAST_K = 10, 4  # eigenvalues: the fewest, and the fewest past the k-th
 _EDGE_SLOPE, _EDGE_MARGIN = 0.85, 1.5  # fitted on noise; Wigner's law gives the form
+_ERRORS = 2  # times its expected error: a direction that is further off is another one
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class Spectrum:
     def resolves(self, count: int) -> bool:
         """Whether the top `count` eigenvalues stand clear of the noise."""
         return bool(self.values[count - 1] > max(self.floor, self.blur))
+
+    def lies_in(self, axes: Array, errors: Array) -> bool:
+        """Whether the kept eigenvectors lie in the span of `axes`, but for the errors of both."""
+        kept = self.vectors[:, : self.kept]
+        sines = np.linalg.norm(kept - axes @ (axes.T @ kept), axis=0)
+        return bool((sines < _ERRORS * (np.array(self.vector_errors) + errors.max())).all())
 
     def scaled(self, scale: float) -> "Spectrum":
         """That of `scale` times the function."""

@@ -7,10 +7,12 @@ from explorer.core.gaussian import mixing
 from explorer.core.oracle import Algorithm, Gradients, blocks
 from explorer.tester import budget
 from explorer.tester.options import Options
+from explorer.tester.spectrum import Spectrum
 
 _NODES = 16  # gradients along a segment: more follow a rougher function
 _STEPS = np.array([1e-6, 1e-4, 1e-2])  # one of these suits f's precision
 _TOLERANCE = 0.1  # of the size of f's differences
+_SLIGHT, _ROUNDING = 1e-3, 1e-10  # shares of the gradients' squared size
 
 
 def gradient_is_usable(options: Options, rng: np.random.Generator) -> Algorithm[bool]:
@@ -52,6 +54,14 @@ def supplied_gradients(
         centres = c * anchors[rows]
         sums[rows] += yield Gradients(centres + sigma * rng.standard_normal(centres.shape))
     return sums * (c / offsets)
+
+
+def span_of(spectrum: Spectrum, k: int) -> Array:
+    """The directions that hold nearly all of the sampled gradients, which have no error outside."""
+    _, sizes, axes = np.linalg.svd(np.asarray(spectrum.gradients), full_matrices=False)
+    tails = np.cumsum(sizes[::-1] ** 2)[::-1]
+    count = max((tails > _SLIGHT * tails[0]).sum(), (tails[:k] > _ROUNDING * tails[0]).sum())
+    return axes[: min(count, len(spectrum.values))].T
 
 
 def _error(predicted: Array, seen: Array) -> float:
