@@ -79,7 +79,7 @@ def test_points_without_a_sign_are_neither_right_nor_wrong():
 
 def test_a_threshold_far_from_zero_keeps_its_digits():
     f = explorer.from_model(lambda rows: 101_325 + rows[:, 0], ROWS, threshold=101_325.5)
-    assert "is above 101325.5 on" in explorer.estimate(f, k=1, **QUICK).sentence
+    assert "above 101325.5 against" in str(explorer.estimate(f, k=1, **QUICK))
 
 
 @pytest.mark.parametrize(

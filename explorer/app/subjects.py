@@ -16,12 +16,13 @@ from explorer.core.checks import Function
 from explorer.core.display import Lazy
 from explorer.core.metadata import metadata
 from explorer.core.run import Run
-from explorer.core.words import counted, percent
+from explorer.core.words import counted
 from explorer.models.explain.api import explain
 from explorer.models.explain.explainer import Explainer
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.record import Runs
 from explorer.models.explain.search import MAX_K
+from explorer.models.gaussian.model import ModelResult
 from explorer.questions import running, sentences
 from explorer.questions.api import options_of
 from explorer.questions.options import dimension
@@ -105,10 +106,8 @@ class FunctionSubject:
         if model.is_model and result.subspace is not None:
             scene.parts |= _loadings(answer if isinstance(answer, list) and answer else [result])
         facts = [question.details(answer, result), sentences.remarks(result)]
-        if (agreement := result.agreement) is not None:
-            facts.append(
-                f"On your own rows, the witness agrees with the model on {percent(agreement)}."
-            )
+        if isinstance(result, ModelResult) and result.on_own_rows:
+            facts.append(f"On your own rows, {result.on_own_rows}.")
         headline = question.headline(answer, result)
         scene.words = [headline, " ".join(filter(None, [*facts, *result.caveats]))]
         return scene
@@ -142,10 +141,10 @@ def _own_noise(f: Any) -> dict[str, Any]:
     return {"takes_noise": True, "noise": f.noise, "noise_model": f.noise_model}
 
 
-def _loadings(results: list[Result]) -> dict[str, object]:
+def _loadings(results: list[Any]) -> dict[str, object]:
     """The directions of `results` on a model's features. Those of several are 1a, 1b, 2a…"""
     spans = [np.asarray(result.subspace)[:, : result.used] for result in results]
-    loadings = metadata(results[0].function).loadings(np.hstack(spans))
+    loadings = results[0].function.loadings(np.hstack(spans))
     titles = [
         f"{place}{letter if result.used > 1 else ''}"
         for place, result in enumerate(results, start=1)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from explorer.core.checks import Array, Function
-from explorer.core.loadings import Loadings
 from explorer.core.torch import TorchFunction, is_module
 
 
@@ -20,7 +19,7 @@ class HasMetadata:
     """A kind of function inherits this, and overrides what it has. A plain callable has nothing."""
 
     sides = ("f < 0", "f > 0")  # what negative and positive values mean
-    subject = "this function"  # what a good score explains
+    result_type: Any = None  # a subclass of `Result`, if its results have more to say
 
     # The truth, which a test function knows. Such a function also has `with_noise`.
     plane: Array | None = None  # two directions for pictures, the hidden ones first
@@ -49,21 +48,9 @@ class HasMetadata:
         """What is known of the largest share of variance that k directions explain."""
         return None
 
-    def caveats(self, values: Array) -> list[str]:
-        """What a score under the Gaussian does not show. `values` are f at some Gaussian points."""
-        return []
-
     def for_workers(self) -> Function | None:
         """A lighter copy that gives the same values, if there is one, for an executor to send."""
         return None
-
-    def loadings(self, directions: Array) -> Loadings:
-        """`directions`, on the named features."""
-        raise AttributeError(".loadings needs a function from from_model or from_simulator.")
-
-    def predict(self, rows: Any, fitted: Function) -> Array:
-        """The function's own labels or amounts for `rows`, as the `fitted` function gives them."""
-        return fitted(rows)
 
 
 def callable_of(f: Function) -> Function:

@@ -67,6 +67,11 @@ class Reading:
         """From what the tester sees, back to f's own units. Labels stay ±1."""
         return self.centre + self.scale * seen
 
+    def as_labels(self, seen: Array) -> Array:
+        """The function's own labels, by the sign of what the tester sees. NaN stays NaN."""
+        negative = min(self._negatives, default=-1.0)
+        return np.select([seen >= 0, seen < 0], [1.0, negative], np.nan)
+
     def applied(self, algorithm: Algorithm[T]) -> Algorithm[T]:
         """`algorithm`, which sees what the tester does."""
         return _converted(algorithm, self.read, self.scale or 1)

@@ -10,7 +10,6 @@ import numpy as np
 
 from explorer.core.checks import Array, Function, Link
 from explorer.core.display import Lazy, Summarised, figure
-from explorer.core.loadings import Loadings
 from explorer.core.metadata import Optimum, metadata
 from explorer.core.oracle import Algorithm, Oracle
 from explorer.core.reading import Reading
@@ -184,7 +183,7 @@ class Result(Summarised):
     @cached_property
     def axes(self) -> Array:
         """The link's k axes, along the span. Each points to higher values, if the class allows."""
-        values = self.options.reading.read(self.scores.values)
+        values = self.scores.values / (self.options.reading.scale or 1)
         against = (values - values.mean()) @ self.fit.coordinates(self.scores.coordinates) < 0
         signs = np.where(against & (not self.options.witnesses.fixed_axes), -1, 1)
         return padded(self.fit.directions * signs, self.options.k)
@@ -235,28 +234,17 @@ class Result(Summarised):
         """The values of f at `points`."""
         return self.scores.values[:SHOWN_POINTS]
 
-    @property
-    def loadings(self) -> Loadings:
-        """The directions that the link uses, on the named features of a user's model."""
-        return metadata(self.function).loadings(self._subspace("loadings")[:, : self.used])
-
     def predict(self, rows: Any) -> Array:
-        """The compressed function. It takes f's kind of rows, and gives labels or amounts."""
-        fitted = Junta(self._subspace("predict"), self.regression if self.amounts else self.link)
-        return metadata(self.function).predict(rows, fitted)
-
-    @property
-    def agreement(self) -> float | None:
-        """How often the witness takes a model's side on the user's own rows, if there are any."""
-        rows = metadata(self.function).user_rows
-        if rows is None or self.witness is None or not len(rows[1]):
-            return None
-        return float(np.mean((self.witness(rows[0]) >= 0) == (rows[1] > 0)))
+        """The compressed function. It takes f's points, and gives f's labels or amounts."""
+        values = Junta(self._subspace("predict"), self.regression if self.amounts else self.link)(
+            rows
+        )
+        return self.options.reading.as_labels(values) if self.options.reading.labels else values
 
     @property
     def caveats(self) -> list[str]:
-        """For a user's model: where the Gaussian misrepresents it, and what is not scored."""
-        return metadata(self.function).caveats(self.labels)
+        """What a score under the Gaussian does not show of a user's model."""
+        return []
 
     @property
     def sentence(self) -> str:
@@ -264,7 +252,7 @@ class Result(Summarised):
         return f"{sentences.headline(self)} {sentences.details(self)}"
 
     def summary(self) -> str:
-        rows = [f"  {name:<15}{text}" for name, text in sentences.rows(self).items()]
+        rows = [f"  {name:<15}{text}" for name, text in self._table().items() if text]
         return "\n".join([sentences.headline(self), sentences.details(self), *self.caveats, *rows])
 
     def figure(self, panel: str) -> Figure:
@@ -275,6 +263,9 @@ class Result(Summarised):
         """
         plane = Lazy(lambda: Oracle(self.function).finish(plane_of(self)))
         return figure(panel, result=self, plane=plane)
+
+    def _table(self) -> dict[str, str]:
+        return sentences.rows(self)
 
     def _subspace(self, wanted: str) -> Array:
         if self.subspace is None:
@@ -305,7 +296,7 @@ def results_of(
         if earlier and earlier[0].options.reading is ran.reading:  # or the run has started again
             history[:0] = earlier[min(index, len(earlier) - 1)].history
         results.append(
-            Result(
+            (metadata(f).result_type or Result)(
                 f,
                 options,
                 tuple(history),

@@ -5,7 +5,6 @@ from __future__ import annotations
 from math import ceil, floor, isclose, log10
 from typing import TYPE_CHECKING
 
-from explorer.core.metadata import HasMetadata, metadata
 from explorer.core.words import counted, percent
 from explorer.questions.scores import Correlations, Score
 
@@ -93,7 +92,7 @@ def headline(result: Result) -> str:
     if options.among is not None:  # its directions are the class's, and may repeat each other
         found = f"The best member found in the class ({options.witnesses.describe(options.k)})"
     return (
-        f"{found} {_agrees(result, signs)} on {percent(signs.agreement)} of random points"
+        f"{found} {_agrees(signs)} on {percent(signs.agreement)} of random points"
         f"{_unless_zero(result)}, against {constant} for the best constant."
     )
 
@@ -157,7 +156,7 @@ def estimated(score: Score, places: int) -> str:
 
 def rows(result: Result) -> dict[str, str]:
     """The table of a summary."""
-    options, places, known = result.options, digits(result) + 1, metadata(result.function)
+    options, places = result.options, digits(result) + 1
     rows = {}
     if signs := correlations(result):
         rows["correlation"] = f"{estimated(signs.witness, places)}, with its 95% interval"
@@ -170,10 +169,6 @@ def rows(result: Result) -> dict[str, str]:
     if (bound := result.bound) and not bound.withheld:
         source = f"by the {bound.name} bound" if bound.value < 1 else "since no bound is lower"
         rows["upper bound"], rows["assumes"] = f"{bound.value:.{places}f}, {source}", bound.assumes
-    if known.is_model and signs:
-        rows["scored on"] = " against ".join(known.sides[::-1])
-    if (agreement := result.agreement) is not None:
-        rows["your rows"] = f"the witness agrees with the model on {percent(agreement, 1)}"
     eigenvalues = ", ".join(f"{value:.3g}" for value in result.eigenvalues[: options.k + 2])
     floor = f"{result.kept} above the noise floor of {result.noise_floor:.2g}"
     rows["eigenvalues"], rows["witness"] = f"{eigenvalues}; {floor}", _witness(result)
@@ -210,9 +205,7 @@ def _unless_zero(result: Result) -> str:
     return "" if result.labels.all() else " where f is not 0"
 
 
-def _agrees(result: Result, signs: Correlations) -> str:
+def _agrees(signs: Correlations) -> str:
     """Where f or the witness takes values inside (−1, 1), only their signs were compared."""
-    if (subject := metadata(result.function).subject) != HasMetadata.subject:
-        return f"tells {subject}"
     labels = isclose(2 * signs.agreement, 1 + signs.witness.value)
     return "agrees with f" if labels else "agrees in sign with f"

@@ -32,7 +32,8 @@ def steps(options: Options, goal: Goal) -> Algorithm[None]:
         if options.restricted and not reading.bounded:
             raise ValueError(
                 f"f gave {values[abs(values).argmax()]:.7g}, but the members of a class have "
-                "values in [-1, 1]. Leave out s, surface_area and among, or make f give labels."
+                "values in [-1, 1]. Leave out s, surface_area and among, or make f give labels, "
+                "as from_model does with threshold=."
             )
         rest = replace(options, queries=budget.left, reading=reading, rows_share_randomness=shared)
         try:

@@ -65,16 +65,10 @@ def test_scores_that_are_not_one_per_class_are_refused():
             explorer.from_model(pairs.fit(ROWS, classes), ROWS, positive=2, negative=1)
 
 
-def test_truncated_category_codes_get_a_warning():
-    X = np.c_[ROWS[:, 0] > 1, ROWS[:, 1]]
-    with pytest.warns(UserWarning, match=r"\['x0'\], as categories"):
-        explorer.from_model(lambda rows: 2 * rows[:, 0].astype(int) + rows[:, 1] > 1, X)
-
-
 def test_a_discrete_input_can_index():
     stiffness = np.array([1.0, 5.0, 2.0])
     f = explorer.from_simulator(lambda kind: stiffness[kind], {"kind": stats.randint(0, 3)})
-    assert f.ask(f.to_rows([[-2], [0], [2]])).tolist() == [1, 5, 2]
+    assert f([[-2], [0], [2]]).tolist() == [1, 5, 2]
 
 
 @pytest.mark.parametrize("call", [explorer.from_simulator, explorer.explain])
@@ -98,12 +92,6 @@ def test_a_masked_answer_is_refused_with_its_row():
         explorer.from_simulator(lambda a: np.ma.log(a - 0.3), {"a": (0, 1)})
 
 
-def test_a_long_tail_does_not_flatten_the_other_side():
-    f = explorer.from_simulator(lambda a: np.exp(4 * a), {"a": stats.norm()})
-    low, high = f([[-1], [1]])
-    assert low < -0.5 and high > 0.5
-
-
 def test_the_summary_and_the_verdict_say_where_the_gaussian_is_wrong():
     X = pd.DataFrame({"debt": np.exp(2 * ROWS[:, 0]), "owner": ROWS[:, 1] > 0})
     f = explorer.from_model(lambda rows: rows["debt"] > 10 - 5 * rows["owner"], X)
@@ -116,11 +104,36 @@ def test_the_summary_and_the_verdict_say_where_the_gaussian_is_wrong():
     assert explorer.estimate(gaussian, **QUICK).caveats == []
 
 
-def test_for_amounts_only_the_side_is_claimed():
+def test_a_direction_that_changes_only_the_size_of_an_amount_counts():
     f = explorer.from_simulator(lambda a, b: a * np.exp(b), {"a": (-1, 1), "b": (-2, 2)})
-    result = explorer.estimate(f, **QUICK)
-    assert "tells whether this function is above" in result.sentence
-    assert "Only the side" in str(result)
+    assert explorer.count_directions(f, queries=20_000).enough == 2
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_a_column_that_is_not_numbers_is_refused_only_if_the_model_reads_it(convert):
+    X = convert(TABLE.assign(id=[f"r{row}" for row in range(600)], town=["Ayr", "Ely"] * 300))
+    f = explorer.from_model(lambda rows: np.asarray(rows["b"]) > 0, X)
+    assert f.features == list(TABLE) and np.array_equal(f(f.to_gaussian(X)) > 0, TABLE["b"] > 0)
+    with pytest.raises(ValueError, match="'town' holds text"):
+        explorer.from_model(lambda rows: np.asarray(rows["town"]) == "Ayr", X)
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("probabilities", [False, True])
+def test_a_module_brings_its_gradient(probabilities):
+    import torch
+
+    torch.manual_seed(0)
+    layers = [torch.nn.Flatten(), torch.nn.Linear(12, 2), torch.nn.Tanh(), torch.nn.Dropout()]
+    last = [torch.nn.Linear(2, 1), torch.nn.Sigmoid() if probabilities else torch.nn.Identity()]
+    module = torch.nn.Sequential(*layers, *last).double()
+    X = np.random.default_rng(0).normal(0, np.arange(1, 13) / 6, (300, 12)).reshape(-1, 3, 4)
+    f = explorer.from_model(module, X, output="probability" if probabilities else "value")
+    points, step = np.random.default_rng(1).standard_normal((2, 5, 12))
+    rises = (f(points + 1e-5 * step) - f(points - 1e-5 * step)) / 2e-5
+    assert np.vecdot(f.gradient(points), step) == pytest.approx(rises, rel=1e-4)
+    result = explorer.estimate(f, k=2, queries=1500)
+    assert result.options.has_gradient and result.variance.explained > 0.98 and module.training
 
 
 @pytest.mark.parametrize(

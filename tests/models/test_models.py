@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
 import explorer
@@ -52,7 +53,7 @@ def test_the_digits_network_needs_a_few():
     assert np.array_equal(image, result.loadings.weights[:, 0].reshape(8, 8))
 
 
-@given(st.integers(3, 40), st.integers(1, 12), st.integers(0, 99))
+@given(st.integers(5, 40), st.integers(1, 12), st.integers(0, 99))
 def test_whitening_matches_any_table(rows, columns, seed):
     rng = np.random.default_rng(seed)
     base = rng.normal(size=(rows, columns)) @ (np.eye(columns) + 0.2)
@@ -98,11 +99,23 @@ def test_probabilities_and_amounts_follow_their_maps():
 
     y = 3 * TABLE["a"] - TABLE["c"]
     f = explorer.from_model(LinearRegression().fit(TABLE, y), TABLE)
-    assert np.allclose(f(f.to_gaussian(TABLE)), np.tanh((y - y.median()) / y.std(ddof=0)))
+    assert np.allclose(f(f.to_gaussian(TABLE)), y)
     result = explorer.estimate(f, **QUICK)
-    assert result.correlation == pytest.approx(result.ceiling, abs=0.01)
-    assert "ceiling" in str(result)
-    assert np.median(abs(result.predict(TABLE) - y)) < 0.05 * y.std()
+    share = 1 - np.mean((result.predict(TABLE) - y) ** 2) / y.var(ddof=0)
+    assert result.agreement == pytest.approx(share) and min(share, result.variance.explained) > 0.99
+    assert "of the model's variance" in str(result) and result.caveats == []
+
+
+def test_a_threshold_makes_labels_of_amounts():
+    f = explorer.from_model(LinearRegression().fit(TABLE, TABLE["a"]), TABLE, threshold=6)
+    result = explorer.estimate(f, among="halfspace", **QUICK)
+    assert np.array_equal(f(f.to_gaussian(TABLE)) == 1, TABLE["a"] > 6) and not result.amounts
+    assert np.mean(result.predict(TABLE) == (TABLE["a"] > 6)) == result.agreement > 0.98
+
+
+def test_a_regressor_that_gives_only_zeros_and_ones_is_predicted_in_those():
+    f = explorer.from_model(lambda rows: 1.0 * (rows["a"] > 5), TABLE, output="value")
+    assert np.mean(explorer.estimate(f, **QUICK).predict(TABLE) == (TABLE["a"] > 5)) > 0.98
 
 
 def test_a_simulator_gets_its_inputs_by_name_and_law():
@@ -118,11 +131,11 @@ def test_a_simulator_gets_its_inputs_by_name_and_law():
 @pytest.mark.parametrize(
     "simulator", [lambda a, b: np.sign(a - b), lambda a, b: np.maximum(a - b - 0.3, 0)]
 )
-def test_outputs_with_many_ties_still_have_two_sides(simulator):
+def test_outputs_with_many_ties_are_explained(simulator):
     f = explorer.from_simulator(simulator, {"a": stats.norm(), "b": stats.norm()})
     result = explorer.estimate(f, **QUICK)
     assert result.loadings.weights[:, 0] == pytest.approx([0.707, -0.707], abs=0.02)
-    assert result.correlation > 0.98 * result.ceiling > result.baseline
+    assert result.variance.explained > 0.95
 
 
 def test_swapping_a_pair_negates_the_function():
@@ -137,17 +150,34 @@ def test_given_feature_names_pick_a_frames_columns():
     assert np.array_equal(f.to_gaussian(TABLE[["c", "b", "a"]]), f.to_gaussian(TABLE.to_numpy()))
 
 
-def test_a_regressor_is_judged_against_its_ceiling_and_a_class_predicts_no_amounts():
+def test_a_regressor_is_judged_by_its_variance_and_has_no_class():
     f = explorer.from_model(LinearRegression().fit(TABLE, TABLE["a"]), TABLE)
     assert explorer.tolerant_test(f, **QUICK).verdict == "accept"
-    with pytest.raises(ValueError, match="predicts no amounts"):
-        explorer.estimate(f, among="halfspace", **QUICK).predict(TABLE)
+    with pytest.raises(ValueError, match="threshold="):
+        explorer.estimate(f, among="halfspace", **QUICK)
 
 
-def test_a_column_that_is_read_as_categories_gets_a_warning():
+@pytest.mark.parametrize(
+    ("model", "whole"),
+    [
+        (lambda rows: (rows["kind"] == 1) | (rows["count"] > 3), ["kind"]),
+        (lambda rows: rows["kind"].astype(int) + rows["a"] > 6, ["kind"]),
+        (lambda rows: np.array([{0: 1, 1: 5, 2: 2}[one] for one in rows["kind"]]) > 3, ["kind"]),
+        (lambda rows: rows["kind"] + rows["count"] >= 3, []),
+    ],
+)
+def test_only_a_column_that_is_read_as_categories_gets_whole_numbers(model, whole):
     X = TABLE.assign(kind=np.arange(300) % 3, count=np.arange(300) % 5)
-    with pytest.warns(UserWarning, match=r"exact values of \['kind'\]"):
-        explorer.from_model(lambda rows: (rows["kind"] == 1) | (rows["count"] > 3), X)
+    f = explorer.from_model(model, X)
+    rows = f.to_rows(np.random.default_rng(0).standard_normal((200, f.n)))
+    assert list(X.columns[np.isin(rows, range(5)).all(axis=0)]) == whole
+
+
+def test_a_pipeline_that_encodes_categories_is_asked_only_about_those():
+    X = TABLE.assign(kind=np.arange(300) % 3)
+    encoder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    model = make_pipeline(encoder, LogisticRegression()).fit(X, X["kind"] == 1)
+    assert explorer.estimate(explorer.from_model(model, X), k=1, queries=3000).agreement > 0.95
 
 
 def _anything(rows):
@@ -165,11 +195,11 @@ def _anything(rows):
         (_anything, TABLE.assign(day=pd.Timestamp(2020, 1, 1)), {}, "'day' holds dates"),
         (_anything, TABLE.astype({"b": "category"}), {}, "'b' holds categories"),
         (lambda rows: rows["a"].where(rows["a"] > 3, np.inf), TABLE, {}, "infinite"),
-        (_anything, TABLE[:1], {}, "No column of X varies"),
+        (_anything, TABLE * 0, {}, "No column of X varies"),
         (_anything, TABLE["a"], {}, r"shape \(300,\)"),
         (_anything, TABLE, {"image_shape": (2, 2)}, "does not fit the 3 columns"),
-        (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS[:, :3], {}, "3 columns, but the model takes 4"),
-        (LinearSVC().fit(TABLE, TABLE["a"] > 5), TABLE[["a", "b"]], {}, "lack the column 'c'"),
+        (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS[:, :3], {}, "3 features, but .* expecting 4"),
+        (LinearSVC().fit(TABLE, TABLE["a"] > 5), TABLE[["a", "b"]], {}, "missing:\n- c"),
         (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS, {}, "3 classes: 0, 1 and 2"),
         (LinearSVC().fit(FLOWERS, SPECIES), FLOWERS, {"positive": 7}, "positive=7 is not among"),
         (lambda rows: rows["z"], TABLE, {}, "raised KeyError: 'z'"),

@@ -1,110 +1,23 @@
 """Users' models and simulators, as functions of Gaussian coordinates."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
-from explorer.core import checks
-from explorer.core.checks import Array, Function
-from explorer.core.loadings import Loadings, shares
-from explorer.core.metadata import HasMetadata
-from explorer.inputs import tables
-from explorer.inputs.base import OWN_ROW
-from explorer.inputs.options import checked_image_shape
-from explorer.inputs.simulators import scalars_hint, with_keywords
-from explorer.models import answers, calling
-from explorer.models.gaussian import caveats, estimators, outputs, spaces
-from explorer.models.gaussian.caller import Caller
-from explorer.models.gaussian.outputs import Output
+from explorer.core.checks import Array
+from explorer.inputs import blends, tables
+from explorer.inputs.base import Input, input_for
+from explorer.inputs.options import InputOptions
+from explorer.models import calling
+from explorer.models.gaussian import caveats, probes, spaces
+from explorer.models.gaussian.model import GaussianModel, ask
+from explorer.models.gaussian.outputs import FirstAnswers, Wanted, first_answers
 from explorer.models.gaussian.spaces import Independent, Whitened
 
 _OWN_ROWS = 10_000  # the most of a user's rows that the model is asked about
-_SIMULATED_ROWS = 1000  # set the scale of a simulator's output
-_GAUSSIAN = (
-    "Gaussian rows lie between and beyond your data. explorer.explain asks only about values that "
-    "occur in it."
-)
-_DRAWN = "Narrow the inputs, or use explorer.explain, which leaves out runs that give NaN."
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class GaussianModel(HasMetadata):
-    """A user's model, as a function from Gaussian coordinates into [-1, 1]."""
-
-    space: Whitened | Independent
-    output: Output
-    ask: Callable[[Array], Array]
-    by_name: bool  # whether the model knows its features by these names
-    name: str
-    features: list[Any]
-    sides: tuple[str, str]
-    image_shape: tuple[int, ...] | None = None
-    user_rows: tuple[Array, Array] | None = None
-    influence: Array | None = None  # these two are measured on blends of the user's rows
-    read: Array | None = None
-    mismatches: tuple[str, ...] = ()  # how the Gaussian's inputs differ from the user's
-    guess: str = ""  # about what the answers are
-
-    @property
-    def n(self) -> int:
-        return self.space.n
-
-    @property
-    def subject(self) -> str:  # type: ignore[override]
-        return self.output.subject
-
-    @property
-    def panel(self) -> str:  # type: ignore[override]
-        return "image" if self.image_shape else "loadings"
-
-    def __call__(self, points: Any) -> Array:
-        return self.output.encode(self.ask(self.to_rows(points)))
-
-    def to_rows(self, points: Any) -> Array:
-        """Gaussian coordinates, in the model's own units."""
-        return self.space.to_rows(checks.points(points, self.n))
-
-    def to_gaussian(self, rows: Any) -> Array:
-        """Rows in the model's own units, as Gaussian coordinates."""
-        table, names = tables.read(rows), self._headings
-        places = tables.locate(table, names, range(len(names)), self.by_name)
-        return self.space.to_gaussian(spaces.numbers(table, places))
-
-    @property
-    def _headings(self) -> list[str]:
-        return tables.distinct(self.features)
-
-    def caveats(self, values: Array) -> list[str]:
-        found = caveats.sentences(
-            self.mismatches, self.output, self.user_rows and self.user_rows[1], values
-        )
-        return [self.guess, *found] if self.guess else found
-
-    def for_workers(self) -> Function:
-        return replace(self, user_rows=None)
-
-    def loadings(self, directions: Array) -> Loadings:
-        correlations = self.space.correlations @ directions
-        weights = self.space.weights @ directions
-        influence = shares((weights**2).sum(axis=1)) if self.influence is None else self.influence
-        read = np.ones(len(weights), bool) if self.read is None else self.read
-        return Loadings(self._headings, correlations, weights, self.image_shape, influence, read)
-
-    def predict(self, rows: Any, fitted: Function) -> Array:
-        values = fitted(self.to_gaussian(rows))
-        return self.output.decode(values, bool((abs(values) == 1).all()))
-
-    def __repr__(self) -> str:
-        negative, positive = self.sides
-        return (
-            f"<{self.name}: {positive} against {negative}, "
-            f"on {len(self.features)} features that span {self.n} directions>"
-        )
+_SIMULATED_ROWS = 1000  # show what kind of answer a simulator gives
 
 
 def from_model(
@@ -122,14 +35,13 @@ def from_model(
     """Wrap a fitted model, to be probed under the Gaussian that fits the table `X`.
 
     Args:
-        model: A scikit-learn estimator or pipeline, or any callable on rows.
-        X: An array or a DataFrame. The model gets rows of the same kind.
+        model: A scikit-learn estimator or pipeline, a PyTorch module, or any callable on rows.
+        X: An array or a data frame. The model gets rows of the same kind.
         positive: The class that counts as +1. Needed when there are more than two.
         negative: The class that counts as -1. By default, all the others.
-        output: "label", "probability" (p becomes 2p − 1) or "value" (y becomes
-            tanh((y − threshold)/sd)). By default, what the estimator's tags say, or else what its
-            answers look like.
-        threshold: Where a value counts as 0. By default, its median on `X`.
+        output: "label", "probability" (p becomes 2p - 1) or "value". By default, what the
+            estimator's tags say, or else what its answers look like.
+        threshold: Makes labels of amounts: those above it count as +1.
         features: Names for the columns of an array.
         image_shape: (height, width), if the columns are pixels.
         name: What plots call the model.
@@ -141,53 +53,36 @@ def from_model(
     >>> explorer.from_model(lambda rows: rows[:, 0] > 0, X, name="First")
     <First: True against False, on 3 features that span 3 directions>
     """
-    calling.method_of(model)
     if isinstance(X, Mapping):
         raise TypeError("The rows are a mapping. Pass an array or a data frame.")
-    table = tables.read(X)
-    if len(table.shape) > 2:
-        raise ValueError(
-            f"The rows have shape {table.shape}. Pass a table, or use explorer.explain."
-        )
-    columns = estimators.columns(model, table, features)
-    image_shape = checked_image_shape(image_shape, len(columns.places))
-    space = Whitened(table, columns.places)
-    own = spaces.numbers(
-        table.take(slice(None, None, -(-table.shape[0] // _OWN_ROWS))), columns.places
-    )
-    headings = tables.distinct(columns.names)
+    X, options = _as_fitted(model, X), InputOptions(features=features, image_shape=image_shape)
+    source = input_for(X, options, np.random.default_rng(0))
+    table, pool = tables.read(X), source.table.take(slice(_OWN_ROWS))
+    wanted = Wanted(positive, negative, output, threshold)
+    first = _first_answers(model, source, pool.shape[0], wanted, "probability")
 
-    method, coding, guess, values, sides = estimators.first_answers(
-        model,
-        lambda method: Caller(columns.wrap, headings, OWN_ROW).ask(method, own),
-        positive,
-        negative,
-        answers.checked_output(output),
-        threshold,
-    )
-    ask = partial(Caller(columns.wrap, headings, _GAUSSIAN).ask, method)
+    def at(rows: calling.RowSource) -> Callable[[Array], Array]:
+        return lambda queries: first.coding.encode(ask(first.method, rows, queries))
 
-    def encoded(rows: Array) -> Array:
-        return coding.encode(ask(rows))
-
-    caveats.warn_of_categories(encoded, own, headings)
-    if caveats.reads_dropped_detail(encoded, space, own):
-        space = Whitened(table, columns.places, exact=True)
-    influence, read = (None, None) if image_shape else caveats.influence(encoded, own, values)
+    influence, read = probes.traced(at(source), source, first.values)
+    spaces.refuse_faults(table, np.flatnonzero(read).tolist())
+    places = [place for place in range(len(read)) if not spaces.fault(table, place)]
+    space, own = Whitened(table, places, tables.headings(pool)), spaces.numbers(pool, places)
+    probes.keep_what_is_read(at(space), space, own)
+    user_rows = space.to_gaussian(own[first.counted]), first.values[first.counted]
     return GaussianModel(
-        name=str(name or getattr(model, "__name__", type(model).__name__)),
-        features=columns.names,
-        sides=coding.sides,
-        image_shape=image_shape,
+        name=calling.name_of(model, name),
+        method=first.method,
         space=space,
-        output=coding,
-        ask=ask,
-        user_rows=(space.to_gaussian(own[sides != 0]), sides[sides != 0]),
-        by_name=columns.by_name,
-        influence=influence,
-        read=read,
-        mismatches=caveats.of_table(space, own, headings, read),
-        guess=guess,
+        coding=first.coding,
+        features=[(pool.names or space.names)[place] for place in places],
+        by_name=pool.names is not None,
+        guess=first.guess,
+        mismatches=caveats.of_table(space, own, read[places]),
+        image_shape=source.image_shape,
+        user_rows=user_rows if first.counted.any() else None,
+        influence=None if influence is None else influence[places],
+        read=read[places],
     )
 
 
@@ -212,21 +107,38 @@ def from_simulator(
     >>> explorer.from_simulator(lambda a, b: a / b, {"a": (1, 5), "b": (2, 3)}).n
     2
     """
-    space = Independent(inputs)
-    rows = Caller(space.keywords, list(inputs), _DRAWN, scalars_hint)
-    ask = partial(rows.ask, partial(with_keywords, simulator))
-    raw = ask(space.to_rows(np.random.default_rng(0).standard_normal((_SIMULATED_ROWS, space.n))))
-    output = answers.checked_output(output)
-    coding, guess = outputs.coding(simulator, raw, positive, negative, output, threshold, "value")
-    name = str(name or getattr(simulator, "__name__", "Simulator"))
+    space, wanted = Independent(inputs), Wanted(positive, negative, output, threshold)
+    source = input_for(inputs, InputOptions(), np.random.default_rng(0))
+    first = _first_answers(simulator, source, _SIMULATED_ROWS, wanted, "value")
     return GaussianModel(
+        name=calling.name_of(simulator, name),
+        method=source.function(first.method),
         space=space,
-        output=coding,
-        ask=ask,
-        by_name=True,
-        name=name,
+        coding=first.coding,
         features=[*inputs],
+        by_name=True,
+        guess=first.guess,
         mismatches=caveats.of_simulator(space),
-        guess=guess,
-        sides=coding.sides,
+    )
+
+
+def _as_fitted(model: Any, X: Any) -> Any:
+    """The columns that an estimator was fitted on, in that order, if a frame has them all."""
+    table = tables.read(X)
+    # LightGBM writes an underscore for each space.
+    places = {str(name).replace(" ", "_"): at for at, name in enumerate(table.names or ())}
+    fitted = [
+        places.get(str(name).replace(" ", "_")) for name in getattr(model, "feature_names_in_", ())
+    ]
+    if not fitted or None in fitted or fitted == list(range(table.shape[1])):
+        return X
+    return nw.from_native(X)[:, fitted].to_native()
+
+
+def _first_answers(
+    model: Any, source: Input, count: int, wanted: Wanted, prefer: Any
+) -> FirstAnswers:
+    rows = blends.real(np.arange(count))
+    return first_answers(
+        model, lambda method: ask(source.function(method), source, rows), wanted, prefer
     )

@@ -1,36 +1,18 @@
-"""Maps between what a user's model returns and values in [-1, 1]."""
+"""Which of a model's methods to ask, and how its answers become the values of a function."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.core import checks
 from explorer.core.checks import Array
 from explorer.core.metadata import HasMetadata
-from explorer.core.notation import Notation
-from explorer.models import answers
+from explorer.models import answers, calling
 
-_SKEWED = 3  # a deviation this many times a side's own scale means a long tail on the other
-_QUARTILE = 0.6745  # of the standard Gaussian
-
-
-class Output(Protocol):
-    @property
-    def sides(self) -> tuple[str, str]:
-        """What negative and positive values mean."""
-
-    @property
-    def subject(self) -> str:
-        """What a good score explains."""
-
-    def caveats(self) -> list[str]:
-        """What a score of the encoded answers does not show."""
-
-    def encode(self, raw: Array) -> Array: ...
-
-    def decode(self, values: Array, sides_only: bool) -> Array:
-        """The inverse of `encode`. With `sides_only`, the sizes of `values` mean nothing."""
+_CONSISTENT = 0.8  # how often a class's own score must be the highest where it is predicted
+_STEP = 1e-9  # in a probability
 
 
 @dataclass(frozen=True)
@@ -44,15 +26,11 @@ class ClassPair:
     positive: Any
     negative: Any
     soft: bool  # the scores are probabilities, and their size is kept
-    subject = HasMetadata.subject
 
     @property
     def sides(self) -> tuple[str, str]:
         rest = f"not {self.positive}" if self.negative is None else str(self.negative)
         return rest, str(self.positive)
-
-    def caveats(self) -> list[str]:
-        return []
 
     def encode(self, raw: Array) -> Array:
         if raw.ndim == 1 and not self.soft:
@@ -68,107 +46,101 @@ class ClassPair:
             return (mine - theirs) / np.maximum(mine + theirs, 1e-300)
         return np.sign(mine - theirs)
 
-    def decode(self, values: Array, sides_only: bool) -> Array:
+    def slopes(self, raw: Array) -> Array:
+        """The derivatives of `encode` in each of the model's probabilities."""
+        steps = _STEP * np.eye(raw[0].size).reshape(-1, *raw.shape[1:])
+        rises = [self.encode(raw + step) - self.encode(raw - step) for step in steps]
+        return np.column_stack(rises) / (2 * _STEP)
+
+    def decode(self, values: Array) -> Array:
         if self.negative is None:
-            return np.array([self.sides[0], self.positive], dtype=object)[1 * (values >= 0)]
-        return answers.exact_array([self.negative, self.positive])[1 * (values >= 0)]
+            return np.array([self.sides[0], self.positive], dtype=object)[1 * (values > 0)]
+        return answers.exact_array([self.negative, self.positive])[1 * (values > 0)]
 
 
 @dataclass(frozen=True)
-class Quantity:
-    """A number y, as tanh((y − centre)/scale), with a scale for each side of the centre."""
+class Amounts:
+    """The model's numbers as they are, or else whether they are above a `threshold`."""
 
-    centre: float
-    below: float
-    above: float
-
-    @property
-    def _threshold(self) -> str:
-        return Notation(min(self.below, self.above)).text(self.centre)
+    threshold: float | None
 
     @property
     def sides(self) -> tuple[str, str]:
-        return f"below {self._threshold}", f"above {self._threshold}"
-
-    @property
-    def subject(self) -> str:
-        return f"whether this function is {self.sides[1]}"
-
-    def caveats(self) -> list[str]:
-        return [
-            f"Only the side of {self._threshold} is scored, so the amounts may depend on more "
-            "directions. explorer.explain fits the amounts."
-        ]
+        if self.threshold is None:
+            return HasMetadata.sides
+        return f"at most {self.threshold:.12g}", f"above {self.threshold:.12g}"
 
     def encode(self, raw: Array) -> Array:
-        return np.tanh((raw - self.centre) / np.where(raw < self.centre, self.below, self.above))
-
-    def decode(self, values: Array, sides_only: bool) -> Array:
-        if sides_only:
+        if raw.ndim != 1 or not answers.are_numbers(raw):
             raise ValueError(
-                "A witness from a class only picks a side, and predicts no amounts. "
-                "Leave out s, surface_area and among."
+                f"The model returned {raw.dtype} of shape {raw.shape}. Return one number per row."
             )
-        scales = np.where(values < 0, self.below, self.above)
-        return self.centre + scales * np.arctanh(values.clip(-0.999, 0.999))
+        if self.threshold is not None:
+            return np.where(raw > self.threshold, 1.0, -1.0)
+        if not np.isfinite(raw.astype(float)).all():
+            raise ValueError("The model returned an infinite amount. Clip its output.")
+        return raw.astype(float)
+
+    def slopes(self, raw: Array) -> Array:
+        return np.ones(len(raw))
+
+    def decode(self, values: Array) -> Array:
+        return values if self.threshold is None else values > 0
 
 
-def quantity(raw: Array, threshold: float | None) -> Quantity:
-    if raw.ndim != 1 or not answers.are_numbers(raw):
-        raise ValueError(
-            f"The model returned {raw.dtype} of shape {raw.shape}. Return one number per row."
-        )
-    numbers = raw.astype(float)
-    if not np.isfinite(numbers).all():
-        raise ValueError("The model returned an infinite amount. Clip its output.")
-    centre = _middle(numbers) if threshold is None else threshold
-    deviation = float(numbers.std()) or 1.0
-    # A long tail inflates the deviation, and would flatten the other side to nothing.
-    skewed = deviation > _SKEWED * min(_side_scales(numbers - _middle(numbers), deviation))
-    scales = _side_scales(numbers - centre, deviation) if skewed else (deviation, deviation)
-    return Quantity(float(centre), *scales)
+class Wanted(NamedTuple):
+    """What the user said about the answers."""
+
+    positive: Any
+    negative: Any
+    output: Any
+    threshold: float | None
 
 
-def _side_scales(gaps: Array, otherwise: float) -> tuple[float, float]:
-    """Below and above: the deviation of a Gaussian whose gaps on that side have the same median."""
-    below, above = (
-        float(np.median(side)) / _QUARTILE if side.size else otherwise
-        for side in (-gaps[gaps < 0], gaps[gaps > 0])
-    )
-    return below, above
+class FirstAnswers(NamedTuple):
+    """How to ask a model and to read it, from what it said about some rows."""
+
+    method: Callable[[Any], Any]
+    coding: ClassPair | Amounts
+    guess: str  # on which that reading rests
+    values: Array  # at those rows
+    counted: Array  # False for a row that belongs to neither class of a pair
 
 
-def _middle(numbers: Array) -> float:
-    """The median, unless it is also an extreme and so has nothing on one side."""
-    median = np.median(numbers)
-    others = numbers[numbers != median]
-    if numbers.min() < median < numbers.max() or not others.size:
-        return median
-    return (median + np.median(others)) / 2
+def first_answers(
+    model: Any, ask: Callable[[Callable[[Any], Any]], Array], wanted: Wanted, prefer: answers.Kind
+) -> FirstAnswers:
+    """`ask` gives a method's raw answers."""
+    output, classes = answers.checked_output(wanted.output), answers.classes_of(model) or []
+    own = method = calling.method_of(model, output)
+    if wanted.negative is not None and output != "probability" and len(classes) > 2:
+        method = getattr(model, "predict_proba", getattr(model, "decision_function", own))
+    raw = ask(method)
+    predicted = raw if method is own else ask(own)
+    if predicted.ndim == 2 and output != "probability":
+        if answers.tagged_kind(model):
+            raise ValueError("The model has several outputs. Pass a callable that picks one.")
+        answers.refuse_several_labels(predicted)
+    if method is not own and not _one_score_per_class(raw, predicted, np.asarray(classes)):
+        raise ValueError("A pair needs a score per class. Set decision_function_shape='ovr'.")
+    coding, guess = _coding(model, raw, wanted, prefer)
+    counted = (coding.encode(predicted) != 0) | isinstance(coding, Amounts)
+    return FirstAnswers(method, coding, guess, coding.encode(raw), counted)
 
 
-def coding(
-    model: Any,
-    raw: Array,
-    positive: Any,
-    negative: Any,
-    output: answers.Kind | None,
-    threshold: float | None,
-    prefer: answers.Kind,
-) -> tuple[Output, str]:
-    """The map for a model that answered `raw`, and the guess that it rests on, if any."""
-    if threshold is not None and not (output or answers.tagged_kind(model)):
-        output = "value"
+def _coding(
+    model: Any, raw: Array, wanted: Wanted, prefer: answers.Kind
+) -> tuple[ClassPair | Amounts, str]:
+    positive, negative, output, threshold = wanted
+    if threshold is not None:
+        threshold = checks.number("threshold", threshold, -1e300, 1e300)
+        output = output or answers.tagged_kind(model) or "value"
     named = negative if positive is None else positive
     kind, guess = answers.output_kind(model, raw, output, named, prefer)
+    if kind == "value" and named is not None:
+        raise ValueError("The model returns amounts, not classes. Use threshold=, not positive=.")
     if kind == "value":
-        if named is not None:
-            raise ValueError(
-                "The model returns amounts, not classes. Use threshold=, not positive=."
-            )
-        if threshold is not None:
-            threshold = checks.number("threshold", threshold, -1e300, 1e300)
-        return quantity(raw, threshold), guess
+        return Amounts(threshold), guess
     if threshold is not None:
         raise ValueError(f"threshold= applies to output='value', but the output is a {kind}.")
     if soft := kind == "probability":
@@ -184,3 +156,10 @@ def _names(raw: Array, soft: bool) -> list[Any]:
     if raw.ndim == 2 or soft:
         return list(range(raw.shape[1] if raw.ndim == 2 else 2))
     return [False, True] if raw.dtype == bool else np.unique(raw).tolist()
+
+
+def _one_score_per_class(scores: Array, predicted: Array, classes: Array) -> bool:
+    if scores.shape[1:] != classes.shape:
+        return False
+    right = classes[scores.argmax(axis=1)] == predicted
+    return bool(np.mean([right[predicted == one].mean() for one in set(predicted)]) >= _CONSISTENT)
