@@ -17,6 +17,11 @@ def true_correlation(result, clean):
     return (result.witness(points) * clean(points)).mean()
 
 
+def true_correlations(f, clean, seeds=3, **options):
+    runs = (explorer.estimate(f, rng=seed, **options) for seed in range(seeds))
+    return np.array([true_correlation(result, clean) for result in runs])
+
+
 def measured_voter(oracle, n):
     voter = Voter(n, np.random.default_rng(0))
     oracle.finish(voter.measure(20_000))
@@ -90,31 +95,32 @@ def test_the_result_holds_points_on_a_circle_and_their_normals():
         (functions.truth_table(k=5), 20_000),
         (functions.parity(k=8), 40_000),
         (functions.stripes(frequency=20), 25_000),
-        (functions.parity(1000), 60_000),
+        pytest.param(functions.parity(1000), 60_000, marks=pytest.mark.slow),
     ],
     ids=repr,
 )
 def test_queries_are_linear_in_k_and_n_whatever_the_link(clean, queries):
-    result = explorer.estimate(clean.with_noise(0.1), k=clean.dimension, queries=queries)
-    assert true_correlation(result, clean) > 0.96
+    scores = true_correlations(clean.with_noise(0.1), clean, k=clean.dimension, queries=queries)
+    assert np.median(scores) > 0.96
 
 
 def test_a_parity_survives_forty_percent_of_flips():
     clean = functions.parity(30)
-    result = explorer.estimate(clean.with_noise(0.4), queries=100_000)
-    assert true_correlation(result, clean) > 0.9
+    assert np.median(true_correlations(clean.with_noise(0.4), clean, queries=100_000)) > 0.9
 
 
 def test_smooth_values_give_their_subspace_by_finite_differences():
     f = functions.from_link(lambda u: np.sin(u + np.roll(u, 1, axis=1) ** 2).mean(axis=1), k=4)
-    assert sine(explorer.estimate(f, k=4, queries=1500).subspace, f.directions) < 0.01
+    runs = [explorer.estimate(f, k=4, queries=1500, rng=seed) for seed in range(3)]
+    assert np.median([sine(result.subspace, f.directions) for result in runs]) < 0.01
 
 
 def test_a_soft_boundary_gives_no_normal_and_is_learned_all_the_same():
     clean = functions.parity(30)
-    result = explorer.estimate(clean.with_noise(0.1, "boundary"), queries=5000)
-    assert len(result.normals) == 0
-    assert true_correlation(result, clean) > 0.92
+    f = clean.with_noise(0.1, "boundary")
+    runs = [explorer.estimate(f, queries=5000, rng=seed) for seed in range(3)]
+    assert np.median([len(result.normals) for result in runs]) == 0
+    assert np.median([true_correlation(result, clean) for result in runs]) > 0.92
 
 
 def test_bent_normals_mislead_neither_the_score_nor_the_witness():
@@ -131,18 +137,28 @@ def test_bent_normals_mislead_neither_the_score_nor_the_witness():
     assert result.correlation > 0.95
 
 
-@pytest.mark.slow
-def test_a_boundary_that_is_only_nearly_flat_is_fitted_by_its_planes():
+def test_a_parity_with_rounded_corners_is_fitted_by_its_planes():
     f = functions.from_link(lambda u: u.prod(axis=1) > 1e-4, k=7, n=20)
-    planes = functions.from_link(lambda u: u.prod(axis=1) > 0, k=7, n=20)
-    points = np.random.default_rng(0).standard_normal((20_000, 20))
-    # A normal that is taken at a rounded corner is wrong, so only some seeds find every plane.
-    runs = (explorer.estimate(f, k=7, queries=20_000, rng=seed) for seed in range(10))
-    target = (f(points) * planes(points)).mean() - 0.15
-    assert any(true_correlation(result, f) > target for result in runs)
+    scores = true_correlations(f, f, seeds=5, k=7, queries=20_000)
+    assert (scores > 0.9).sum() >= 4  # the planes themselves score 0.94
+
+
+def bfloat16(values):
+    bits = values.astype(np.float32).view(np.uint32)
+    return ((bits + 0x8000) & 0xFFFF0000).view(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("rounded", "least"),
+    [(np.float16, 0.996), (lambda X: X.round(3), 0.996), (bfloat16, 0.99)],
+    ids=["float16", "3 decimals", "bfloat16"],
+)
+def test_a_fit_does_not_stall_on_rounded_inputs(rounded, least):
+    clean = functions.parity(30)
+    scores = true_correlations(lambda X: clean(rounded(X)), clean, seeds=5, n=30, queries=50_000)
+    assert (scores > least).sum() >= 4
 
 
 def test_a_small_budget_leaves_points_to_fit_the_link():
     clean = functions.halfspace(4)
-    runs = [explorer.estimate(clean.with_noise(0.2), k=1, queries=800, rng=s) for s in range(8)]
-    assert np.mean([true_correlation(result, clean) for result in runs]) > 0.92
+    assert true_correlations(clean.with_noise(0.2), clean, seeds=8, k=1, queries=800).mean() > 0.92

@@ -19,7 +19,14 @@ from explorer.tester.local.gradients import (
     principal_axes,
 )
 from explorer.tester.local.tangent import TangentPlane, normal_cost, normals_and_thresholds
-from explorer.tester.local.votes import RADIUS, Segment, Voter, pairs_in_a_cell, pairs_off
+from explorer.tester.local.votes import (
+    RADIUS,
+    Segment,
+    Voter,
+    pair_across,
+    pairs_in_a_cell,
+    pairs_off,
+)
 from explorer.tester.samples import at_most
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
@@ -40,6 +47,14 @@ _FLAT_VOTES = 2500  # at most, to look for a curve in the boundary
 _ONE_MORE, _FURTHER = 0.9, 0.3  # spent, at most, after direction k + 1, and after any later one
 _REFINING = 0.75  # of what is left: the rest fits the link
 _SOFT = 0.45  # of what is left, for gradients on a soft boundary: the rest is the learner's
+_SECOND_LOOK = 0.5  # of what is left, to measure the planes again, away from their corners
+
+# A wider radius sees past coarser rounding, but more of f's curvature.
+_RADII = RADIUS * 10.0 ** np.arange(-1, 3)  # of finite differences, tried in turn
+_REPEATS = 4  # of a rough one, at most, before normals are tried in its place
+_EXACT = 0.005  # a larger error, that more queries do not lower, is left to the learner
+_CLEARANCE, _WIDE = 3, 0.8  # of a second look: from other planes, and its radius × their count
+_UNCROSSED = 0.9  # of the signal that it keeps, since a few of its queries cross another plane
 
 _MISSES = 3  # points without a normal that show a soft boundary: fewer can happen by chance
 _SOFT_BATCHES = 2  # for a gradient on a soft boundary: more make it clearer, but leave fewer
@@ -54,6 +69,7 @@ class DirectionFinder:
     def __init__(self, n: int, k: int, queries: int, rng: np.random.Generator) -> None:
         self._n, self._k, self._queries, self._rng = n, k, queries, rng
         self.batch = batch_size(n) + 1  # the most queries that one step of `refine` takes
+        self._error = float(np.clip(_LINK_COST / max(queries, 1), FINEST, _ROUGH))  # to aim for
         self.voter = Voter(n, rng)
         self.gradients: list[Gradient] = []
         self.complete = False  # whether no label was seen to depend on any other direction
@@ -66,8 +82,9 @@ class DirectionFinder:
 
     @property
     def reliable(self) -> bool:
-        """Whether the gradients are complete, and no ripple or corner has turned one of them."""
-        return self.complete and not any(p.stalled and p.error > _SLIGHT for p in self.planes)
+        """Whether the gradients are complete, and no ripple, corner or rounding has turned one."""
+        stuck = [each for each in self.gradients if each.stalled or each not in self.planes]
+        return self.complete and all(each.error < _EXACT for each in stuck)
 
     @property
     def axes(self) -> tuple[Array, Array]:
@@ -103,9 +120,8 @@ class DirectionFinder:
         if not (self.complete and self.planes):
             return
         queries = int(_REFINING * (self._budget.left - self.cells_cost))
-        error = np.clip(_LINK_COST / self._queries, FINEST, _ROUGH)
-        yield from self.refine(queries, error, self.planes + self._undecided)
-        # A second look finds normals that are so nearly parallel that rough ones hid them.
+        yield from self.refine(queries, self._error, self.planes + self._undecided)
+        # Another search finds normals that are so nearly parallel that rough ones hid them.
         error = max(plane.expected_error for plane in self.planes)
         for plane in self._undecided:
             self._add_if_new(plane)
@@ -128,9 +144,37 @@ class DirectionFinder:
             yield from max(rough, key=lambda each: each.expected_error).refine()
 
     def is_flat(self) -> Algorithm[bool]:
-        """Whether the planes seem to be the whole boundary, so that no cell holds both labels."""
+        """Whether the planes seem to be the whole boundary. Doubtful ones get a second look."""
         if not self.complete or len(self.planes) < len(self.gradients):
             return False
+        flat = yield from self._cells_are_pure()
+        queries = _SECOND_LOOK * (self._budget.left - self.cells_cost)
+        doubtful = not self.reliable or (not flat and len(self.planes) > 1)
+        if doubtful and len(self.planes) * self._cost(self._error) < queries:
+            yield from at_most(queries, self._look_again())
+            return flat and self.reliable
+        return flat
+
+    def _look_again(self) -> Algorithm[None]:
+        """Measure each plane far from the others, where no corner bends it, and over a radius
+        that rounding cannot disturb. A curved boundary stalls there, and keeps its old planes."""
+        misses = 0
+        for old in sorted(self.planes, key=lambda plane: -plane.error):
+            index = self.gradients.index(old)
+            pair = pair_across(old.point, *self.cuts, index, _CLEARANCE)
+            plane, radius = old, _WIDE / len(self.planes)
+            if segment := (yield from at_most(self._check(), self.voter.differing(pair))):
+                point = yield from self.voter.bisect(segment, radius / (4 * _CLEARANCE))
+                plane = TangentPlane(point, _UNCROSSED * self.voter.signal, self._rng, radius)
+                yield from self.refine(self._budget.left, self._error, [plane])
+            if plane.error < max(old.error, STALLED * self._error):
+                self.gradients[index] = plane
+            misses += self.gradients[index] is old
+            if misses > len(self.planes) // _MISSES:
+                return
+
+    def _cells_are_pure(self) -> Algorithm[bool]:
+        """Whether no cell between the planes is seen to hold both labels."""
         margin = min(_MARGIN * max(plane.error for plane in self.planes) + _SLIGHT, _WIDEST)
         pairs = self.voter.differing(pairs_in_a_cell(*self.cuts, margin, self._rng))
         spare = self._budget.left - self.cells_cost
@@ -139,14 +183,23 @@ class DirectionFinder:
 
     def _add_differences(self) -> Algorithm[None]:
         """Each is taken where f is steepest outside the known directions, among a few points."""
+        radii = _RADII
         while self._affords(self.batch):
             count = int(np.clip(self._check() / 4, 1, 2**19 // self._n))
             points, others = pairs_off(self.axes[0], self._rng)(count)
-            rises = (yield points + RADIUS * (others - points)) - (yield points.copy())
-            gradient = Gradient(points[abs(rises).argmax()].copy(), RADIUS / 10, self._rng)
-            yield from gradient.refine()
-            if not self._add_if_new(gradient):
-                return
+            rises = (yield points + _RADII[-1] * (others - points)) - (yield points.copy())
+            tried = []
+            for radius in radii:
+                tried.append(Gradient(points[abs(rises).argmax()].copy(), radius, self._rng))
+                yield from tried[-1].refine()
+                if tried[-1].error < _EXACT:
+                    break
+            best = np.argmin([gradient.error for gradient in tried])
+            radii = radii[best : best + 1]
+            yield from self.refine(_REPEATS * self.batch, _SLIGHT, [tried[best]])
+            if tried[best].error > _ROUGH / 2 or not self._add_if_new(tried[best]):
+                break
+        yield from self.refine(self._budget.left // 2, _EXACT / 2, self.gradients)
 
     def _add_normals(self, error: float, count: int) -> Algorithm[None]:
         """Find new normals to this `error`, or to the least that leaves room for `count`."""

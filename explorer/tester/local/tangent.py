@@ -44,8 +44,10 @@ class _Batch:
 class TangentPlane(Gradient):
     """The plane x·direction = threshold, where labels have this `signal` (see `Voter`)."""
 
-    def __init__(self, point: Array, signal: float, rng: np.random.Generator) -> None:
-        super().__init__(point, 3 * RADIUS, rng)
+    def __init__(
+        self, point: Array, signal: float, rng: np.random.Generator, radius: float = 3 * RADIUS
+    ) -> None:
+        super().__init__(point, radius, rng)
         self.threshold = 0.0
         self._signal = signal
         self._precision: float = 1.0  # of the belief, whose mean is `_vector` over this

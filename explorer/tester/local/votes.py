@@ -21,7 +21,7 @@ _VOTE = 0.6  # queries × signal² in one vote: fewer waste less, but take more 
 _SURE, _SOFT = 8, 4.5  # the log odds that end each test: more are slower, and err less
 _TRUSTED = 0.9  # the most signal that a vote counts on, so that no one label settles a test
 _MOST_VOTES = 80  # in one bisection
-_GRADUAL = 0.02  # the most that smooth values vary in a neighbourhood, as a share of their size
+_GRADUAL = 0.02  # the most that smooth values vary in a neighbourhood, as a share of their range
 
 
 class Segment(NamedTuple):
@@ -67,6 +67,17 @@ def pairs_in_a_cell(
     return draw
 
 
+def pair_across(
+    point: Array, normals: Array, thresholds: Array, index: int, clearance: float
+) -> Pairs:
+    """One pair across the plane at `index`: in the cells beside `point`, but clear of the rest."""
+    heights = point @ normals - thresholds
+    wanted = np.tile(np.copysign(np.maximum(abs(heights), clearance), heights), (2, 1))
+    wanted[:, index] = 2 * clearance, -2 * clearance
+    ends = point + (wanted - heights) @ np.linalg.pinv(normals)
+    return lambda count: np.repeat(ends[:, None], count, axis=1)
+
+
 class Voter:
     """Votes on the labels of f. Call `measure` first."""
 
@@ -91,7 +102,8 @@ class Voter:
             count, means = values.shape[1], labels(values).mean(axis=1)
             product = (count * (means**2).mean() - 1) / (count - 1)
             self.signal = np.sqrt(max(product, 1 / count)) * (1 - 2 / values.size)
-            self.smooth = 0 < np.ptp(values, axis=1).max() < _GRADUAL * abs(values).max()
+            graded = len(np.unique(values)) > _CENTRES / 2  # rounding may hide every local change
+            self.smooth = graded and np.ptp(values, axis=1).max() < _GRADUAL * np.ptp(values)
 
     def log_odds(self, points: Array) -> Algorithm[Array]:
         """One vote at each point: the log odds that its true label is positive."""
