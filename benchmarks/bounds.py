@@ -91,7 +91,7 @@ def implicit_errors():
     runs = [explorer.estimate(f, rng=seed, **implicit) for seed, f in enumerate(parities)]
     c = np.exp(-runs[0].options.t)
     exact = (2 / np.pi) ** 2 * c**2 / np.sqrt(1 - c**4) * np.arcsin(c**2)
-    covered = sum((abs(r.eigenvalues - exact) <= 2 * r.eigenvalue_errors)[:2].sum() for r in runs)
+    covered = sum((abs(r.eigenvalues - exact) <= 2 * r.spectrum.errors)[:2].sum() for r in runs)
     what = "Implicit: two standard errors cover an eigenvalue of a parity, n = 10"
     yield row(what, "95%", f"{covered} of {2 * len(runs)}")
     lists = [

@@ -95,7 +95,9 @@ def run_options(rng, share):
     queries = (
         full if rng.random() < 0.35 else log_uniform(rng, METHODS[method].fewest_queries, full)
     )
-    options = {"method": method, "queries": int(queries), "polish": bool(rng.random() < 0.9)}
+    options = {"method": method, "queries": int(queries)}
+    if rng.random() >= 0.9 and method == "explicit":
+        options["polish"] = False
     if rng.random() < 0.25:
         options["t"] = log_uniform(rng, 0.001, 1)
     if rng.random() < 0.1:
@@ -130,11 +132,15 @@ def case(seed, share=1.0):
         return clean(height(u[:, :k]) - level) * np.where(flipped, -1, 1)
 
     f = explorer.LinearFirst(np.linalg.qr(rng.standard_normal((n, k + 1)))[0], head)
-    options = {"k": k, "near": near, "far": near * 1.9, "rng": seed, "progress": False}
+    values, distance, kept = clean(heights - level), flips, (1 - 2 * flips) ** 2
+    if kind == "any" and (softness or amplitude < 1):  # amounts: the unexplained share
+        distance = float(1 - kept * values.var() / (values.var() + (1 - kept) * values.mean() ** 2))
+        near = max(near, distance)
+    far = min(near * 1.9, (1 + near) / 2)
+    options = {"k": k, "near": near, "far": far, "rng": seed, "progress": False}
     options |= class_of(kind, height, level, k, rng) | run_options(rng, share)
     name = (
         f"{shape.__name__}, n = {n}, mass {mass:.2g}, amplitude {amplitude:.2g}, "
         f"softness {softness:.2g}, {flips:.2g} {'adversarial' if adversarial else 'random'} flips"
     )
-    ceiling = float(abs(clean(heights - level)).mean())
-    return Case(name, f, options, kind, flips, (1 - 2 * flips) * ceiling)
+    return Case(name, f, options, kind, distance, (1 - 2 * flips) * float(abs(values).mean()))

@@ -31,6 +31,8 @@ LINK = Share(0.25, most=200)  # that local gradients must leave; less as n grows
 SEARCH = Share(0.15, most=50_000)
 SEARCH_BEFORE_POLISH = Share(0.03, most=50_000)
 SCORE = Share(0.1)
+# Of what is left after local gradients, this asks whether an amount varies outside their span:
+LEFTOVER = Share(0.02, 16, 400)
 # Of what local gradients leave, the search may take more:
 SEARCH_IN_SPAN = Share(0.3, most=5000)  # if it must choose among directions, or knows them
 SEARCH_AT_MOST = Share(0.9, 4)  # for the cells between many planes
@@ -60,4 +62,6 @@ RESCORING_IF_NOISY, RESCORING_IF_CLEAN = Share(0.25), Share(0.9)  # the noise bo
 TOPPING_UP = Share(0.15)  # at most, for a score on too few points
 STAND_IN = Share(0.7)  # to fit one
 STAND_IN_DISTANCE = Share(0.8)  # to measure its distance from f
-LEFTOVER = Share(0.02, 16, 400)
+# For amounts, the score is topped up, and the spread bound gets the rest. It gets less if they
+# have a correlation, and a stand-in may bound that.
+SPREAD_FIRST = Share(0.6)

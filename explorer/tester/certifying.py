@@ -1,7 +1,7 @@
 """A run that certifies: the method raises the lower bound, and the rest lowers the upper bound.
 
 Under `polish`, what the first stages show decides where the rest goes. Otherwise the shares are
-fixed, and no query depends on an answer.
+fixed, and no query of the implicit method depends on an answer.
 """
 
 from dataclasses import replace
@@ -11,12 +11,13 @@ import numpy as np
 from explorer.core.checks import Link
 from explorer.core.oracle import Algorithm, Budget
 from explorer.learning.frames import orthonormal
+from explorer.learning.junta import Junta
 from explorer.tester import budget
 from explorer.tester.bounds.bound import Name
 from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.net import MOST_DIRECTIONS, StepFunction, best_correlation
 from explorer.tester.bounds.noise import USUAL_DEVIATION, Noise
-from explorer.tester.bounds.spread import Spread
+from explorer.tester.bounds.spread import FromGradients, FromGram, FromVectors, Spread
 from explorer.tester.bounds.standin import clear_directions, distance, searched
 from explorer.tester.classes.juntas import regression_of
 from explorer.tester.explicit import Explicit
@@ -33,7 +34,7 @@ _MOSTLY_NOISE = (0.4, 0.8)
 
 _SPREAD_COST = 8000  # its bound is never much under √(this / its queries)
 _SLICES = 4  # checkpoints for each bound
-_FEWEST_FOR_SPREAD = 50  # queries in a slice
+_FEWEST_FOR_SPREAD = 60  # queries in a slice
 _CLOSE = 0.04  # of the ceiling: a score this near to the signal leaves nothing to explain
 _NEARLY_ALL = 0.85  # of the signal: a stand-in that explains less says too little about f
 
@@ -54,7 +55,8 @@ class CertifyingRound:
         self.rng, self.offline_rng = rng.spawn(2)
         shares = options.method.certifying
         self._for_noise = max(shares.noise.of(queries), shares.noise_if_ample.of(queries))
-        self.certificate = Certificate(options, Noise(options.n, self._for_noise, self.rng), least)
+        noise = Noise(options.n, self._for_noise, options.reading, options.polish, self.rng)
+        self.certificate = Certificate(options, noise, least)
         self.report: Report  # the method's latest
 
     def steps(self) -> Algorithm[Report]:
@@ -63,6 +65,9 @@ class CertifyingRound:
         method = self._method()
         yield from self._run_method(method)
         if may_stop(self._bounded(), self.options, self.goal):
+            return self._bounded()
+        if self.options.reading.amounts and self.report.span is not None:
+            yield from self._bound_amounts(method)
             return self._bounded()
         if self.options.polish:
             left = self._budget.left
@@ -73,8 +78,18 @@ class CertifyingRound:
         yield self._bounded()
         yield from self._lower_by_stand_in(method)
         yield from self._lower_by_noise()
-        yield from self._lower_by_spread()
+        yield from self._lower_by_spread(self._budget.left)
         return self._bounded()
+
+    def _bound_amounts(self, method: Explicit | Implicit) -> Algorithm[None]:
+        """The spread bound serves every k. A stand-in can only lower that on the correlation."""
+        yield from self._rescore(budget.TOPPING_UP.of(self._budget.left))
+        yield self._bounded()
+        left, stand_in = self._budget.left, self.options.reading.bounded
+        stand_in = stand_in and self._stand_in_dimension() > min(self._ks())
+        yield from self._lower_by_spread(budget.SPREAD_FIRST.of(left) if stand_in else left)
+        if stand_in:
+            yield from self._lower_by_stand_in(method)
 
     def _method(self) -> Explicit | Implicit:
         options, shares = self.options, self.options.method.certifying
@@ -152,12 +167,16 @@ class CertifyingRound:
             return
         queries = budget.STAND_IN_DISTANCE.of(self._budget.left)
         deviation = certificate.noise.deviation if options.polish else USUAL_DEVIATION
-        table = yield from StepFunction.of(regression, dimension)
+        reading = options.reading
+        table = yield from StepFunction.of(lambda u: reading.restored(regression(u)), dimension)
         if certificate.noise.ceiling.mean == 1:  # labels jump at a boundary, but a fit blurs it
             signal = certificate.noise.signal
             table = StepFunction((2 * table.values).clip(-signal, signal))
         directions = orthonormal(report.span @ fit.directions)  # the net needs Gaussian coordinates
-        certificate.distance = yield from distance(table, directions, queries, deviation, self.rng)
+        h = Junta(directions, table)
+        certificate.distance = yield from distance(
+            h, options.n, queries, deviation, reading, self.rng
+        )
         risk = certificate.risks(self.report)["net"]
         for k in ks:
             certificate.nets[k] = yield from best_correlation(
@@ -196,19 +215,26 @@ class CertifyingRound:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""
         signal = self.certificate.bounds(self.report)[0].signal
         trusted = self.options.witnesses.search_is_evidence and not self.goal.several_fits
-        if trusted and explained >= _NEARLY_ALL * signal:
+        if trusted and not self.options.reading.amounts and explained >= _NEARLY_ALL * signal:
             found = yield from searched(regression, dimension, self.options, self.offline_rng)
             found = max(found * signal, self.report.score.means[0])
             self.certificate.suggested = found + max(signal - explained, 0)
 
-    def _lower_by_spread(self) -> Algorithm[None]:
-        options, queries = self.options, self._budget.left // _SLICES
-        vectors = options.method.finds_directions
-        self.certificate.spread = spread = Spread(options.n, queries, vectors, self.rng)
+    def _lower_by_spread(self, queries: int) -> Algorithm[None]:
+        options, queries = self.options, queries // _SLICES
+        form = FromVectors if options.method.finds_directions else FromGram
+        spread = Spread(
+            options.n,
+            queries,
+            FromGradients if options.has_gradient else form,
+            options.reading,
+            self.rng,
+        )
         for done in range(_SLICES if queries >= _FEWEST_FOR_SPREAD else 0):
             if done:
                 yield self._bounded()
             yield from spread.sample()
+            self.certificate.spread = spread
 
     def _ks(self) -> list[int]:
         return self.report.ks

@@ -29,8 +29,14 @@ class RunningVariance:
     @property
     def total(self) -> float:
         """The variance of f. It is exactly 0 if f had one value at every point."""
-        mean, square = self._sums[-2:] / self._groups
+        mean, square = self._sums[-2:] / max(self._groups, 1)
         return float(max(square - mean**2, 0)) if np.ptp(self._extremes) else 0.0
+
+    @property
+    def largest_share(self) -> float:
+        """The share of that variance which the most extreme point carries alone."""
+        largest = abs(self._extremes - self._sums[-2] / self._groups).max()
+        return float(largest**2 / (self._points * self.total)) if self.total else 1.0
 
     def explained(self, index: int) -> float:
         """It is 0 for a fit that is no better than a constant, and where f does not vary."""
@@ -41,7 +47,7 @@ class RunningVariance:
 
         The low end also allows for one more point, which the fit misses by the range of f.
         """
-        if not self.total:
+        if not self.total or self._groups < 2:
             return 0.0, 1.0
         columns, unexplained = [index, -2, -1], self._unexplained(index)
         error, mean, _ = means = self._sums[columns] / self._groups

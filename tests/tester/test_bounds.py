@@ -8,10 +8,11 @@ from scipy.stats import beta
 import explorer
 from explorer import functions
 from explorer.core.oracle import Oracle
+from explorer.core.reading import Reading
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.net import StepFunction, best_correlation
 from explorer.tester.bounds.noise import Noise
-from explorer.tester.bounds.spread import Spread
+from explorer.tester.bounds.spread import FromGram, FromVectors, Spread
 
 
 def certified(f, **options):
@@ -35,13 +36,13 @@ def test_a_margin_holds_whenever_one_stops(mean):
 
 @pytest.mark.parametrize("flips", [0, 0.1, 0.3, 0.5])
 def test_the_noise_bound_is_what_flips_leave(flips):
-    noise = Noise(5, 40_000, np.random.default_rng(0))
+    noise = Noise(5, 40_000, Reading(), False, np.random.default_rng(0))
     Oracle(functions.parity(5).with_noise(flips)).finish(noise.sample(40_000))
     assert 0 <= noise.upper(0.02) - (1 - 2 * flips) < (0.12 if flips == 0.5 else 0.04)
     assert not noise.too_fine
 
 
-@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize("form", [FromVectors, FromGram])
 @pytest.mark.parametrize(
     ("f", "least", "most"),
     [
@@ -52,8 +53,9 @@ def test_the_noise_bound_is_what_flips_leave(flips):
         (functions.ball(12), 0.16, 0.7),
     ],
 )
-def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, vectors):
-    spread = Spread(12, 100_000 if vectors else 10**6, vectors, np.random.default_rng(0))
+def test_the_spread_bound_holds_one_direction_and_no_more(f, least, most, form):
+    queries = 100_000 if form is FromVectors else 10**6
+    spread = Spread(12, queries, form, Reading(), np.random.default_rng(0))
     Oracle(f).finish(spread.sample())
     assert least <= spread.upper(1, 0.02) <= most
 
@@ -104,7 +106,7 @@ def test_a_witness_that_scores_below_zero_leaves_the_lower_bound_at_zero():
 
 def test_a_faint_function_is_bounded_by_its_ceiling():
     result = certified(lambda X: 0.01 * np.sign(X[:, 0]), n=5, k=1, queries=50_000)
-    assert 0.01 <= result.upper < 0.015 and "of a ceiling of 0.010" in result.sentence
+    assert 0.01 <= result.upper < 0.015 and result.variance.upper == 1
 
 
 def test_a_tolerance_stops_the_run_or_says_that_it_did_not():
@@ -114,17 +116,18 @@ def test_a_tolerance_stops_the_run_or_says_that_it_did_not():
     assert early.upper - 0.1 <= early.interval[0] < 0.8 < early.upper
     late = explorer.estimate(f, k=1, tolerance=0.001, queries=25_000)
     assert late.converged is False and 24_000 < late.queries <= 25_000
-    assert "The budget ended before" in late.sentence
+    assert "are not within 0.001" in late.sentence
 
 
 def test_certifying_keeps_the_implicit_method_non_adaptive():
     def asked(f):
         log = []
         recorded = lambda points: log.append(points.copy()) or f(points)  # noqa: E731
-        certified(recorded, n=2, k=1, queries=10_000, method="implicit")
+        certified(recorded, n=2, k=1, queries=10_000, method="implicit", t=0.2)
         return np.concatenate(log)
 
-    assert np.array_equal(asked(functions.parity(2)), asked(functions.coin_flips(2)))
+    others = functions.coin_flips(2), functions.decoy(2), lambda X: 9 * X.prod(axis=1)
+    assert all(np.array_equal(asked(functions.parity(2)), asked(f)) for f in others)
 
 
 def test_the_implicit_bound_is_free_of_n():

@@ -14,8 +14,8 @@ from explorer.tester.bounds import confidence, spread
 from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.noise import Noise
-from explorer.tester.bounds.spread import Spread
-from explorer.tester.scoring import RunningScore
+from explorer.tester.bounds.spread import FromGram, FromVectors, Spread
+from explorer.tester.scoring import Report, RunningScore
 
 ONE = Junta(np.eye(1), lambda u: np.ones(len(u)), 0)
 
@@ -42,8 +42,8 @@ def test_it_holds_where_rare_large_values_carry_the_distance():
     assert sum(scored(values, rng).distance(0, 0.02) < distance for values in samples) <= 4
 
 
-@pytest.mark.parametrize("vectors", [True, False])
-def test_a_certificate_with_every_bound_spends_exactly_five_percent(vectors, monkeypatch):
+@pytest.mark.parametrize("form", [FromVectors, FromGram])
+def test_a_certificate_with_every_bound_spends_exactly_five_percent(form, monkeypatch):
     rng, charged = np.random.default_rng(0), []
 
     def charge(*arguments):
@@ -51,13 +51,15 @@ def test_a_certificate_with_every_bound_spends_exactly_five_percent(vectors, mon
         return 0.5
 
     options = options_of(np.sign, n=2, k=1, certify=True, polish=False)
-    certificate, score = Certificate(options, Noise(2, 100, rng), {}), scored(np.ones(9), rng)
-    certificate.spread, certificate.nets = Spread(2, 1000, vectors, rng), {1: 0.5}
+    certificate = Certificate(options, Noise(2, 100, Reading(), False, rng), {})
+    certificate.spread, certificate.nets = Spread(2, 1000, form, Reading(), rng), {1: 0.5}
+    report = Report("score", score := scored(np.ones(9), rng), None, options, ks=[1])
+    monkeypatch.setattr(certificate, "_shares", lambda *_: np.ones(2))  # a claim of their own
     monkeypatch.setattr(confidence, "largest_plausible", charge)
     monkeypatch.setattr(spread, "largest_plausible", charge)
     monkeypatch.setattr(score, "distance", charge)
-    certificate.bounds(score)
-    assert sum(charged) + certificate.risks(score)["net"] == pytest.approx(0.05)
+    certificate.bounds(report)
+    assert sum(charged) + certificate.risks(report)["net"] == pytest.approx(0.05)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,7 @@ def test_the_risks_of_a_run_add_up_to_five_percent(ask, f, options, monkeypatch)
     spy(BoundedMean, "lower", lambda self, risk: [self])
     spy(RunningScore, "distance", lambda self, index, risk: [self, index, self.ceiling.count])
     monkeypatch.setattr(Spread, "upper", spread_bound)
+    monkeypatch.setattr(Certificate, "_shares", lambda *_: np.ones(8))  # a claim of their own
     monkeypatch.setattr(certifying, "best_correlation", net)
     monkeypatch.setattr(certifying.CertifyingRound, "_bounded", bounded)
     ask(f, queries=25_000, **options)

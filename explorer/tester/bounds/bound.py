@@ -14,7 +14,9 @@ class Bound:
 
     Attributes:
         correlation, variance: The lower and upper bound on each. One that is withheld is None.
-        withheld: Why the score's upper bound is withheld, if it is. `value` is then 1.
+        shares: Upper bounds on the share of variance, for k = 1, 2, … up to 8 or n. Each holds
+            at 95% on its own.
+        withheld: Why the score's bounds are withheld, if they are. They are then 0 and 1.
         covers: The members that the upper bound holds for, in words, if that is not all of them.
         value, name: The upper bound, and the argument that gave it.
         assumes: What that argument takes for granted, in words.
@@ -31,6 +33,7 @@ class Bound:
 
     correlation: tuple[float | None, float | None]
     variance: tuple[float | None, float | None]
+    shares: tuple[float, ...]
     covers: str
     value: float
     name: Name

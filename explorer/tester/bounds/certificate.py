@@ -1,14 +1,17 @@
 """All the bounds of a round. They share one risk, so any sentence that joins them holds too."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from explorer.core.checks import Array
 from explorer.tester.bounds.bound import Bound, Name
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.noise import DETAIL, DETAIL_TIME, Noise
 from explorer.tester.bounds.spread import Spread
 from explorer.tester.operators import AREA_PER_S
-from explorer.tester.options import Options
-from explorer.tester.scoring import Report
+from explorer.tester.options import MAX_K, Options
+from explorer.tester.scoring import MEAN, Report
 
 # Shares of the risk, which sum to 1. A bound with a larger share has a narrower margin.
 RISKS = {
@@ -22,6 +25,7 @@ RISKS = {
 }
 _MEASURED = 0.75  # of the noise bound: an estimate of the signal above this is no mere chance
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
+_ASSUMED_DETAIL = float(_ASSUMED_S * np.sqrt(DETAIL_TIME))  # what such a witness can gain from it
 _ASSUMPTION = (
     f"detail finer than {DETAIL:g} of a standard deviation counts as noise, "
     f"and a witness is {_ASSUMED_S}-smooth"
@@ -29,6 +33,13 @@ _ASSUMPTION = (
 _COVERED = f"no rougher than stripes {1 / (_ASSUMED_S * AREA_PER_S):.2f} wide ({_ASSUMED_S}-smooth)"
 _CEILING: Name = "ceiling"
 _TOO_FINE = "nothing: f has detail too fine to tell from noise, so only the ceiling bounds it"
+_APPROXIMATE = f"f has no rare, huge values, and detail finer than {DETAIL:g} counts as noise"
+_HEAVY = 0.2  # of a sample's variance: if one point carries more, the next may carry most
+_TOO_HEAVY = (
+    "There are no bounds, since one point alone carries {:.0%} of the variance that was seen: f's "
+    "tails are too heavy for this many queries. Raise the budget, or take a logarithm of f."
+)
+_CONSTANT = "There are no bounds, since f showed no variance."
 
 
 class Certificate:
@@ -52,6 +63,64 @@ class Certificate:
 
     def bounds(self, report: Report) -> list[Bound]:
         """For each fit that was scored."""
+        bounds = self._on_correlation(report)
+        if not self._options.reading.amounts:
+            return bounds
+        return [self._on_variance(report, index, bound) for index, bound in enumerate(bounds)]
+
+    def _on_variance(self, report: Report, index: int, bound: Bound) -> Bound:
+        """`bound`, with the share of variance as its score."""
+        variance, noise = report.score.variance, self.noise
+        any_k = self._noise_share()
+        signal = max(noise.share.explained(0), variance.explained(index))
+        measured = not noise.too_fine and signal > _MEASURED * any_k
+        lower, upper = bound.variance
+        withheld = _TOO_HEAVY.format(variance.largest_share) if variance.total else _CONSTANT
+        if lower is None or upper is None or variance.largest_share > _HEAVY:
+            lower, upper = 0.0, 1.0
+            bound = replace(bound, variance=(None, None), shares=(), withheld=withheld)
+        return replace(
+            bound,
+            value=upper,
+            name=_CEILING if noise.too_fine else "spread" if upper < any_k else "noise",
+            assumes=_TOO_FINE if noise.too_fine else _APPROXIMATE,
+            lower=lower,
+            distance=(1 - upper, 1 - lower),
+            constant=0.0,
+            proved=False,
+            signal=signal if measured else any_k,
+            measured=measured,
+        )
+
+    def _noise_share(self) -> float:
+        """The share of variance that noise allows, at most."""
+        most = self.noise.share.interval(0, self._options.risk / 2)[1] + _ASSUMED_DETAIL
+        return 1.0 if self.noise.too_fine else min(most, 1.0)
+
+    def _shares(self, report: Report, risks: dict[str, float]) -> Array:
+        """Upper bounds on the share of variance of any function of 1, 2, … directions."""
+        options, score = self._options, report.score
+        ks = range(1, min(options.n, MAX_K) + 1)
+        shares = np.ones(len(ks))
+        if options.reading.amounts and self.spread:
+            shares *= self.spread.shares(options.risk / 2 / len(set(report.ks)))
+        elif not options.reading.amounts:
+            tail = risks["constant"] / 2
+            constant = max(score.mean.lower(tail), -score.mean.upper(tail), 0) ** 2
+            most = max(score.variance.total + score.means[MEAN] ** 2 - constant, 1e-300)
+            shares = (np.array([self._energy(k, risks) for k in ks]) - constant) / most
+        shares = np.minimum.accumulate(shares[::-1])[::-1] + _ASSUMED_DETAIL
+        return shares.clip(float(self.noise.too_fine), self._noise_share())
+
+    def _energy(self, k: int, risks: dict[str, float]) -> float:
+        """A bound on ‖A_E φ‖², which is also at most the best correlation."""
+        found = [self.spread.upper(k, risks["spread"]) ** 2 if self.spread else 1.0]
+        if k in self.nets and not self._options.witnesses.halfspaces:
+            found.append(self.nets[k] + self.distance.upper(risks["distance"]))
+        return min(found)
+
+    def _on_correlation(self, report: Report) -> list[Bound]:
+        """Those on the correlation have a meaning only if f's values lie in [-1, 1]."""
         score, risks, witnesses = report.score, self.risks(report), self._options.witnesses
         ceiling = score.ceiling if score.independent else self.noise.ceiling
         least, most = ceiling.lower(risks["ceiling"] / 2), ceiling.upper(risks["ceiling"] / 2)
@@ -61,10 +130,10 @@ class Certificate:
         too_fine = s is None and self.noise.too_fine
         assumes = _ASSUMPTION if s is None else "nothing but the class's own smoothness"
         # The upper bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
-        detail = float((_ASSUMED_S if s is None else s) * np.sqrt(DETAIL_TIME))
+        detail = _ASSUMED_DETAIL if s is None else float(s * np.sqrt(DETAIL_TIME))
         any_k = most if too_fine else min(self.noise.upper(risks["noise"]) + detail, most)
         measured = not too_fine and self.noise.signal > _MEASURED * any_k
-        bounds = []
+        bounds, shares = [], self._shares(report, risks)
         for index, k in enumerate(report.ks):
             upper, name = (most, _CEILING) if too_fine else self._upper(k, any_k, detail, risks)
             upper = max(upper, score.means[index])  # which chance can lift above the truth
@@ -74,9 +143,12 @@ class Certificate:
             lower = (1 - 2 * farthest) * (least if farthest <= 0.5 else most)
             nearest = (1 - upper / least) / 2 if upper < least else 0.0
             lower = min(lower, max(score.means[index], 0))
+            reached = score.variance.interval(index, self._options.risk / len(report.ks))[0]
+            shares[k - 1 :] = shares[k - 1 :].clip(score.variance.explained(index))
             bound = Bound(
-                correlation=(lower, upper),
-                variance=(score.variance.interval(index)[0], 1.0),
+                correlation=(lower, upper) if score.reading.bounded else (None, None),
+                variance=(reached, float(shares[k - 1])),
+                shares=tuple(shares.tolist()),
                 value=upper,
                 name=name,
                 covers=_COVERED if s is None and not witnesses.halfspaces and not too_fine else "",
@@ -97,7 +169,7 @@ class Certificate:
     ) -> tuple[float, Name]:
         """The least of the three upper bounds, in this round or an earlier one."""
         found: list[tuple[float, Name]] = [self._least.get(k, (1.0, "noise")), (any_k, "noise")]
-        if self.spread is not None:
+        if self.spread and self._options.reading.bounded:
             directions = 1 if self._options.witnesses.halfspaces else k
             found.append((self.spread.upper(directions, risks["spread"]) + detail, "spread"))
         if k in self.nets:

@@ -1,4 +1,4 @@
-"""Confidence bounds that hold at every moment of a run, whatever the tails are.
+"""Confidence bounds. Those on bounded values hold at every moment of a run, for any tails.
 
 To test a value μ of a mean, bet against it at odds that are fair if μ is right. By Ville's
 inequality, the wealth then ever reaches 1/risk with a chance of at most `risk`.
@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import ndtri
 
 from explorer.core.checks import Array
 
@@ -53,6 +54,22 @@ class BoundedMean:
 
     def lower(self, risk: float) -> float:
         return self._low + self._width * (1 - _upper(self._weights[::-1], risk))
+
+
+def largest_ratio(samples: list[tuple[Array, Array]], risk: float) -> float:
+    """An approximate bound on the sum of some means, over the sum of some others.
+
+    Each of the independent `samples` has a part of the numerator and one of the denominator. To
+    the normal margin it adds one more value, as extreme as any that was seen.
+    """
+    above, below = np.sum([(top.mean(), bottom.mean()) for top, bottom in samples], axis=0)
+    if below <= 0:
+        return np.inf
+    ratio = max(above / below, 0)
+    errors = [(top - ratio * bottom) / len(top) for top, bottom in samples]
+    deviation = np.sqrt(sum(len(each) * each.var(ddof=1) for each in errors))
+    unseen = max(abs(each - each.mean()).max() for each in errors)
+    return float(ratio + (unseen - ndtri(risk) * deviation) / below)
 
 
 def _upper(weights: Array, risk: float) -> float:

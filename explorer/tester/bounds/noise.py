@@ -2,14 +2,16 @@
 
 The signal φ(x) is the mean of f over x's neighbours at a distance of `DETAIL`. Then
 
-    ρ ≤ E|φ| ≤ √(E φ²).
+    ρ ≤ E|φ| ≤ √(E φ²),   and no share of the variance passes Var φ / Var f.
 """
 
 import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Mixtures, blocks
+from explorer.core.reading import Reading
 from explorer.tester.bounds.confidence import BoundedMean
+from explorer.tester.variance import RunningVariance
 
 DETAIL = 1e-4  # in standard deviations. What is finer counts as noise
 DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
@@ -17,6 +19,7 @@ DETAIL_TIME = -np.log1p(-(DETAIL**2)) / 2  # the ε of φ = P_ε f
 # With fewer, more neighbours nearly coincide, which loosens the bound.
 _RANKS, _RANK_FLOATS = (3, 12), 30_000
 _MOST_NEIGHBOURS = 32  # more lower the bias of |their mean|, but leave fewer centres
+_FOR_VARIANCE = 3  # neighbours are enough, since their variance has no such bias
 _SIGNIFICANT = 3.5  # standard errors; chosen so that noise alone hardly ever passes
 _FURTHER = 10 * DETAIL  # true noise is no larger at this distance, but fine detail is
 _ROUGH = 0.08  # of E φ²: how much larger it is for a ±1 function that is about 65-smooth
@@ -43,16 +46,21 @@ def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> A
 
 
 class Noise:
-    """Evidence on how much of f is signal. No query depends on f."""
+    """Evidence on how much of f is signal. Unless it may be `adaptive`, no query depends on f."""
 
-    def __init__(self, n: int, planned: int, rng: np.random.Generator) -> None:
-        self._n, self._rng = n, rng
-        self._neighbours = int(np.clip(planned ** (1 / 3), 2, _MOST_NEIGHBOURS))
+    def __init__(
+        self, n: int, planned: int, reading: Reading, adaptive: bool, rng: np.random.Generator
+    ) -> None:
+        self._n, self._reading, self._rng = n, reading, rng
+        most = _FOR_VARIANCE if adaptive and reading.amounts else _MOST_NEIGHBOURS
+        self._neighbours = int(np.clip(planned ** (1 / 3), 2, most))
+        self.share = RunningVariance(1)  # of the variance, that φ explains
         self.ceiling = BoundedMean(0, 1)  # E|f|
         self._size = BoundedMean(0, 1)  # at least E|φ|, by Jensen's inequality
         self._energy = BoundedMean(-1, 1)  # at least E φ²
         self._variance = BoundedMean(0, 2)  # E f² − E φ²
-        self._rises = np.zeros(2)  # of squared differences, out to `_FURTHER`: sum, sum of squares
+        # Sums: of the rises in squared differences out to `_FURTHER`, of their squares, and of φ².
+        self._rises = np.zeros(3)
 
     def sample(self, queries: int) -> Algorithm[None]:
         size = self._neighbours
@@ -62,12 +70,17 @@ class Noise:
             seen = yield from neighbourhoods(centres, scales, self._rng)
             values, further = seen[:, :-1], seen[:, -1]
             means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
+            rises = (further - means) ** 2 - variances * (1 + 1 / size)
+            self._rises += rises.sum(), rises @ rises, (means**2 - variances / size).sum()
+            errors = (values - means[:, None]) * np.sqrt(size / (size - 1))
+            self.share.add((values - errors).reshape(1, -1), values.ravel(), len(values))
+
+            values = self._reading.restored(values).clip(-1, 1)
+            means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
             self.ceiling.add(abs(values).mean(axis=1))
             self._size.add(abs(means))
             self._energy.add(means**2 - variances / size)
             self._variance.add(variances)
-            rises = (further - means) ** 2 - variances * (1 + 1 / size)
-            self._rises += rises.sum(), rises @ rises
 
     @property
     def signal(self) -> float:
@@ -85,8 +98,7 @@ class Noise:
 
         This only ever withdraws a bound, and so needs no share of the risk.
         """
-        total, squares = self._rises
-        energy = self._energy.mean * self._energy.count
+        total, squares, energy = self._rises
         return bool(total > max(_ROUGH * energy, _SIGNIFICANT * squares**0.5))
 
     def upper(self, risk: float) -> float:

@@ -7,15 +7,23 @@ With a(x, σ) = E[y·d(y)] and d(y) = (f(cx + σy) − f(cx − σy))/2, let M =
 
 Anchors draw log σ uniformly, so M is `_WEIGHT` times the mean of a·aᵀ. A sample's top k
 eigenvalues sum to at least its trace on the best subspace, so only that one trace needs a margin.
+
+The last two terms bound the variance that k directions explain, for amounts too. Their values have
+no limit, so their margin is approximate.
 """
+
+from collections import deque
 
 import numpy as np
 from scipy.special import chdtri
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, Mixtures, blocks
-from explorer.tester.bounds.confidence import BoundedMean, largest_plausible
+from explorer.core.oracle import Algorithm, Gradients, Mixtures, blocks
+from explorer.core.reading import Reading
+from explorer.tester.bounds.confidence import BoundedMean, largest_plausible, largest_ratio
 from explorer.tester.bounds.noise import DETAIL
+from explorer.tester.options import MAX_K
+from explorer.tester.spectrum import gradient_pca
 
 _MOST_VECTOR_N = 500  # past this, the Gram form is about as tight, and much cheaper
 _FINEST = 0.03  # a finer σ leaves less detail, but widens the margin
@@ -28,19 +36,26 @@ _MOST_PLANES, _MOST_TURNS = 250, 8  # for those terms in the Gram form, whose ow
 _NEGLECTED = 1e-14  # the chance, for each anchor, that the bound leaves out
 _MOST_SIDE = 512  # of a table in the Gram form
 _TILE = 32  # anchors, and offsets, in one request for it
+_KEPT_BLOCKS, _GRADIENT_FLOATS = 512, 2**20  # caps on memory; the second is for each `sample`
+_FEWEST_ANCHORS = 30  # for a normal approximation
+_SHORTFALL = 0.001  # the risk at which M's trace is taken to miss some of the variance
 
 
 class Spread:
     """Evidence on the three terms. Its queries do not depend on f."""
 
-    def __init__(self, n: int, queries: int, vectors: bool, rng: np.random.Generator) -> None:
-        """Each `sample` takes at most `queries`. Without `vectors`, the cost is free of n."""
-        self._n, self._rng = n, rng
-        vectors, triples = vectors and n <= _MOST_VECTOR_N, int(_DETAIL_SHARE * queries) // 3
-        self._planes = triples if vectors else min(triples, _MOST_PLANES)
+    def __init__(
+        self, n: int, queries: int, form: "type[Form]", reading: Reading, rng: np.random.Generator
+    ) -> None:
+        """Each `sample` takes at most `queries`."""
+        self._n, self._reading, self._rng = n, reading, rng
+        form = FromGram if form is FromVectors and n > _MOST_VECTOR_N else form
+        triples = int(_DETAIL_SHARE * queries) // 3
+        self._planes = min(triples, _MOST_PLANES) if form is FromGram else triples
         self._turns = min(triples // max(self._planes, 1), _MOST_TURNS)
         queries -= 3 * self._planes * self._turns
-        self._eigenvalues = FromVectors(n, queries, rng) if vectors else FromGram(n, queries, rng)
+        self._eigenvalues = form(n, queries, reading, rng)
+        self._triples: deque[Array] = deque(maxlen=_KEPT_BLOCKS * reading.amounts)
         self._mean = BoundedMean(-1, 1)
         self._detail = BoundedMean(-2, 2)
 
@@ -55,38 +70,101 @@ class Spread:
         for rows in blocks(self._planes, 2 * self._n + len(angles), least=1):
             planes = self._rng.standard_normal((rows.stop - rows.start, 2, self._n))
             values = yield Mixtures(np.tile(weights, (len(planes), 1, 1)), planes)
-            here, near, far = np.hsplit(values, 3)
+            self._triples.append(values)
+            here, near, far = np.hsplit(self._reading.restored(values).clip(-1, 1), 3)
             self._mean.add(here.mean(axis=1))
             self._detail.add((here * (near - far)).mean(axis=1))
         yield from self._eigenvalues.sample()
 
     def upper(self, k: int, risk: float) -> float:
+        """On ‖A_E φ‖, if f's values lie in [-1, 1]."""
         mean = max(self._mean.upper(risk / 10), -self._mean.lower(risk / 10))
         detail = max(self._detail.upper(risk * 3 / 10), 0)
-        return (mean**2 + self._eigenvalues.upper(k, risk / 2) + detail) ** 0.5
+        top = self._eigenvalues.upper(k, risk / 2)
+        return (mean**2 + top + detail) ** 0.5
+
+    def shares(self, risk: float) -> Array | float:
+        """For amounts: on the share of variance that 1, 2, … directions explain.
+
+        Where M's own trace is known, it stands for the variance, so that chance errors cancel.
+        """
+        if sum(map(len, self._triples)) < _FEWEST_ANCHORS:
+            return 1.0
+        tops, trace = self._eigenvalues.by_anchor()
+        here, near, far = np.hsplit(np.concatenate(self._triples), 3)
+        noise, fine = (((here - other) ** 2).mean(axis=1) / 2 for other in (near, far))
+        variance = ((here - here.mean()) ** 2).mean(axis=1)
+        rest, nothing = (fine - noise, fine), np.zeros(tops.shape[1])
+        if len(nothing) < _FEWEST_ANCHORS:
+            return 1.0
+        if trace is None:
+            trace, rest = nothing, (fine - noise, variance)
+        elif largest_ratio([(trace, nothing), (fine, variance)], _SHORTFALL) < 1:
+            # It misses a part, such as a jump that gradients do not show. That may lie anywhere.
+            tops, trace, rest = tops - trace, nothing, (variance - noise, variance)
+        return np.array([largest_ratio([(top, trace), rest], risk) for top in tops])
 
 
-def _scales(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """c and σ for each of `count` anchors."""
-    sigma = _FINEST ** rng.random(count)
-    return np.sqrt(1 - sigma**2), sigma
+def _scales(count: int, even: bool, rng: np.random.Generator) -> tuple[Array, Array]:
+    """σ and its weight for each of `count` anchors.
+
+    A proof needs `even` weights. Without one, a uniform √σ puts more anchors where the variance is.
+    """
+    if even:
+        return _FINEST ** rng.random(count), np.full(count, _WEIGHT)
+    roots = rng.uniform(_FINEST**0.5, 1, count)
+    return roots**2, 4 * (1 - _FINEST**0.5) / roots
 
 
-class FromVectors:
+class FromPairs:
+    """Two independent estimates of a at each anchor, which are kept for amounts."""
+
+    def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
+        self._n, self._queries, self._reading, self._rng = n, queries, reading, rng
+        self._pairs: deque[Array] = deque(maxlen=_KEPT_BLOCKS * reading.amounts)
+
+    def by_anchor(self) -> tuple[Array, Array | None]:
+        """Each anchor's part in the top 1, 2, … eigenvalues, and in the trace."""
+        first, second = np.concatenate(self._pairs, axis=1)
+        vectors = gradient_pca(first, second, min(self._n, MAX_K)).vectors
+        parts = ((first @ vectors) * (second @ vectors)).T
+        return parts[np.argsort(-parts.mean(axis=1))].cumsum(axis=0), np.vecdot(first, second)
+
+
+class FromGradients(FromPairs):
+    """M is also the mean of ∇f(x)·∇f(x′)ᵀ, where x and x′ have a uniform correlation c²."""
+
+    def sample(self) -> Algorithm[None]:
+        most = 1 - _FINEST**2
+        for rows in blocks(min(self._queries // 2, _GRADIENT_FLOATS // self._n + 8), 2 * self._n):
+            points, others = self._rng.standard_normal((2, rows.stop - rows.start, self._n))
+            r = most * self._rng.random((len(points), 1))
+            gradients = yield Gradients(np.r_[points, r * points + np.sqrt(1 - r**2) * others])
+            self._pairs.append(np.sqrt(most) * gradients.reshape(2, *points.shape))
+
+    def upper(self, k: int, risk: float) -> float:
+        """Gradients have no limit, even where values do, and so they prove nothing."""
+        return 1.0
+
+
+class FromVectors(FromPairs):
     """M itself, from pairs of distinct offsets at each anchor. It needs more queries as n grows."""
 
-    def __init__(self, n: int, queries: int, rng: np.random.Generator) -> None:
-        self._queries, self._rng = queries, rng
+    def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
+        super().__init__(n, queries, reading, rng)
+        self._bounded = reading.bounded
         self._offsets = int(np.clip(2 * n**0.5, *_OFFSETS))
         self._anchors = 0
         self._total = np.zeros((n, n))
 
     def sample(self) -> Algorithm[None]:
-        m, n = self._offsets, len(self._total)
+        m, n = self._offsets, self._n
         for rows in blocks(self._queries // (2 * m), 2 * m * n, least=1):
             count = rows.stop - rows.start
-            c, sigma = _scales(count, self._rng)
-            centres = c[:, None, None] * self._rng.standard_normal((count, 1, n))
+            sigma, weights = _scales(count, self._bounded, self._rng)
+            centres = np.sqrt(1 - sigma**2)[:, None, None] * self._rng.standard_normal(
+                (count, 1, n)
+            )
             y = self._rng.standard_normal((count, m, n))
             steps = sigma[:, None, None] * y
             points = np.concatenate([centres + steps, centres - steps]).reshape(-1, n)
@@ -95,13 +173,16 @@ class FromVectors:
             sums, singles = terms.sum(axis=1), terms[ahead != behind]
             self._total += (sums.T @ sums - singles.T @ singles) * (_WEIGHT / (m * (m - 1)))
             self._anchors += count
+            if self._reading.amounts:
+                halves = [half.mean(axis=1) for half in np.array_split(terms, 2, axis=1)]
+                self._pairs.append(np.sqrt(weights)[:, None] * np.array(halves))
 
     def upper(self, k: int, risk: float) -> float:
         """Bennett's inequality for an anchor's trace X on the best subspace, whose mean is μ.
 
         Whatever f is, E X² ≤ slope·μ + rest, and X ≥ −depth.
         """
-        m, top = self._offsets, np.linalg.eigvalsh(self._total)[-k:].sum()
+        m, top = self._offsets, self._reading.scale**2 * np.linalg.eigvalsh(self._total)[-k:].sum()
         slope, rest = _WEIGHT * (_STEEPEST + 4 / m), 2 * k * _WEIGHT**2 / (m * (m - 1))
         depth = _WEIGHT * chdtri(k * m, _NEGLECTED) / (m * (m - 1))
         penalty = (np.expm1(_RATES * depth) - _RATES * depth) / depth**2
@@ -119,8 +200,9 @@ class FromGram:
     A table's Gram matrix holds that of the a's, plus higher Hermite terms that only raise it.
     """
 
-    def __init__(self, n: int, queries: int, rng: np.random.Generator) -> None:
-        self._n, self._rng = n, rng
+    def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
+        self._n, self._reading, self._rng = n, reading, rng
+        self._parts: deque[Array] = deque(maxlen=_KEPT_BLOCKS * reading.amounts)
         self._at_once = max(-(-queries // (2 * _MOST_SIDE**2)), 1)
         side = max(int((queries / (2 * self._at_once)) ** 0.5), 1)
         self._tiles = -(-side // _TILE)
@@ -132,8 +214,17 @@ class FromGram:
     def sample(self) -> Algorithm[None]:
         for _ in range(self._at_once):
             table = yield from self._table()
-            self._total += _WEIGHT * (np.linalg.svd(table, compute_uv=False) / self._side) ** 2
+            rows, sizes, columns = np.linalg.svd(table)
+            self._total += (values := _WEIGHT * (sizes / self._side) ** 2)
             self._tables += 1
+            # Anchors and offsets both vary by chance, so each anchor answers for one offset too.
+            parts = values[:, None] * (self._side * (rows.T**2 + columns**2) - 1)
+            self._parts.append(parts[:MAX_K].cumsum(axis=0))
+
+    def by_anchor(self) -> tuple[Array, Array | None]:
+        """As for `FromPairs`. The higher terms hide the trace."""
+        parts = np.concatenate(self._parts, axis=1)
+        return parts[np.minimum(range(min(self._n, MAX_K)), len(parts) - 1)], None
 
     def _table(self) -> Algorithm[Array]:
         """It asks for one square tile of the table at a time."""
@@ -143,7 +234,8 @@ class FromGram:
         bases, tiles = np.empty((2 * size, n)), np.empty((self._tiles, self._tiles, size, size))
         for row in tiles:
             self._rng.standard_normal(out=bases[:size])
-            c, sigma = _scales(size, self._rng)
+            sigma = _scales(size, True, self._rng)[0]
+            c = np.sqrt(1 - sigma**2)
             centres, steps = (c[:, None] * anchor)[:, None], sigma[:, None, None] * offset
             weights = np.concatenate([centres + steps, centres - steps]).reshape(-1, 2 * size)
             for tile, some in zip(row, offsets, strict=True):
@@ -157,5 +249,8 @@ class FromGram:
         rates = kept = _RATES * self._side
         for most in (_WEIGHT / self._side, _STEEPEST * _WEIGHT / self._side):
             kept = -np.expm1(-kept * most) / most
-        top = self._total[:k].sum()
+        top = self._reading.scale**2 * self._total[:k].sum()
         return largest_plausible(lambda mean: self._tables * kept * mean - rates * top, risk)
+
+
+Form = FromGradients | FromVectors | FromGram

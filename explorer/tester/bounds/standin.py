@@ -7,10 +7,10 @@ For any h, and in any class,
 
 import numpy as np
 
-from explorer.core.checks import Array, Link
+from explorer.core.checks import Link
 from explorer.core.oracle import Algorithm, blocks
+from explorer.core.reading import Reading
 from explorer.tester.bounds.confidence import BoundedMean
-from explorer.tester.bounds.net import StepFunction
 from explorer.tester.bounds.noise import DETAIL, neighbourhoods
 from explorer.tester.options import Options
 from explorer.tester.search import SubspaceSearch
@@ -40,17 +40,17 @@ def searched(
 
 
 def distance(
-    h: StepFunction, directions: Array, queries: int, deviation: float, rng: np.random.Generator
+    h: Link, n: int, queries: int, deviation: float, reading: Reading, rng: np.random.Generator
 ) -> Algorithm[BoundedMean]:
-    """Evidence on E|φ(x) − h(x @ directions)|. `deviation` is that of f's noise.
+    """Evidence on E|φ(x) − h(x)|. `deviation` is that of f's noise.
 
     It puts a mean over neighbours in φ's place, which errs upwards by Jensen's inequality. More
     neighbours lower that bias, and more points narrow the margin.
     """
-    neighbours, n = int(np.clip(deviation * queries**0.5, 1, _MOST_NEIGHBOURS)), len(directions)
+    neighbours = int(np.clip(deviation * queries**0.5, 1, _MOST_NEIGHBOURS))
     evidence = BoundedMean(0, 2)
     for rows in blocks(queries // neighbours, neighbours * n, least=1):
         centres = rng.standard_normal((rows.stop - rows.start, n))
         values = yield from neighbourhoods(centres, np.full(neighbours, DETAIL), rng)
-        evidence.add(abs(h(centres @ directions) - values.mean(axis=1)))
+        evidence.add(abs(h(centres) - reading.restored(values).mean(axis=1)))
     return evidence
