@@ -17,15 +17,17 @@ def function_keywords(values: Values) -> dict[str, Any]:
     keywords = {
         keyword: values[name] for name, keyword in keyword_names(values["function"]).items()
     }
-    drawing = {"drawing": values["drawing"]} if SETTINGS["drawing"].applies(values) else {}
-    return keywords | drawing | {"rng": values["seed"]}
+    for name, keyword in (("drawing", "drawing"), ("formula", "text")):
+        if SETTINGS[name].applies(values):
+            keywords[keyword] = values[name]
+    return keywords | {"rng": values["seed"]}
 
 
 def function_of(values: Values, given: Function | None = None) -> Any:
     """The `given` function or the chosen test function, with any noise."""
     f: Any = given
     if given is None:
-        f = CATALOGUE[values["function"]].build(values["n"], **function_keywords(values))
+        f = CATALOGUE[values["function"]].build(n=values["n"], **function_keywords(values))
     noisy = SETTINGS["noise"].applies(values)
     return f.with_noise(values["noise"], values["noise_model"]) if noisy else f
 
@@ -35,7 +37,7 @@ def run_options(values: Values) -> dict[str, Any]:
     options = {name: values[name] for name in ("k", "t", "queries", "method")}
     if values[option := class_option(values)] is not None:
         options[option] = values[option]
-    if not values["polish"]:
+    if SETTINGS["polish"].applies(values) and not values["polish"]:
         options["polish"] = False
     if values["certify"] or QUESTIONS[values["question"]].certifies:
         options["certify"] = True

@@ -21,6 +21,7 @@ from explorer.plots.style import Panel
 _REPORT_EVERY = 0.4  # seconds
 _LOST = 2.0  # seconds after which a snapshot counts as drawn, even without the browser's word
 _GONE = 30.0  # seconds after which a silent browser is taken to have left
+_HUGE = 1e37  # near the end of 32-bit floats
 _NARROW = 1e-4  # of their size: 32 bits would move values in a narrower range by a pixel or more
 
 
@@ -127,7 +128,7 @@ def _plain(value: np.ndarray | np.generic) -> Any:
     """NumPy data as JSON. Most arrays go as 32-bit floats, which web/plot.js unpacks."""
     if value.ndim == 0 or value.size == 0 or value.dtype.kind not in "biuf":
         return value.tolist()
-    single = value.astype("<f4")
-    if np.ptp(single) < _NARROW * abs(single).max():
-        return value.astype(float).tolist()
-    return {"bdata": b64encode(single.tobytes()).decode(), "shape": value.shape}
+    size = abs(np.nan_to_num(value.astype(float))).max()
+    if not 1 / _HUGE < (size or 1) < _HUGE or np.ptp(value.astype("<f4")) < _NARROW * size:
+        return np.where(np.isfinite(value), value.astype(float), np.array(None)).tolist()
+    return {"bdata": b64encode(value.astype("<f4").tobytes()).decode(), "shape": value.shape}

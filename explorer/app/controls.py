@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -115,7 +116,7 @@ class Row(widgets.Box):
             readout.observe(lambda change: self._changed(_typed(change.new)), "value")
             self._readouts.append(styled(readout, "readout"))
         super().__init__([self._holder, *self._readouts, self._about])
-        styled(self, "control")
+        styled(self, "control", name)
 
     def show(self, values: Values, dragged: bool) -> None:
         """Match `values`. A `dragged` control may already have moved further, and is left alone."""
@@ -145,6 +146,40 @@ class Row(widgets.Box):
             self._on_change(self._name, value, dragged)
 
 
+class FormulaRow(widgets.Box):
+    """A box that the run follows at each key. A bad text gets a message, and changes nothing."""
+
+    def __init__(
+        self, name: str, setting: Setting, on_change: Callable[[str, Any, bool], None]
+    ) -> None:
+        self._name, self._setting, self._on_change, self._shown = name, setting, on_change, ""
+        self._box = widgets.Text(description=setting.title, placeholder=f"type {setting.default}")
+        self._box.observe(lambda change: self._typed(change.new), "value")
+        self._fault = styled(widgets.HTML(), "fault")
+        reveal(self._fault, False)
+        about = styled(widgets.Label(setting.about), "about", "text")
+        super().__init__([styled(widgets.Box([self._box]), "input"), self._fault, about])
+        styled(self, "control", name)
+
+    def show(self, values: Values, dragged: bool) -> None:
+        """What is being typed stays, until the setting is changed from elsewhere."""
+        before = self._shown
+        self._shown = values[self._name] if self._setting.applies(values) else ""
+        if self._shown != before and not dragged:
+            self._box.value = self._shown
+
+    def _typed(self, text: str) -> None:
+        fault = ""
+        try:
+            if text != self._shown:
+                self._on_change(self._name, self._setting.checked(self._name, text), True)
+        except ValueError as error:
+            fault = escape(str(error))
+        cause, _, place = fault.partition("\n")
+        self._fault.value = f'<div role="alert">{cause}<pre>{place}</pre></div>'
+        reveal(self._fault, bool(fault))
+
+
 class Controls(widgets.VBox):
     """The preset menu, buttons and settings that are among `names`.
 
@@ -163,7 +198,7 @@ class Controls(widgets.VBox):
         self._settings = {
             n: settings[n] for n in names if n in settings and settings[n].has_control
         }
-        self._rows: dict[str, Row] = {}  # each is made when it first applies
+        self._rows: dict[str, Row | FormulaRow] = {}  # each is made when it first applies
 
         self._buttons = {
             name: widgets.Button(description=label, tooltip=hint)
@@ -196,9 +231,11 @@ class Controls(widgets.VBox):
         self._look.value = PRESETS[preset].look if preset else _HINT
         reveal(self._look, preset is not None or "preset" in self._names)
         for name, setting in self._settings.items():
-            if applies := setting.applies(values):
+            typed = setting.check is not None  # typing in it chooses its function
+            if applies := setting.applies(values) or (typed and values["function"] is not None):
                 if name not in self._rows:
-                    self._rows[name] = Row(name, setting, self._on_change)
+                    row = FormulaRow if typed else Row
+                    self._rows[name] = row(name, setting, self._on_change)
                 self._rows[name].show(values, dragged=name == dragged)
             if name in self._rows:
                 reveal(self._rows[name], applies)

@@ -87,6 +87,11 @@ PRESETS = {
         "Follow both methods as n grows, at one budget.",
         {"function": "halfspace", "question": "scaling"},
     ),
+    "network": Preset(
+        "A network as it trains",
+        "Move the training steps, and watch how much two directions explain.",
+        {"function": "trained_network", "n": 30, "noise": 0.0},
+    ),
     "list": Preset(
         "Two equal answers",
         "With one direction allowed, which ones explain a parity, and how well?",

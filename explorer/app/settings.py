@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 from explorer.core import checks
 from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.drawing import BLANK, Drawing
+from explorer.functions.formula import Formula
 from explorer.functions.noise import NOISE_MODELS
+from explorer.functions.own import from_formula
 from explorer.questions.registry import QUESTIONS
 from explorer.questions.verdict import thresholds
 from explorer.tester.classes import NAMED, Juntas
@@ -57,7 +59,7 @@ class Setting:
     def checked(self, name: str, value: Any) -> Any:
         if self.check is not None:
             self.check(value)
-            return value.lower()
+            return value
         if self.choices is not None:
             if value not in list(self.choices):
                 raise ValueError(f"Unknown {name} {value!r}. Choose from {list(self.choices)}.")
@@ -91,8 +93,8 @@ def _keyword_settings() -> dict[str, Setting]:
     found = {}
     for function, entry in CATALOGUE.items():
         for name, default in _keyword_defaults(function).items():
-            title, about, low, high, step = entry.controls[keyword_names(function)[name]]
-            found[name] = Setting(title, about, default, low, high, step, applies=belongs(name))
+            control = entry.controls[keyword_names(function)[name]]
+            found[name] = Setting(**control._asdict(), default=default, applies=belongs(name))
     return found
 
 
@@ -121,6 +123,13 @@ SETTINGS: dict[str, Setting] = {
         choices={name: entry.title for name, entry in CATALOGUE.items()},
         applies=_planted,
     ),
+    "formula": Setting(
+        "f =",
+        "Any formula in u, v and w. A comparison gives labels, and anything else amounts.",
+        "abs(u) + abs(v) < 1.5",
+        check=from_formula,
+        **_when("function", "formula"),
+    ),
     **_keyword_settings(),
     "drawing": Setting(
         "Drawing",
@@ -139,7 +148,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "noise": Setting(
         "Noise",
-        "The share of f's labels that are flipped.",
+        "The share of f's labels that are flipped. For amounts, a share of the variance.",
         0.1,
         0,
         0.5,
@@ -207,7 +216,7 @@ SETTINGS: dict[str, Setting] = {
     "t": Setting(
         "Smoothing t",
         "How far f is smoothed. Higher gives calmer gradients, but less detail.",
-        EXPLICIT.longest_t,
+        "auto",
         *T_RANGE,
         stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
     ),
@@ -243,12 +252,13 @@ SETTINGS: dict[str, Setting] = {
 }
 SETTINGS["sweep"] = Setting(
     "Sweep",
-    "Plot the correlation against one setting.",
+    "Plot the score against one setting.",
     "off",
     choices={"off": "Off"} | {name: s.title for name, s in SETTINGS.items() if s.numeric},
     applies=lambda values: not QUESTIONS[values["question"]].swept,
 )
-_OF_TEST_FUNCTIONS = {"function", "drawing", "noise_model", "noise", "n", *_keyword_settings()}
+_OF_TEST_FUNCTIONS = {"function", "formula", "drawing", "noise_model", "noise", "n"}
+_OF_TEST_FUNCTIONS |= set(_keyword_settings())
 
 
 def about(name: str, values: Values) -> str:
@@ -289,6 +299,8 @@ def changed(values: Values, changes: Values) -> dict[str, Any]:
     limits = {name: limit(name, {**values, **chosen}) for name in ("n", "queries")}
     limited = {name: replace(SETTINGS[name], high=high) for name, high in limits.items()}
     changes = checked(changes, SETTINGS | limited)
+    if "formula" in changes and _planted(values):
+        changes.setdefault("function", "formula")
     new = _with_the_questions_own(values, changes) | changes
     new |= {name: min(new[name], limits[name]) for name in limits if SETTINGS[name].applies(new)}
     for bound in ("s", "surface_area"):
@@ -328,7 +340,7 @@ def _with_the_questions_own(values: Values, changes: Values) -> dict[str, Any]:
 
 
 def _suited(values: Values, changes: Values) -> dict[str, Any]:
-    """The settings that suit a new function, method or threshold."""
+    """The settings that suit a new function, formula, method or threshold."""
     moved = {name for name, value in changes.items() if value != values[name]}
     new = {**values, **changes}
     entry = CATALOGUE.get(new["function"])
@@ -337,9 +349,12 @@ def _suited(values: Values, changes: Values) -> dict[str, Any]:
         suited |= _keyword_defaults(new["function"]) | {"k": entry.k}
     if "halfspaces" in changes and moved & {"function", "halfspaces"}:
         suited["k"] = new["halfspaces"]
-    if moved & {"function", "method"}:
-        fine = entry is not None and entry.t != EXPLICIT.longest_t
-        suited["t"] = entry.t if entry and fine else METHODS[new["method"]].longest_t
+    if new["function"] == "formula" and moved & {"function", "formula"}:
+        before, after = (len(Formula(state["formula"]).coordinates) for state in (values, new))
+        if "function" in moved or after != before:
+            suited["k"] = min(after, MAX_K)
+    if "function" in moved:
+        suited["t"] = "auto"
     if "method" in moved:
         suited["queries"] = METHODS[new["method"]].queries
     if new["near"] >= new["far"]:  # the one that moved pushes the other along

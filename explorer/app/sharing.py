@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from explorer.app.arguments import function_keywords, run_options, swept
 from explorer.app.settings import Values
+from explorer.functions.catalogue import CATALOGUE
 from explorer.models.explain.record import Runs
 from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
@@ -75,7 +76,8 @@ def _experiment(values: Values, n: int | None, key: str) -> tuple[str, str]:
         build = f"{_OWN}\nf = explorer.Explorer.given({key!r}).f"
         options = ({} if n is None else {"n": n}) | options
     else:
-        build = _call(f"functions.{values['function']}", values["n"], function_keywords(values))
+        name = CATALOGUE[values["function"]].build.__name__
+        build = _call(f"functions.{name}", f"n={values['n']}", function_keywords(values))
         build = f"f = {build}{noise}"
     options[question.k_keyword] = options.pop("k")
     options |= {name: values[name] for name in question.parameters}

@@ -67,7 +67,7 @@ class FunctionSubject:
     """The user's function `f`, or without one, the test function that the settings name."""
 
     settings, buttons = SETTINGS, list(BUTTONS)
-    main = ["play", "step", "function", "noise", "k", "s", "queries"]
+    main = ["play", "step", "function", "formula", "steps", "noise", "t", "k", "queries"]
     main += [name for question in QUESTIONS.values() for name in question.parameters]
 
     def __init__(self, f: Function | None, keywords: dict[str, Any]) -> None:

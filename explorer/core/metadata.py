@@ -25,6 +25,7 @@ class HasMetadata:
     plane: Array | None = None  # two directions for pictures, the hidden ones first
     directions: Array | None = None  # the hidden ones, if it is a junta
     coordinates: tuple[str, ...] = ()  # their names
+    noise, noise_model = 0.0, "random"
 
     # A user's model.
     features: list[Any] | None = None

@@ -15,6 +15,7 @@ from explorer.core.checks import Array, Seed
 from explorer.core.words import counted
 from explorer.functions.drawing import BLANK, Drawing
 from explorer.functions.noise import hashed
+from explorer.functions.own import from_formula
 from explorer.functions.planted import MOST_HIDDEN, Planted, Radial, squared_length
 from explorer.functions.trained import MOST_STEPS, Trained
 
@@ -28,18 +29,18 @@ class Control(NamedTuple):
     about: str
     low: float
     high: float
-    step: float
+    step: float | None
+    stops: tuple[int, ...] = ()  # that it moves through, in place of even steps
 
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """A test function, and the k and t that suit its defaults."""
+    """A test function, and the k that suits its defaults."""
 
     build: Callable[..., Planted]
     title: str
     about: str
     k: int
-    t: float
     controls: dict[str, Control]
 
 
@@ -47,7 +48,7 @@ CATALOGUE: dict[str, CatalogueEntry] = {}
 
 
 def register(
-    title: str, k: int, t: float = 0.15, controls: dict[str, Control] | None = None
+    title: str, k: int, controls: dict[str, Control] | None = None
 ) -> Callable[[Builder], Builder]:
     """Add a test function to the catalogue. Its docstring's first line describes it."""
 
@@ -60,7 +61,7 @@ def register(
             return function
 
         about = (build.__doc__ or title).splitlines()[0]
-        CATALOGUE[build.__name__] = CatalogueEntry(remembering, title, about, k, t, controls or {})
+        CATALOGUE[build.__name__] = CatalogueEntry(remembering, title, about, k, controls or {})
         return cast(Builder, remembering)
 
     return add
@@ -83,6 +84,8 @@ _WIDTH = {
     "width": Control("Half-width", "How far each boundary is from the origin.", 0.1, 2.5, 0.025)
 }
 _FREQUENCY = {"frequency": Control("Frequency", "Higher means thinner stripes.", 1, 10, 0.5)}
+_CHECKPOINTS = (0, 30, 100, 200, 300, 500, 1000, 2000, 5000, MOST_STEPS)
+_STEPS = {"steps": Control("Training", "Its steps of training.", 0, MOST_STEPS, None, _CHECKPOINTS)}
 
 
 @register("Halfspace", k=1, controls=_THRESHOLD)
@@ -226,7 +229,7 @@ def slab(n: int = 100, *, width: float = 0.6745, rng: Seed = 0) -> Planted:
     return Planted("Slab", lambda u: _sign(abs(u[:, 0]) < width), 1, n, rng, known)
 
 
-@register("Stripes", k=1, t=0.02, controls=_FREQUENCY)
+@register("Stripes", k=1, controls=_FREQUENCY)
 def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
     """Parallel bands along one hidden direction: sign(sin(frequency · u)).
 
@@ -240,7 +243,7 @@ def stripes(n: int = 100, *, frequency: float = 6.0, rng: Seed = 0) -> Planted:
     return Planted("Stripes", lambda u: _sign(np.sin(frequency * u[:, 0]) > 0), 1, n, rng)
 
 
-@register("Decoy", k=1, t=0.05)
+@register("Decoy", k=1)
 def decoy(n: int = 100, *, rng: Seed = 0) -> Planted:
     """0.55·sign(u) + 0.45·sign(sin 3v), on two hidden directions u and v.
 
@@ -302,7 +305,7 @@ def coin_flips(n: int = 100, *, rng: Seed = 0) -> Planted:
     return Planted("Coin flips", link, 1, n, rng, lambda k, among: 0.0, junta=False)
 
 
-@register("Draw your own", k=2, t=0.05)
+@register("Draw your own", k=2)
 def drawn(n: int = 100, *, drawing: str = BLANK, rng: Seed = 0) -> Planted:
     """A picture that you paint, on two hidden directions.
 
@@ -370,7 +373,7 @@ def bowl(n: int = 100, *, rng: Seed = 0) -> Planted:
     return Radial("Bowl", link, 1, n, rng, junta=False, middle=None, shares=lambda k: k / n)
 
 
-@register("Trained network", k=2)
+@register("Trained network", k=2, controls=_STEPS)
 def trained_network(n: int = 100, *, steps: int = 300, rng: Seed = 0) -> Planted:
     """The logit of a small network, as it learns a checkerboard from noisy labels.
 
@@ -387,5 +390,6 @@ def trained_network(n: int = 100, *, steps: int = 300, rng: Seed = 0) -> Planted
     return Trained(n, checks.whole("steps", steps, 0, MOST_STEPS), checks.seed(rng))
 
 
-for _name in ("product", "waves", "bowl", "trained_network"):  # the app takes no amounts yet
-    del CATALOGUE[_name]
+CATALOGUE["formula"] = CatalogueEntry(
+    from_formula, "Your formula", "What you type, on the hidden directions u, v and w.", 2, {}
+)

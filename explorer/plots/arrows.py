@@ -8,15 +8,20 @@ from explorer.core.checks import Array
 from explorer.core.gaussian import mixing
 from explorer.exploratory.probe import Probe
 from explorer.plots import style
+from explorer.plots.function import Shades
 from explorer.plots.style import INK, NEGATIVE, POSITIVE, TRUTH, Spec
+from explorer.questions.result import Result
 
 RING: Spec = {"symbol": "circle-open", "size": 13, "line": {"width": 2.5}}  # around a chosen mark
 _BARBS = 1 - 0.3 * np.exp([0.45j, -0.45j])  # the ends of an arrow's head, as shares of the arrow
 
 
-def steepest(t: float) -> float:
-    """The length of the longest gradient that P_t f can have."""
-    c, sigma = mixing(t)
+def steepest(result: Result) -> float:
+    """The longest gradient that P_t f can have. Amounts set no limit, so for them one that fits."""
+    if result.amounts:
+        longest = abs(result.spectrum.gradient_coordinates[:, :2]).max() or 1
+        return float(2 ** (np.ceil(2 * np.log2(longest)) / 2))  # in steps, so that it holds still
+    c, sigma = mixing(result.options.t)
     return float(np.sqrt(2 / np.pi) * c / sigma)
 
 
@@ -31,9 +36,9 @@ def dots(points: Array, colour: str, name: str = "", **marker: Any) -> Spec:
     return style.markers(points[:, 0], points[:, 1], colour, name, **marker) | {"hoverinfo": "skip"}
 
 
-def probe_traces(probe: Probe, t: float) -> list[Spec]:
+def probe_traces(probe: Probe, result: Result) -> list[Spec]:
     """The cloud on f, and the gradient on the smoothed picture beside it."""
-    positive, start = probe.labels > 0, probe.point[None]
+    positive, start = Shades.of(result).signed(probe.labels) > 0, probe.point[None]
     outline: Spec = {"size": 5, "line": {"color": INK, "width": 0.5}}
     cloud = [
         dots(probe.cloud[positive], POSITIVE, **outline),
@@ -43,6 +48,6 @@ def probe_traces(probe: Probe, t: float) -> list[Spec]:
     for gradient, colour, name in ((probe.truth, TRUTH, "true"), (probe.estimate, INK, "estimate")):
         if gradient is not None:
             name = f"{name} ({gradient[0]:z.2f}, {gradient[1]:z.2f})"
-            shaft = 2.5 * gradient[None] / steepest(t)
+            shaft = 2.5 * gradient[None] / steepest(result)
             slopes.append(style.line(*arrows(start, shaft), colour, name, width=2.5))
     return [*cloud, *style.on("2", slopes)]

@@ -4,10 +4,10 @@ import numpy as np
 
 from explorer.core.metadata import metadata
 from explorer.plots import style
-from explorer.plots.function import heatmap, sampled_signs
+from explorer.plots.function import Shades, heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, Panel, Spec
-from explorer.plots.subspace import link_picture
+from explorer.plots.subspace import fitted, link_picture
 from explorer.questions.result import Result
 from explorer.questions.sentences import digits, of_ceiling
 
@@ -34,7 +34,7 @@ def gallery_panel(witnesses: list[Result], rho: float, epsilon: float) -> Panel:
         traces += style.on(index, picture)
     style.side_by_side(layout, len(witnesses), gap=0.04)
     if picture[0]["type"] == "heatmap":
-        traces += style.sign_key("witness −1", "witness +1")
+        traces += style.sign_key("witness low", "witness high")
     plural, sure = "es" if len(witnesses) > 1 else "", not any(r.borderline for r in witnesses)
     title = f"{len(witnesses)} witness{plural} {'at' if sure else 'that may reach'} {least:.2f}"
     title += (" or more" if sure else "") + of_ceiling(witnesses[0])
@@ -43,13 +43,17 @@ def gallery_panel(witnesses: list[Result], rho: float, epsilon: float) -> Panel:
 
 def _picture(result: Result) -> tuple[list[Spec], str]:
     """A witness on a test function's hidden plane if possible, so that witnesses compare."""
+    shades = Shades.of(result)
     if (plane := metadata(result.function).plane) is not None and result.subspace is not None:
         mesh = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1)
         points = mesh.reshape(-1, 2) @ (plane.T @ result.subspace)
-        values = result.link(points).reshape(mesh.shape[:2])
-        picture = [heatmap(values, _TICKS) | {"zsmooth": "fast"}, sampled_signs(values, _TICKS)]
-        return picture, "Each is drawn on the hidden directions: u across, v up."
+        values = fitted(result)(points).reshape(mesh.shape[:2])
+        picture = heatmap(values, _TICKS, shades=shades) | {"zsmooth": "fast"}
+        return [
+            picture,
+            shades.signs(values, _TICKS),
+        ], "Each is drawn on the hidden directions: u across, v up."
     if result.options.k == 1:
-        curve = style.line(_TICKS, result.link(_TICKS[:, None]), INK)
+        curve = style.line(_TICKS, shades.signed(fitted(result)(_TICKS[:, None])), INK)
         return [curve], "Each is drawn along its own direction."
     return link_picture(result, np.eye(result.options.k), 0.85), "Each is drawn on its own plane."

@@ -24,7 +24,7 @@ def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
 def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     axes = axes or SteadyAxes()
     tips, turn = gradient_tips(result, axes), axes.of_gradients(result)
-    reach = 1.1 * steepest(result.options.t)
+    reach = 1.1 * steepest(result)
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
@@ -86,7 +86,7 @@ def spectrum_panel(
     edges = [0.2, len(values) + 0.6]
     sampling = result.history[-1].stage == "gradients"  # its error bars are about to shrink
     highs = values if sampling else values + np.minimum(2 * result.spectrum.errors, abs(values))
-    top = max(highs.max(), 1.5 * floor, 1e-3)
+    top = max(highs.max(), 1.5 * floor) or 1
     if pinned is not None:
         top = max(top, pinned.eigenvalues[0], 1.5 * pinned.noise_floor)
     bottom, top = (axes or SteadyAxes()).of_spectrum(min(values.min(), 0), top)
@@ -103,7 +103,7 @@ def spectrum_panel(
         )
         | {
             "error_y": {"array": 1.96 * result.spectrum.errors, "thickness": 1, "width": 2},
-            "hovertemplate": "λ%{x} = %{y:.4f}<extra></extra>",
+            "hovertemplate": "λ%{x} = %{y:.3g}<extra></extra>",
         },
     ]
     if names := hidden_names(result, result.eigenvectors)[: result.kept]:

@@ -6,7 +6,7 @@ from explorer.core.checks import Array
 from explorer.core.metadata import metadata
 from explorer.plots import style
 from explorer.plots.arrows import arrows, dots
-from explorer.plots.function import heatmap
+from explorer.plots.function import Shades, heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel
 from explorer.plots.subspace import degrees_from
@@ -27,7 +27,8 @@ def normals_panel(plane: Plane, result: Result) -> Panel | None:
     shown = np.argsort(-np.linalg.norm(normals, axis=1).round(1), kind="stable")[:_DRAWN]
     starts, shafts = points[shown], normals[shown]
     if in_slice or not len(points):
-        traces = [heatmap(plane.plain, plane.ticks, opacity=0.45), *style.sign_key(*plane.sides)]
+        shades = Shades.of(result)
+        traces = [heatmap(plane.plain, plane.ticks, 0.45, shades), *style.sign_key(*shades.sides)]
     else:
         along = 0.6 * shafts[:, ::-1] * [1, -1]
         pieces = np.stack([starts - along, starts + along, np.full_like(along, np.nan)], axis=1)
@@ -45,7 +46,8 @@ def normals_panel(plane: Plane, result: Result) -> Panel | None:
 def _caption(result: Result, normals: Array, hidden: Array | None) -> str:
     if not len(normals):
         return "No sharp boundary was found, so the fit starts from PCA's directions alone."
-    said = f"{len(normals)} found. Each points straight across the boundary, to where f is higher."
+    across = "a level of f" if result.amounts else "the boundary"
+    said = f"{len(normals)} found. Each points straight across {across}, to where f is higher."
     if hidden is None or result.eigenvectors is None:
         return said
     ours = max(degrees_from(normal[:, None], hidden) for normal in normals)

@@ -71,13 +71,13 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
         "xaxis": style.axis(
             "angle in PCA's top plane, in degrees", range=ends, dtick=30, showgrid=False
         ),
-        "yaxis": style.axis("correlation", range=[-0.14 * top, 1.04 * top]),
+        "yaxis": style.axis(alternatives.result.score.name, range=[-0.14 * top, 1.04 * top]),
     }
     run = alternatives.result
     caption = (
         f"One of PCA's raw directions reaches {scores.max():z.2f}. The run's witness, of "
         f"{directions(run.used)}{' and polished' * run.options.polish}, has "
-        f"{run.correlation:z.2f}. The curve is exploratory. {alternatives.cost}"
+        f"{run.score.value:z.2f}. The curve is exploratory. {alternatives.cost}"
     )
     if useless == [True, True]:
         caption += " Alone, u or v says little: f needs both."

@@ -3,12 +3,12 @@
 import numpy as np
 from contourpy import contour_generator
 
-from explorer.core.checks import Array
+from explorer.core.checks import Array, Link
 from explorer.core.metadata import metadata
 from explorer.learning.frames import sine
 from explorer.plots import style
 from explorer.plots.axes import SteadyAxes, hidden_names
-from explorer.plots.function import heatmap
+from explorer.plots.function import Shades, heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
 from explorer.questions.result import Result
@@ -22,8 +22,9 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     """On a line for k = 1, in space if `three_d` and k ≥ 3, and otherwise on a plane."""
     turn, k = (axes or SteadyAxes()).of_link(result), result.options.k
     shown = 3 if three_d and k >= 3 else min(k, 2)
-    clouds = [(result.points @ turn, result.labels)]
-    f = metadata(result.function)
+    f, shades = metadata(result.function), Shades.of(result)
+    values = np.where(result.labels > 0, 1, -1) if result.options.reading.labels else result.labels
+    clouds = [(result.points @ turn, values)]
     if f.user_rows is not None and result.subspace is not None:
         clouds.append((f.user_rows[0] @ result.subspace @ turn, f.user_rows[1]))
     if _depth(result):
@@ -33,15 +34,14 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     for index, (points, labels) in enumerate(clouds):
         rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
         faint = len(clouds) > 1 and index == 0
-        traces += _cloud(
-            points[rows, :shown], labels[rows], f.sides, of_user=index > 0, faint=faint
-        )
+        traces += _cloud(points[rows, :shown], labels[rows], shades, of_user=index > 0, faint=faint)
 
     names = [f"found direction {index + 1}" for index in range(shown)]
     if shown == 1:
         ticks = np.linspace(-EXTENT, EXTENT, 400)
-        curve = result.link(ticks[:, None] @ turn.T)
-        width = 2 if abs(np.diff(curve)).sum() < 50 else 0.4  # a fit to noise would hide the points
+        curve = fitted(result)(ticks[:, None] @ turn.T)
+        wiggles = abs(np.diff(shades.signed(curve))).sum()
+        width = 2 if wiggles < 50 else 0.4  # a fit to noise would hide the points
         traces.append(style.line(ticks, curve, INK, "witness", width=width))
         along = "".join(hidden_names(result, result.subspace))
         names[0] += f" ≈ {along}" if along in ("u", "v") else ""
@@ -49,11 +49,15 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
             "xaxis": style.axis(names[0], range=[-EXTENT - 0.2, EXTENT], showgrid=False),
             "yaxis": style.axis("f, jittered", range=[-1.35, 1.35], tickvals=[-1, 0, 1]),
         }
+        if result.amounts:
+            room = 0.4 * (shades.high - shades.low)
+            layout["yaxis"] = style.axis("f", range=[shades.low - room, shades.high + room])
     elif shown == 2:
+        edge = "middle level" if result.amounts else "boundary"
         traces = [
             *link_picture(result, turn),
             *traces,
-            style.line([None], [None], INK, "witness's boundary"),
+            style.line([None], [None], INK, f"witness's {edge}"),
         ]
         layout = style.square_axes(names[0], names[1])
     else:
@@ -78,6 +82,11 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
 @panel("subspace3d")
 def subspace_3d_panel(result: Result) -> Panel:
     return subspace_panel(result, three_d=True)
+
+
+def fitted(result: Result) -> Link:
+    """The function whose score drove the run, of the link's coordinates."""
+    return result.regression if result.amounts else result.link
 
 
 def _depth(result: Result) -> float:
@@ -105,27 +114,28 @@ def _found(result: Result) -> str:
     return f"{uses}, {polished}{degrees:.2g}° from the hidden {ones}."
 
 
-def _cloud(
-    points: Array, labels: Array, names: tuple[str, str], of_user: bool, faint: bool
-) -> list[Spec]:
+def _cloud(points: Array, values: Array, shades: Shades, of_user: bool, faint: bool) -> list[Spec]:
+    """Marks in two colours. Those of middling amounts are small."""
+    signed = shades.signed(values)
+    if points.shape[1] == 1 and (abs(values) == 1).all():
+        jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(values))
+        values = values * (0.5 if of_user else 1) + jitter
     if points.shape[1] == 1:
-        jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(labels))
-        points = np.c_[points, labels * (0.5 if of_user else 1) + jitter]
+        points = np.c_[points, values]
     traces = []
-    looks = [(labels > 0, POSITIVE, "circle", names[1]), (labels <= 0, NEGATIVE, "x", names[0])]
-    for rows, colour, symbol, name in looks:
-        name = (
-            f"your rows: {style.literal(name)}" if of_user else "" if faint else style.literal(name)
-        )
-        trace = style.markers(
-            points[rows, 0], points[rows, 1], colour, name, symbol=symbol, size=4.5
-        )
-        trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
-        trace["meta"] = "cloud"  # for app/web/clouds.js
-        if points.shape[1] == 3:
-            trace |= {"type": "scatter3d", "z": points[rows, 2]}
-            trace["marker"] |= {"size": 2, "symbol": "diamond" if symbol == "x" else symbol}
-        traces.append(trace)
+    looks = [(signed <= 0, NEGATIVE, "x"), (signed > 0, POSITIVE, "circle")]
+    for (side, colour, symbol), name in reversed([*zip(looks, shades.sides, strict=True)]):
+        name = "" if faint else "your rows: " * of_user + style.literal(name)
+        strong = abs(signed) >= 1
+        for rows, size, key in ((side & strong, 5, name), (side & ~strong, 3.2, "")):
+            across, up = points[rows, :2].T
+            trace = style.markers(across, up, colour, key, symbol=symbol, size=size)
+            trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
+            trace["meta"] = "cloud"  # for app/web/clouds.js
+            if points.shape[1] == 3:
+                trace |= {"type": "scatter3d", "z": points[rows, 2]}
+                trace["marker"] |= {"size": 2, "symbol": "diamond" if symbol == "x" else symbol}
+            traces += [trace] if size == 5 or rows.any() else []
     return traces
 
 
@@ -139,11 +149,12 @@ def _mesh(result: Result, turn: Array, shown: int, count: int) -> tuple[Array, A
 
 def link_picture(result: Result, turn: Array, opacity: float = 0.16) -> list[Spec]:
     """The witness on the first two drawn axes, as a tint and a boundary."""
-    count = 48
+    count, shades = 48, Shades.of(result)
     points = _mesh(result, turn, 2, count)[1]
     ticks = np.linspace(-EXTENT, EXTENT, count)
-    tint = heatmap(result.link(points).reshape(count, count), ticks, opacity)
-    heights = result.regression(points).reshape(count, count)
+    strength = min(opacity * (3 if result.amounts else 1), 1)  # most amounts are middling, and pale
+    tint = heatmap(fitted(result)(points).reshape(count, count), ticks, strength, shades)
+    heights = shades.signed(result.regression(points)).reshape(count, count)
     (line,) = contour_generator(ticks, ticks, heights, line_type="ChunkCombinedNan").lines(0)[0]
     across, up = np.empty((2, 0)) if line is None else np.transpose(line)
     edge = style.line(across, up, INK, width=1.8)
@@ -154,7 +165,7 @@ def _surface(result: Result, turn: Array) -> Spec:
     mesh, points = _mesh(result, turn, 3, 18)
     return dict(zip("xyz", mesh.T, strict=True)) | {
         "type": "isosurface",
-        "value": result.regression(points),
+        "value": Shades.of(result).signed(result.regression(points)),
         "isomin": 0,
         "isomax": 1e-6,
         "surface": {"count": 1},

@@ -1,6 +1,6 @@
 """A sweep: curves against one keyword, or a map of two."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -15,13 +15,25 @@ from explorer.sweeps.table import Sweep
 
 _LOGARITHMIC = 30  # positive values that span this ratio get a logarithmic axis
 _LOOKS = [(INK, "circle"), (PINNED, "square"), (NEGATIVE, "diamond"), (POSITIVE, "x")]
+# Each score's name, and the columns of its interval and its upper bound.
+_SCORES = {
+    "correlation": ("correlation", "low", "high", "upper"),
+    "explained": ("share of variance", "explained", "explained", "explained_upper"),
+}
 _MOST_TICKS = 14  # more would overlap
 _MOST_LABELLED = 100  # cells of a map
 
 
 @panel("scaling", columns=2)  # its name in "Accuracy against n"
 @panel("sweep", columns=2)
-def sweep_panel(table: Sweep, measure: str = "correlation", by: str | None = None) -> Panel:
+def sweep_panel(
+    table: Sweep,
+    measure: str | None = None,
+    by: str | None = None,
+    controls: Mapping[str, str] | None = None,
+) -> Panel:
+    """`controls` are the titles that the app has for the keywords."""
+    measure = measure or table.measure
     varied = [name for name, values in table.keywords.items() if len(values) > 1 and name != by]
     varied = varied or [name for name in table.keywords if name != by][:1]
     if not 1 <= len(varied) <= (1 if by else 2):
@@ -37,13 +49,17 @@ def sweep_panel(table: Sweep, measure: str = "correlation", by: str | None = Non
 
     if len(varied) == 2:
         return _map(table, varied, measure, _mean(measured(measure)))
-    return _curves(table, varied[0], by, measure, measured)
+    title = (controls or {}).get(varied[0], varied[0])
+    return _curves(table, varied[0], title, by, measure, measured)
 
 
 def placed(values: list[Any]) -> tuple[Array, Spec]:
     """Where `values` lie on an axis, and that axis. What is not a number gets even spacing."""
     numeric = all(isinstance(v, Real) and not isinstance(v, bool) and v < np.inf for v in values)
     places = np.array(values if numeric else range(len(values)), dtype=float)
+    rising = np.unique(places)
+    if rising[0] == 0 and 2 < len(rising) <= _MOST_TICKS and _LOGARITHMIC * rising[1] <= rising[-1]:
+        places = rising.searchsorted(places).astype(float)  # 0 has no logarithm
     ticks = {"tickvals": places, "ticktext": [_label(value) for value in values]}
     axis: Spec = {} if numeric and len(values) > _MOST_TICKS else ticks
     logarithmic = 0 < _LOGARITHMIC * places.min() <= places.max()
@@ -70,16 +86,22 @@ def _mean(values: np.ma.MaskedArray) -> Array:
 
 
 def _curves(
-    table: Sweep, keyword: str, by: str | None, measure: str, measured: Callable[[str], Any]
+    table: Sweep,
+    keyword: str,
+    title: str,
+    by: str | None,
+    measure: str,
+    measured: Callable[[str], Any],
 ) -> Panel:
     places, across = placed(table.keywords[keyword])
-    order, scores = places.argsort(), measure == "correlation"
+    order, scores = places.argsort(), measure in _SCORES
+    label, low, high, upper = _SCORES.get(measure, (measure,) * 4)
     x, means = places[order], _mean(measured(measure))[order]
-    lows = measured("low" if scores else measure).min(axis=-1).filled(np.nan)[order]
-    highs = measured("high" if scores else measure).max(axis=-1).filled(np.nan)[order]
-    uppers, exact = (_mean(measured(name))[order] for name in ("upper", "exact"))
+    lows = measured(low).min(axis=-1).filled(np.nan)[order]
+    highs = measured(high).max(axis=-1).filled(np.nan)[order]
+    uppers, exact = (_mean(measured(name))[order] for name in (upper, "exact"))
     traces, truths = [], []
-    names = [_curve_name(by, value) for value in table.keywords[by]] if by else [measure]
+    names = [_curve_name(by, value) for value in table.keywords[by]] if by else [label]
     for index, name in enumerate(names):
         colour, symbol = _LOOKS[index % len(_LOOKS)]
         done = np.isfinite(means[:, index])
@@ -88,7 +110,7 @@ def _curves(
         curve = {
             "mode": "lines+markers",
             "line": {"color": colour},
-            "hovertemplate": f"{measure} %{{y:.4~g}}<extra></extra>",
+            "hovertemplate": f"{label} %{{y:.4~g}}<extra></extra>",
         }
         traces.append(band | {"opacity": 0.25})
         traces.append(
@@ -97,7 +119,7 @@ def _curves(
         if scores and np.isfinite(uppers[:, index]).any():
             traces.append(style.line(x, uppers[:, index], colour, "upper bound", "dot", 1.5))
         repeated = index > 0 and np.allclose(exact[:, index], exact[:, 0], equal_nan=True)
-        if scores and np.isfinite(exact[:, index]).any() and not repeated:
+        if measure == table.measure and np.isfinite(exact[:, index]).any() and not repeated:
             known = style.line(x, exact[:, index], TRUTH, "best possible (known)", "dash")
             truths.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
     traces += truths
@@ -108,13 +130,13 @@ def _curves(
     else:
         up = {"range": [np.nanmin([0, *lows.ravel()]) - 0.04, 1.14], "dtick": 0.25}
     layout = {
-        "xaxis": style.axis(style.literal(keyword), **across),
-        "yaxis": style.axis(measure, **up),
+        "xaxis": style.axis(style.literal(title), **across),
+        "yaxis": style.axis(label, **up),
     }
-    spans = "95% intervals" if scores else "values"
+    spans = "95% intervals" if low != high else "values"
     note = f"The band spans the {spans} of {len(table.seeds)} seeds."
     return Panel(
-        f"{measure.capitalize()} against {keyword}", note if table.seeds[1:] else "", traces, layout
+        f"{label.capitalize()} against {title}", note if table.seeds[1:] else "", traces, layout
     )
 
 
@@ -143,5 +165,5 @@ def _map(table: Sweep, keywords: list[str], measure: str, means: Array) -> Panel
         labels = [_label(value) for value in table.keywords[keyword]]
         ticks = {"tickvals": np.arange(len(labels)), "ticktext": labels, "showgrid": False}
         layout[axis] = style.axis(style.literal(keyword), **ticks)
-    title = f"{measure.capitalize()} against {' and '.join(keywords)}"
+    title = f"{_SCORES.get(measure, [measure])[0].capitalize()} against {' and '.join(keywords)}"
     return Panel(title, "Each cell is the mean over the seeds.", [cells], layout)

@@ -11,6 +11,8 @@ from explorer.core.oracle import Algorithm, Sums
 from explorer.learning.frames import orthonormal
 from explorer.learning.grid import centres, smoothed
 
+_NUDGE = 1e-7  # takes the grid off lines such as u = v, where a formula may jump or have a pole
+
 
 class Plane(NamedTuple):
     plain: Array
@@ -18,7 +20,6 @@ class Plane(NamedTuple):
     axes: tuple[str, str]
     note: str
     t: float
-    sides: tuple[str, str]
     frame: Array  # n × 2
     centre: Array  # the point of R^n at its origin
 
@@ -40,7 +41,8 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
         flat = hidden in (1, 2)  # nothing out of the plane matters, so one pass is enough
         cells, repeats, frame = 64, 1 if flat or n > 1000 else 12, known.plane
         note = "The other hidden directions are held at 1." if hidden > 2 else ""
-        names = [f"hidden direction {name}" for name in "uv"[:hidden]] + ["another direction"] * 2
+        names = [f"hidden direction {name}" for name in known.coordinates]
+        names += ["another direction"] * 2
     elif top is not None:
         frame, names = top, ["eigenvector 1", "eigenvector 2"]
     else:
@@ -55,6 +57,7 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
     centre *= np.sqrt(max(n - 2, 0)) / (np.linalg.norm(centre) + 1e-300)
     if known.directions is not None:
         centre += (1 - centre @ known.directions[:, 2:]) @ known.directions[:, 2:].T
+    centre += _NUDGE * rng.standard_normal(n)
     across, up = (centres(cells)[:, None] * direction for direction in frame.T)
     plain = yield Sums(up + centre, across)
     # P_t splits in two: random steps out of the plane, then an exact blur within it.
@@ -64,4 +67,4 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
         steps = sigma / np.sqrt(2) * outside(2 * cells)
         shaken += yield Sums(up + c * centre + steps[:cells], across + steps[cells:])
     smooth = smoothed(shaken / repeats, t)
-    return Plane(plain, smooth, (names[0], names[1]), note, t, known.sides, frame, centre[0])
+    return Plane(plain, smooth, (names[0], names[1]), note, t, frame, centre[0])

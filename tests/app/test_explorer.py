@@ -16,6 +16,7 @@ from explorer.functions.catalogue import CATALOGUE
 from explorer.plots.registry import PANELS, panel
 from explorer.plots.style import Panel
 from explorer.questions.registry import QUESTIONS
+from explorer.questions.result import known_optimum
 
 QUICK = {"n": 4, "queries": 2000}
 
@@ -39,7 +40,7 @@ def test_a_slider_starts_a_new_run():
 
 
 def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is_about():
-    app, main = Explorer(), ["Function", "Noise", "Directions k", "Smoothness s", "Budget"]
+    app, main = Explorer(), ["Function", "f =", "Noise", "Directions k", "Smoothing t", "Budget"]
     assert list(in_view(app)) == ["Preset", "Pause", "Step", *main, "More settings and buttons"]
     in_view(app)["Preset"].value = "blurred"
     app.update(t=0.1, question="test")
@@ -73,18 +74,18 @@ def test_only_the_controls_that_apply_show():
     assert not {"Threshold", "Near", "Show in 3D"} & set(controls(app))
     controls(app)["Function"].value = "majority"
     assert {"Hidden directions", "Show in 3D"} <= set(controls(app))
-    assert (app.settings["k"], app.settings["t"]) == (3, 0.15)
+    assert (app.settings["k"], app.settings["t"]) == (3, "auto")
     assert list(controls(Explorer(controls=["t", "step"]))) == ["Step", "Smoothing t"]
     own = controls(Explorer(lambda points: points[:, 0] > 0, n=4))
     assert not {"Function", "Noise", "Dimension n", "Preset"} & set(own)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("function", CATALOGUE)
+@pytest.mark.parametrize("function", sorted(set(CATALOGUE) - {"trained_network"}))
 def test_each_test_function_opens_on_settings_that_suit_it(function):
     result = Explorer(function=function, n=20).result
-    optimum = result.function.optimum(result.options.k)
-    assert result.correlation == pytest.approx(optimum.value, abs=0.05)
+    optimum = known_optimum(result)
+    assert result.score.value == pytest.approx(optimum.value, abs=0.05)
 
 
 @pytest.mark.slow
@@ -301,9 +302,3 @@ def test_only_explorers_on_screen_work_and_pause_stops_the_queries():
         assert seen.result.history == unbroken.history
 
     asyncio.run(watch())
-
-
-@pytest.mark.parametrize("question", ["estimate", "test"])
-def test_the_warning_about_zeros_and_ones_is_shown_once(question):
-    app = Explorer(lambda X: 1.0 * (X[:, 0] > 0), question=question, **QUICK)
-    assert app.result.warning and app.to_html().count("taken literally") == 1

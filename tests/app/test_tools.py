@@ -116,14 +116,16 @@ async def test_a_probe_shows_its_cloud_and_the_true_gradient_and_changes_no_numb
 async def test_pointing_at_a_gradient_lights_it_in_both_panels():
     app = Explorer(function="halfspace", noise=0, arrows=True, n=6, queries=20_000)
     result = app.result
-    steepest = np.linalg.norm(result.gradients[:100], axis=1).argmax()
-    place = result.anchors[steepest] @ result.function.plane
+    steepest = np.linalg.norm(result.spectrum.gradients[:100], axis=1).argmax()
+    place = result.spectrum.anchors[steepest] @ result.function.plane
     assert abs(place[0]) < 0.5  # near the halfspace's edge
     touch(app, "function", "hover", place.tolist())
     shown = await panels(app)
     ring, tip = (shown[name]["traces"][-1] for name in ("function", "gradients"))
     assert [*numbers(ring["x"]), *numbers(ring["y"])] == pytest.approx(place, abs=1e-5)
-    assert numbers(tip["x"]) == pytest.approx([np.linalg.norm(result.gradients[steepest])], rel=0.1)
+    assert numbers(tip["x"]) == pytest.approx(
+        [np.linalg.norm(result.spectrum.gradients[steepest])], rel=0.1
+    )
 
 
 @live
@@ -145,7 +147,7 @@ async def test_the_search_shows_a_paritys_two_diagonals():
 
 
 @live
-async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
+async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_fifth_of_its_variance():
     app, scores = Explorer(function="decoy", noise=0, n=6, t=0.02, polish=False, certify=False), []
     second = app.result.eigenvalues[1]
     for place in (2.6, 1.4):
@@ -154,7 +156,7 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_tenth():
         note = spectrum["caption"]
         assert f"keep {int(place)} direction" in spectrum["title"]
         scores.append(float(re.search(r"give (\S+)\. ", note)[1]))
-    assert scores == pytest.approx([0.55, 0.44], abs=0.04)
+    assert scores == pytest.approx([0.6, 0.39], abs=0.05)
     assert float(re.search(r"at most (\S+) of", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 

@@ -11,7 +11,8 @@ from explorer import LinearFirst, functions
 from explorer.functions.catalogue import CATALOGUE
 from explorer.functions.noise import NOISE_MODELS
 
-names = st.sampled_from(sorted(CATALOGUE))
+AMOUNTS = ["product", "waves", "bowl", "trained_network"]
+names = st.sampled_from(sorted(set(CATALOGUE) - {"formula", *AMOUNTS}))
 models = st.sampled_from(sorted(NOISE_MODELS))
 POINTS = np.random.default_rng(0).standard_normal((60_000, 8))
 
@@ -39,7 +40,7 @@ def test_a_test_function_survives_pickling(name, model):
 
 
 @pytest.mark.parametrize("model", NOISE_MODELS)
-@pytest.mark.parametrize("name", sorted(set(CATALOGUE) - {"drawn"}))  # a blank has no boundary
+@pytest.mark.parametrize("name", sorted(set(CATALOGUE) - {"drawn", "formula", *AMOUNTS}))
 def test_noise_flips_the_stated_share(name, model):
     clean = CATALOGUE[name].build(8)
     flipped = clean(POINTS) != clean.with_noise(0.15, model)(POINTS)

@@ -50,7 +50,6 @@ def test_a_link_may_write_into_its_argument():
     ("link", "options", "message"),
     [
         ("u > 0", {}, "Pass a function"),
-        (lambda U: U[:, 0], {}, r"The link returned .* outside \[-1, 1\]"),
         (np.sign, {}, "The link returned shape"),
         (disc, {"k": 1}, "Check k"),
         (disc, {"n": 1}, "2 hidden directions, but n = 1"),

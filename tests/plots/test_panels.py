@@ -70,7 +70,8 @@ def test_axes_hold_still_between_frames(known):
 
 def test_implicit_axes_undo_a_flipped_eigenvector():
     result = explorer.estimate(functions.parity(20), method="implicit", queries=200_000)
-    flipped = replace(result, gradient_coordinates=-result.gradient_coordinates)
+    opposite = -result.spectrum.gradient_coordinates
+    flipped = replace(result, spectrum=replace(result.spectrum, gradient_coordinates=opposite))
     axes = SteadyAxes()
     assert np.allclose(axes.of_gradients(result), -axes.of_gradients(flipped))
 

@@ -9,7 +9,7 @@ from explorer.app.settings import Values, keyword_names
 from explorer.app.tools.base import Gesture, Tool, extended, tinted
 from explorer.functions.drawing import BLANK, TICKS, Drawing
 from explorer.plots import style
-from explorer.plots.function import heatmap
+from explorer.plots.function import LABELS, Shades, heatmap
 from explorer.plots.style import INK, MUTED, NEGATIVE, POSITIVE, Button, Panel
 from explorer.questions.plane import Plane
 from explorer.questions.registry import PIPELINE
@@ -55,7 +55,7 @@ class Paint(Tool):
 
     def _drawing_panel(self, plane: Plane, values: Values) -> Panel:
         assert self._brush is not None
-        traces = [heatmap(plane.plain, plane.ticks), *style.sign_key(*plane.sides)]
+        traces = [heatmap(plane.plain, plane.ticks), *style.sign_key(*LABELS.sides)]
         if values["drawing"] == BLANK:
             invitation = {"mode": "text", "text": ["Drag here to paint"], "textfont": {"size": 18}}
             traces.append(style.markers([0], [0], INK) | invitation)
@@ -84,9 +84,9 @@ class Paint(Tool):
         now = {"drawing": self._latest}
         if name == "draw":
             self._brush = "plus"
-            if values["function"] != "drawn" and (plane := scene.plane()):
+            if values["function"] != "drawn" and scene.result and (plane := scene.plane()):
                 kept = ("function", "k", "t", *keyword_names(values["function"]))
-                traced = _traced(plane, values)
+                traced = _traced(plane, values, Shades.of(scene.result))
                 self._begin(now | {name: values[name] for name in kept}, traced, traced)
         elif name in (*_BRUSHES, "done"):
             self._brush = name if name in _BRUSHES else None
@@ -114,8 +114,8 @@ class Paint(Tool):
         self._pen = path[-1:]
 
 
-def _traced(plane: Plane, values: Values) -> str:
+def _traced(plane: Plane, values: Values, shades: Shades) -> str:
     """The function on show as a drawing, without its noise."""
     across, up = (TICKS[:, None] * direction for direction in plane.frame.T)
-    clean = function_of({**values, "noise": 0})
-    return Drawing(clean.all_sums(up + plane.centre, across).reshape(len(up), -1) > 0).to_text()
+    clean = function_of({**values, "noise": 0}).all_sums(up + plane.centre, across)
+    return Drawing(shades.signed(clean).reshape(len(up), -1) > 0).to_text()

@@ -14,12 +14,12 @@ class Pin(Tool):
         pinned = scene.parts["pinned"] = self.result
         if pinned is None or (result := scene.result) is None:
             return
-        lead = round(result.score.value, 2) - round(pinned.score.value, 2)
         cost, old, new = (
             np.format_float_positional(number, 2, fractional=False, trim="-")
             for number in (result.queries / pinned.queries, pinned.noise_floor, result.noise_floor)
         )
         scene.words.append(
-            f"Pinned: {pinned.score.value:.2f} after {pinned.queries:,} queries, "
-            f"noise floor {old}. This run is {lead:+.2f} at {cost}× the cost, noise floor {new}."
+            f"Pinned: {pinned.score.value:z.2f} after {pinned.queries:,} queries, "
+            f"noise floor {old}. This run: {result.score.value:z.2f} at {cost}× the cost, "
+            f"noise floor {new}."
         )

@@ -35,24 +35,23 @@ class ProbeTool(Tool):
             return
         if self._point is not None:
             known = metadata(result.function).is_test_function
-            algorithm = probe(plane, np.array(self._point), known)
+            algorithm = result.options.reading.as_signs(probe(plane, np.array(self._point), known))
             if found := scene.session.extra("probe", self._point, result.function, algorithm):
                 pictures = [trace for trace in panel.traces if trace.get("mode") != "text"]
                 faded = tinted(replace(panel, traces=pictures), 0.3)
                 caption = f"{len(found.labels)} extra queries give one gradient. Click to move it."
-                panel = extended(faded, traces=probe_traces(found, plane.t), caption=caption)
+                panel = extended(faded, traces=probe_traces(found, result), caption=caption)
         hint = "See the queries behind one gradient. Click the picture, or press Enter, to move it"
         button = Button("probe", "Gradient", hint, self._point is not None)
         panel = extended(panel, button, listens=["click"])
         scene.panels["function"] = self._with_arrows(panel, scene, result, plane)
 
     def _with_arrows(self, panel: Panel, scene: Scene, result: Result, plane: Plane) -> Panel:
-        if (
-            result.spectrum.anchors is None or result.spectrum.gradients is None
-        ):  # the implicit method forms none
+        anchors, gradients = result.spectrum.anchors, result.spectrum.gradients
+        if anchors is None or gradients is None:  # the implicit method forms none
             return panel
-        starts, shown = result.spectrum.anchors @ plane.frame, scene.values["arrows"]
-        shafts = result.spectrum.gradients @ plane.frame / steepest(plane.t)
+        starts, shown = anchors @ plane.frame, scene.values["arrows"]
+        shafts = gradients @ plane.frame / steepest(result)
         lit = [] if self._lit is None or self._lit >= len(starts) else [self._lit]
         every = arrows(starts[:_ARROWS], shafts[:_ARROWS])
         marks = [style.line(*every, INK, "sampled gradients", width=1)] if shown else []

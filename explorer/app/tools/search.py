@@ -52,7 +52,9 @@ class SearchTool(Tool):
         if (self._kept or self._angle is not None) and (tried := _alternatives(scene)):
             other = tried.within(self._kept) if self._kept else tried.along(self._angle or 0)
             where = f"within PCA's top {self._kept}" if self._kept else f"along {self._angle:.0f}°"
-            caption = f"Exploratory: correlation {other.correlation:z.2f} {where}. {tried.cost}"
+            caption = (
+                f"Exploratory: {other.score.name} {other.score.value:z.2f} {where}. {tried.cost}"
+            )
             back = Button("back", "Back", "Show the run's own witness again")
             drawn = replace(subspace_panel(other), title="Fit, without polish")
             subspace = extended(drawn, back, caption=caption)
@@ -64,10 +66,10 @@ class SearchTool(Tool):
     def _about_cut(self, scene: Scene) -> str:
         if self._kept is None or (tried := _alternatives(scene)) is None:
             return ""
-        result, score = tried.result, tried.within(self._kept).correlation
+        result, score = tried.result, tried.within(self._kept).score.value
         caption = f"With {self._kept} kept, PCA's raw directions give {score:z.2f}."
         if result.options.polish and self._kept >= result.used:
-            caption += f" Polish sharpens them, so the run has {result.correlation:z.2f}."
+            caption += f" Polish sharpens them, so the run has {result.score.value:z.2f}."
         hidden = hidden_by_cut(result, self._kept)
         return f"{caption} The dropped ones hold at most {hidden:.2f} of a correlation with Pₜf."
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.app.arguments import answer, identity, swept
 from explorer.app.scene import Scene
-from explorer.app.settings import Values, changed
+from explorer.app.settings import SETTINGS, Values, changed
 from explorer.app.subjects import FunctionSubject
 from explorer.app.tools.base import Gesture, Tool, add_panel, extended
 from explorer.core.checks import Array
@@ -39,6 +39,7 @@ class SweepTool(Tool):
         if not set(_NAMES) & set(scene.names):
             add_panel(scene, "sweep")
         scene.parts |= {"table": self._table, "by": [*lists][1] if len(lists) > 1 else None}
+        scene.parts["controls"] = {name: SETTINGS[name].title for name in lists}
         if scene.result and scene.result.stage == "score":
             work = self._fill(self._table, values)
             scene.session.extra("sweep", id(self._table), scene.result.function, work, long=True)
@@ -101,7 +102,7 @@ def _changes(table: Sweep, values: Values, point: Sequence[int]) -> Values:
 def _points(table: Sweep) -> tuple[Array, Array]:
     """Where each column of points is, and their scores: (column, curve)."""
     places = placed(next(iter(table.keywords.values())))[0]
-    return places, table.measured("correlation").filled(np.nan).reshape(len(places), -1)
+    return places, table.measured(table.measure).filled(np.nan).reshape(len(places), -1)
 
 
 def _loaded(table: Sweep, values: Values) -> tuple[int, ...] | None:
@@ -116,6 +117,8 @@ def _comparison(table: Sweep, values: Values) -> str:
     budget = f"{values['queries']:,} queries"
     if len(table.outcomes) < table.size:
         return f"Measuring each {by} against {across}, at {budget}…"
+    if table.measure != "correlation":
+        return f"At {budget}, each curve is the share of variance that one {by} explains."
     low, high, constant = (table.measured(m)[..., 0] for m in ("low", "high", "baseline"))
     ahead = (low > np.maximum(high[:, ::-1], constant)).filled(False)
     leads = [
