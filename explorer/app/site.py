@@ -18,9 +18,10 @@ EXTENSION = _PACKAGE / "app" / "labextensions" / "junta-autostart"
 _EXTENSIONS = ["@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager"]
 _EXTENSIONS += ["anywidget", "jupyterlab-plotly"]
 # Each kernel starts with these. Pyodide's distribution has the first, and the site has the others.
-FROM_PYODIDE = ["contourpy", "ipython", "jedi", "micropip", "narwhals", "numpy", "packaging"]
-FROM_PYODIDE += ["scipy", "tqdm", "typing-extensions"]
-_FROM_HERE = ["anywidget", "comm", "ipywidgets", "junta-explorer", "plotly", "psygnal"]
+FROM_PYODIDE = ["contourpy", "ipython", "jedi", "jsonschema", "micropip", "narwhals", "numpy"]
+FROM_PYODIDE += ["packaging", "platformdirs", "scipy", "tqdm", "typing-extensions"]
+_FROM_HERE = ["anywidget", "comm", "fastjsonschema", "ipywidgets", "junta-explorer"]
+_FROM_HERE += ["jupyter_core", "nbformat", "plotly", "psygnal"]
 _UNUSED = {"..", "__pycache__", "labextension", "nbextension", "widgetbundle.js"}
 _WHEELS = "../../../../wheels"  # as seen from the kernel's script, so that the site can be moved
 _SETTINGS = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1}}
@@ -32,7 +33,9 @@ def build(folder: Path) -> None:
         source = Path(scratch)
         (wheels := source / "wheels").mkdir()
         packages = FROM_PYODIDE + [f"{_WHEELS}/{_wheel(name, wheels)}" for name in _FROM_HERE]
-        kernel = {f"{_EXTENSIONS[0]}:kernel": {"loadPyodideOptions": {"packages": packages}}}
+        # Here plotly's default renderer would put all of plotly.js in each notebook.
+        pyodide = {"packages": packages, "env": {"PLOTLY_RENDERER": "plotly_mimetype"}}
+        kernel = {f"{_EXTENSIONS[0]}:kernel": {"loadPyodideOptions": pyodide}}
         page = {"appName": "junta-explorer", "litePluginSettings": kernel}
         page["settingsOverrides"] = _SETTINGS
         options = {

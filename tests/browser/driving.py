@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -110,6 +111,20 @@ def cell(page, index):
     return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
 
 
+def save(page):
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+
+
+def restart_kernel(page, reload=False):
+    """It returns once the explorers of the old kernel have left the page."""
+    page.evaluate("document.querySelectorAll('.junta').forEach(app => app.dataset.old = '')")
+    page.get_by_role("button", name=re.compile("^Restart the kernel( \\(|$)")).click()
+    page.get_by_role("button", name="Confirm Kernel Restart").click()
+    if reload:
+        page.reload()
+    expect(page.locator(".junta[data-old]")).to_have_count(0)
+
+
 class App:
     """One explorer on a page."""
 
@@ -210,6 +225,10 @@ class App:
 
     def press(self, label):
         self.button(label).press("Enter")
+
+    def link(self):
+        self.button("Copy link").click()
+        return self.notice.locator("textarea").input_value()
 
     def download(self):
         """The name and the text of the file."""

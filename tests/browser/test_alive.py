@@ -1,13 +1,12 @@
 """Ordinary acts, and functions that fail, leave the app alive."""
 
-import re
 import shutil
 from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
-from driving import App, cell, new_page, serving
+from driving import App, cell, new_page, restart_kernel, save, serving
 from playwright.sync_api import expect
 
 import explorer
@@ -43,15 +42,6 @@ def f(X):
 explorer.Explorer(f, n=5, queries=20_000, panels=["spectrum", "correlation"])"""
 
 
-def save(page):
-    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-
-
-def restart_kernel(page):
-    page.get_by_role("button", name=re.compile("^Restart the kernel( \\(|$)")).click()
-    page.get_by_role("button", name="Confirm Kernel Restart").click()
-
-
 def run_cell(page, index):
     cell(page, index).locator(".cm-content").click()
     page.keyboard.press("Control+Enter")
@@ -64,11 +54,9 @@ def test_the_app_wakes_after_a_restart_with_or_without_a_reload(lab, page):
     for reload in (False, True):
         app.assert_live()
         save(page)
-        run = app.run
-        restart_kernel(page)
-        if reload:
-            page.reload()
-        app.finished(run)
+        words = app.words
+        restart_kernel(page, reload)
+        assert app.finished().words == words
     app.assert_live()
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     expect(app.root.locator(".junta-error")).to_contain_text("lost its kernel. Run its cell again")
