@@ -96,6 +96,10 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+def _prepend(variable: str, folder: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.getenv(variable)]))
+
+
 def _build_site(folder: Path) -> None:
     if not find_spec("jupyterlite_pyodide_kernel"):
         sys.exit('--site needs JupyterLite. In a clone of the project, run pip install ".[site]".')
@@ -110,11 +114,10 @@ def main() -> None:
         return _build_site(folder)
     server = command(sys.argv[1:])
     # The kernel must be this environment's Python, even if the environment is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    _prepend("PATH", Path(sys.executable).parent)
+    _prepend("JUPYTER_CONFIG_PATH", site.EXTENSION.parents[1])  # its labconfig/ turns off the news
     os.environ["JUNTA_OWN_FOLDER"] = "1"  # see `askForPlan` in the extension
-    if (
-        sys.platform == "win32"
-    ):  # it has no real exec. The server gets Ctrl-C too, and ends by itself
+    if sys.platform == "win32":  # no real exec. The server gets Ctrl-C too, and ends by itself
         signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(server))
     os.execv(sys.executable, server)

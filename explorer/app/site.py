@@ -22,9 +22,20 @@ FROM_PYODIDE = ["contourpy", "ipython", "jedi", "jsonschema", "micropip", "narwh
 FROM_PYODIDE += ["packaging", "platformdirs", "scipy", "tqdm", "typing-extensions"]
 _FROM_HERE = ["anywidget", "comm", "fastjsonschema", "ipywidgets", "junta-explorer"]
 _FROM_HERE += ["jupyter_core", "nbformat", "plotly", "psygnal"]
-_UNUSED = {"..", "__pycache__", "labextension", "nbextension", "widgetbundle.js"}
+_UNUSED = {
+    "..",
+    "__pycache__",
+    ".ipynb_checkpoints",
+    "labextension",
+    "nbextension",
+    "widgetbundle.js",
+}
 _WHEELS = "../../../../wheels"  # as seen from the kernel's script, so that the site can be moved
 _SETTINGS = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1}}
+# JupyterLite's own first page drops a link's settings on the way to the app.
+_INDEX = """<!doctype html><title>junta-explorer</title>
+<script id="jupyter-config-data" type="application/json" data-jupyter-lite-root=".">{}</script>
+<script>location.replace("lab/index.html" + location.search)</script>"""
 
 
 def build(folder: Path) -> None:
@@ -53,6 +64,7 @@ def build(folder: Path) -> None:
             (source / name).write_text(json.dumps(content))
         command = [sys.executable, "-m", "jupyterlite_core", "build"]
         subprocess.run(command, cwd=source, check=True, stdout=subprocess.DEVNULL)
+        (source / "site" / "index.html").write_text(_INDEX)
         wheels.rename(source / "site" / "wheels")
         shutil.copytree(source / "site", folder, dirs_exist_ok=True)
 

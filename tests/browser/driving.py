@@ -61,9 +61,7 @@ def serving(home, *arguments, theme="light"):
     settings = home / "settings" / "@jupyterlab" / "apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
     (settings / "themes.jupyterlab-settings").write_text(json.dumps({"theme": THEMES[theme]}))
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [PYTHON, "-c", "from explorer.cli import main; main()", "--no-browser"]
     command += [f"--port={port}", *arguments]
     if "--app" not in arguments:
@@ -76,14 +74,20 @@ def serving(home, *arguments, theme="light"):
     with (home / "server.log").open("w") as log:
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
     try:
-        _wait_for(port, process, home / "server.log")
+        wait_for_server(port, process, home / "server.log")
         yield Server(f"http://localhost:{port}", home / "junta-notebooks", process.pid)
     finally:
         process.terminate()
         process.wait(60)
 
 
-def _wait_for(port, process, log):
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for_server(port, process, log):
     deadline = time.monotonic() + 90
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:

@@ -36,9 +36,9 @@ def test_the_app_survives_a_reload_a_resize_and_a_rerun(lab, page):
     page.set_viewport_size({"width": 1800, "height": 900})
     page.wait_for_function(f"{plot} > {width} + 100")
 
-    run = app.run
+    run, words = app.after(app.nudge, "Noise").run, app.words
     page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
-    assert app.finished(run).run == "1"
+    assert app.finished(run).words == words
     app.assert_live()
     assert [str(error) for error in errors if "junta" in str(error.stack).lower()] == []
     lab.close(page)

@@ -24,7 +24,7 @@
   const isApp = (panel) => panel.context.path.split("/").at(-1) === APP;
   const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type === "code");
   const source = (cell) => cell.model.sharedModel.getSource();
-  const explorerCells = (panel) => codeCells(panel).filter((cell) => source(cell).includes("Explorer("));
+  const explorerCells = (panel) => codeCells(panel).filter((cell) => /\bExplorer\(/.test(source(cell)));
   const isNotebook = (panel) => panel?.sessionContext && panel.content?.widgets;
   const isLost = ({ outputArea: { node } }) => !node.querySelector(".junta") && node.querySelector(FAILED);
 
