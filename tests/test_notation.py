@@ -15,20 +15,16 @@ NOISE = np.random.default_rng(0).uniform(-2, 2, 800)
 START = pd.Timestamp("2024-03-01 07:00")
 
 
-def parsed(text):
-    return float(text.replace("−", "-"))
-
-
 @given(st.floats(-1e10, 1e10), st.floats(1e-2, 1e4))
 def test_a_value_is_written_to_a_small_share_of_its_spread(value, spread):
-    assert abs(parsed(Notation(spread).text(value)) - value) <= spread / 100
+    assert abs(float(Notation(spread).text(value)) - value) <= spread / 100
 
 
 @given(st.floats(-1e9, 1e9), st.floats(1e-2, 1e4))
 def test_an_axis_has_a_few_ticks_that_say_where_they_are(low, length):
     values, labels = Notation(length).ticks(low, low + length)
     assert 2 <= len(values) <= 6
-    assert [*map(parsed, labels)] == pytest.approx(values, rel=0, abs=length / 1000)
+    assert [*map(float, labels)] == pytest.approx(values, rel=0, abs=length / 1000)
     assert abs(values - low - length / 2).max() <= 0.501 * length
 
 
@@ -71,13 +67,13 @@ def test_a_peak_and_a_rows_value_are_named_in_the_columns_terms(column, peak, fi
     assert found.effects[0].sentence.partition(" about ")[2].startswith(peak)
     reason = found.why(X.iloc[0])
     assert f" is {first}, against" in reason.lines[0] and f" = {first} adds" in reason.lines[0]
-    assert parsed(reason.sentence.split()[3]) == pytest.approx(reason.predicted, rel=0, abs=0.01)
+    assert float(reason.sentence.split()[3]) == pytest.approx(reason.predicted, rel=0, abs=0.01)
 
 
 def test_a_loaded_explanation_still_shows_dates(tmp_path):
     X = pd.DataFrame({"when": START + pd.to_timedelta(NOISE, "D")})
     found = explorer.explain(lambda rows: rows["when"] > START, X, k=1, queries=500)
-    found.save(tmp_path / "dates.npz")
+    found.save(tmp_path / "dates.npz", rows=True)
     for panel in ("effects", "rows"):
         axis = explorer.load(tmp_path / "dates.npz").figure(panel).layout.xaxis
         assert axis.ticktext == ("2024-02-29", "2024-03-01", "2024-03-02", "2024-03-03")

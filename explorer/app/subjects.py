@@ -218,7 +218,7 @@ class ModelSubject:
         return sharing.explain_in_python(key, _keywords(values), bool(self.given.options))
 
     def runs(self) -> Runs | None:
-        runs = self._explainer.record.runs()
+        runs = self._explainer.runs
         return runs if runs and len(runs.answers) else None
 
     def _new_explainer(self, values: Values) -> Explainer:

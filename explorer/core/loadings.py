@@ -1,21 +1,30 @@
 """Recovered directions, in terms of a user's named features."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.display import figure
+from explorer.core.display import figure, show
 from explorer.core.words import listed, percent
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_LISTED, _LEVELS, _PRINTED = 12, 4, 4  # features, levels of each, and directions in a printed table
+_LISTED, _BARS = 5, 15  # features in a sentence, and in a figure
 _STABLE = 0.9  # the correlation of a direction with its matches under other seeds
+
+
+class Terms(NamedTuple):
+    """The numbers and levels that the features enter as. Arrays have a row for each."""
+
+    names: list[tuple[str, str | None]]  # with the level, or None for a number
+    features: Array  # the row of each one's feature
+    coefficients: Array  # what one of its own units adds to each coordinate
+    errors: Array | None
+    weights: Array  # what one of its standard deviations adds
+    unstable: Array  # whether a direction has it, and a fit from another seed did not
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,10 +39,7 @@ class Loadings:
         read: False for a feature to which no change in the answer was traced.
         errors: The standard errors of `weights`. Only `explain` gives these, and what follows.
         stability: For each direction, its lowest correlation with a match from another seed.
-        terms, coefficients, coefficient_errors: A (feature, level) for each number and each level,
-            and what one of its own units adds to each coordinate. A number's level is None.
-        term_weights, deviations: As `weights`, for each term; and each term's standard deviation.
-        stable_terms: Whether each term came back, with its sign, in every fit from another seed.
+        terms: The directions on each number and each level.
     """
 
     features: list[str]
@@ -44,24 +50,12 @@ class Loadings:
     read: Array
     errors: Array | None = None
     stability: Array | None = None
-    terms: Sequence[tuple[str, str | None]] = ()
-    coefficients: Array | None = None
-    coefficient_errors: Array | None = None
-    term_weights: Array | None = None
-    deviations: Array | None = None
-    stable_terms: Array | None = None
+    terms: Terms | None = None
 
     @property
     def stable(self) -> Array | None:
         """Whether each direction came back under other seeds."""
         return None if self.stability is None else self.stability >= _STABLE
-
-    def unstable_terms(self, direction: int) -> list[int]:
-        """The places in `terms` of those that this direction has, and another seed did not find."""
-        if self.stable_terms is None or self.coefficients is None:
-            return []
-        used = self.coefficients[:, direction] != 0
-        return np.flatnonzero(used & ~self.stable_terms[:, direction]).tolist()
 
     def strongest(self, count: int) -> Array:
         """The rows of at most `count` features that the model reads, the most read first."""
@@ -86,94 +80,43 @@ class Loadings:
         ]
         return " ".join(filter(None, notes))
 
+    def summary(self) -> str:
+        """The features with the most influence."""
+        rows = self.strongest(_LISTED)
+        named = ", ".join(f"{self.features[row]} {percent(self.influence[row])}" for row in rows)
+        return f"{named}. {self.hidden(_LISTED)}".strip()
+
     def to_pandas(self, levels: bool = False) -> Any:
         """A DataFrame with a row per feature. With `levels`, the coefficient of each term."""
         import pandas
 
         if not levels:
-            columns = _numbered(
-                correlation=self.correlations, weight=self.weights, error=self.errors
-            )
-            if self.terms:  # from `explain`
-                columns = {"influence": self.influence} | columns
-            table = pandas.DataFrame(columns, index=self.features)
-            return (
-                table.sort_values("influence", ascending=False, kind="stable")
-                if self.terms
-                else table
-            )
-        if not self.terms:
+            parts = _numbered(correlation=self.correlations, weight=self.weights, error=self.errors)
+            table = pandas.DataFrame({"influence": self.influence} | parts, index=self.features)
+            return table.sort_values("influence", ascending=False, kind="stable")
+        if self.terms is None:
             raise ValueError("Only the loadings of explorer.explain have levels.")
         index = pandas.MultiIndex.from_tuples(
-            [(feature, level or "") for feature, level in self.terms], names=["feature", "level"]
+            [(name, level or "") for name, level in self.terms.names], names=["feature", "level"]
         )
-        return pandas.DataFrame(
-            _numbered(coefficient=self.coefficients, error=self.coefficient_errors), index=index
-        )
+        parts = _numbered(coefficient=self.terms.coefficients, error=self.terms.errors)
+        return pandas.DataFrame(parts, index=index)
 
     def figure(self) -> "Figure":
         """Bars for the strongest features."""
-        return figure("loadings", loadings=self, bars=15)
+        return figure("loadings", loadings=self, bars=_BARS)
 
     def image(self) -> "Figure":
-        """Each direction as a picture: its `correlations` from `explain`, or else its `weights`."""
+        """Each direction's `correlations`, as a picture."""
         if self.image_shape is None:
             raise ValueError("The features are not pixels. Pass image_shape=.")
         return figure("image", loadings=self)
 
-    def levels(self, row: int) -> list[tuple[str, int]]:
-        """A feature's levels that move the coordinates most, and their places in `terms`."""
-        name, sizes = self.features[row], np.asarray(self.term_weights)
-        terms = enumerate(self.terms)
-        own = [(level, at) for at, (of, level) in terms if of == name and level is not None]
-        own = [(level, at) for level, at in own if sizes[at].any()]
-        return sorted(own, key=lambda level: -float(np.linalg.norm(sizes[level[1]])))[:_LEVELS]
-
-    def _cells(self) -> list[list[str]]:
-        directions = range(min(self.weights.shape[1], _PRINTED))
-        if self.coefficients is None:
-            kinds = {"correlation": self.correlations, "weight": self.weights}
-        else:
-            kinds = {"weight": self.weights}
-        cells = [["feature", "influence", *(f"{n} {j + 1}" for j in directions for n in kinds)]]
-
-        def numbers(arrays: Any, errors: Array | None, row: int) -> list[str]:
-            return [
-                f"{array[row, j]:+z.2f}" + ("" if errors is None else f" ± {errors[row, j]:.2f}")
-                for j in directions
-                for array in arrays
-            ]
-
-        for row in self.strongest(_LISTED):
-            head = [self.features[row], percent(self.influence[row])]
-            cells.append(head + numbers(kinds.values(), self.errors, row))
-            for level, at in self.levels(row):
-                own = numbers([self.term_weights], None, at)
-                cells.append([f"  = {level}", "", *own])
-        return cells
-
-    def _notes(self) -> list[str]:
-        k = self.weights.shape[1]
-        more = f"These are {_PRINTED} of {k} directions: see .to_pandas()." if k > _PRINTED else ""
-        grouped = any(self.levels(row) for row in self.strongest(_LISTED))
-        levels = f"Up to {_LEVELS} levels each; .to_pandas(levels=True) has all." if grouped else ""
-        return [note for note in (self.hidden(_LISTED), levels, more, self.caveat()) if note]
-
     def __repr__(self) -> str:
-        rows = self._cells()
-        width = max(len(row[0]) for row in rows)
-        lines = [row[0].ljust(width) + "".join(c.rjust(15) for c in row[1:]) for row in rows]
-        return "\n".join(lines + self._notes())
+        return f"Influence: {self.summary()} .to_pandas() has the whole table."
 
-    def _repr_html_(self) -> str:
-        # A span around each dollar sign keeps the notebook from reading a pair as LaTeX.
-        rows = [
-            "".join(f"<td>{escape(cell).replace('$', '<span>$</span>')}</td>" for cell in row)
-            for row in self._cells()
-        ]
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        notes = "".join(f"<p>{note}</p>" for note in self._notes())
-        return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>{notes}'
+    def _ipython_display_(self) -> None:
+        show(repr(self), ["loadings"], {"loadings": self, "bars": _BARS})
 
 
 def shares(sizes: Array) -> Array:

@@ -1,6 +1,6 @@
 """Values as text: with enough digits to tell them apart, and dates as dates."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,11 +24,21 @@ _TICKS = 5  # on an axis, at most
 
 
 def number(value: float, digits: int) -> str:
-    """With a true minus sign, and with an exponent only if it is very large or very small."""
+    """With an exponent only if it is very large or very small."""
     value = float(f"{value:.{digits}g}")
     plain = value == 0 or 1e-6 <= abs(value) < 1e15
-    text = np.format_float_positional(value + 0.0, trim="-") if plain else f"{value:.{digits}g}"
-    return "−" + text[1:] if value < 0 else text
+    return np.format_float_positional(value + 0.0, trim="-") if plain else f"{value:.{digits}g}"
+
+
+def round_step(size: float) -> float:
+    """The largest of 1, 2 and 5 times a power of ten that is at most `size`."""
+    steps = 10 ** np.floor(np.log10(size)) * np.array([0.5, 1, 2, 5])
+    return float(steps[steps <= size][-1])
+
+
+def coarse(values: Any, step: float) -> Any:
+    """Rounded to about `step`, so that what is kept or shown of them is nobody's own value."""
+    return np.round(values / round_step(step)) * round_step(step) + 0.0 if step > 0 else values
 
 
 class Notation(NamedTuple):

@@ -1,7 +1,7 @@
 """The protocol of an input. Its defaults are those of a table, and a new kind overrides a few."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.words import counted, listed
-from explorer.inputs import cells, guesses, tables
+from explorer.inputs import cells, guesses, offers, tables
 from explorer.inputs.blends import Blender
 from explorer.inputs.encoding import Column, ColumnEncoder, Encoder
 from explorer.inputs.options import (
@@ -24,14 +24,14 @@ from explorer.inputs.options import (
 from explorer.inputs.tables import FrameTable, Table
 
 KINDS: dict[str, type["Input"]] = {}  # by name, which a saved explanation keeps
-MAX_COLUMNS = 20_000  # of a dense table
 MAX_CELLS = 2**25  # in the pool, and in all its blends: this bounds the memory
 _MAX_ROWS = 20_000  # in the pool
-_MAX_LEVELS = 600  # in a whole table; this bounds a fit's time and a saved file's size
+_MIXED_AT_ONCE = 4096  # blends
+MAX_LEVELS = 1000  # in a whole table; this bounds a fit's time and a saved file's size
 OWN_ROW = "That is one of your own rows."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Space:
     """Where directions are fitted: a row's point is (its terms − `centre`) @ `basis`."""
 
@@ -45,6 +45,12 @@ class Space:
         terms = terms if self.centre is None else terms - self.centre
         return (terms if self.basis is None else terms @ self.basis).astype(np.float32)
 
+    def slopes(self, gradients: Array) -> Array:
+        """Gradients in a row's cells, as gradients in its point."""
+        scales = [t.scale * (t.level is None and not t.part) for t in self.encoder.terms]
+        slopes = gradients[:, self.columns] * scales
+        return slopes if self.basis is None else slopes @ self.basis
+
     def lift(self, directions: Array) -> tuple[Array, Array]:
         """Directions on the terms, and the offset that the coordinates then lack."""
         lifted = directions if self.basis is None else self.basis @ directions
@@ -56,15 +62,25 @@ class Space:
         return np.array([term.column for term in self.encoder.terms], int)
 
     @property
+    def sources(self) -> int:
+        """How many numbers and categories its terms come from."""
+        return len({(term.column, term.part, term.level is None) for term in self.encoder.terms})
+
+    def families(self, groups: Array) -> list[Array]:
+        """The sets of terms that stand for one category, or for one of the columns' `groups`."""
+        places = defaultdict(list)
+        for place, term in enumerate(self.encoder.terms):
+            places[groups[term.column], term.part].append(place)
+        return [np.array(terms) for terms in places.values() if terms[1:]]
+
+    @property
     def categories(self) -> list[Array]:
         """The terms of each category all of whose rows have a level."""
-        levels = np.array([term.level is not None for term in self.encoder.terms])
-        each = (
-            np.flatnonzero(self.columns == column) for column in np.unique(self.columns[levels])
-        )
-        centre = np.asarray(self.centre)
+        terms, centre = self.encoder.terms, np.asarray(self.centre)
         return [
-            terms for terms in each if levels[terms].all() and np.isclose(centre[terms].sum(), 1)
+            family
+            for family in self.families(np.arange(self.columns.max() + 1))
+            if terms[family[0]].level is not None and np.isclose(centre[family].sum(), 1)
         ]
 
 
@@ -79,11 +95,13 @@ class Input:
 
     noun: ClassVar[str] = "rows"
     default_queries: ClassVar[int] = 60_000
+    max_width: ClassVar[int] = 20_000  # cells in a row
+    too_wide: ClassVar[str] = "a dense table. Pass fewer columns, or a sparse matrix"
     max_cells: ClassVar[int] = MAX_CELLS  # in all the queries
     reach: ClassVar[float] = 0.6  # the largest share of the way that a blend goes
     traceable: ClassVar[bool] = True  # whether its columns are few enough to swap one at a time
     readable: ClassVar[bool] = True  # whether a formula in its terms means something to a person
-    several_outputs: ClassVar[bool] = False  # whether a row of answers is outputs, not class scores
+    scores: ClassVar[bool | None] = None  # whether a row of numbers is likely to score classes
     panel: ClassVar[str] = "loadings"  # that shows a direction
     vectorized = True
 
@@ -121,11 +139,11 @@ class Input:
         self.table, self.plan, self.positions, self.groups = self._pool(X)
         if options.columns and not self.traceable:
             raise TypeError("columns= is for a table, not for images or a wide sparse matrix.")
-        self._declared = declared_columns(options.columns, self.table)
+        self.declared = declared_columns(options.columns, self.table)
         self._one_hot: dict[int, str] = {}
         groups = np.arange(tables.width(self.table))
         if self.traceable:
-            groups, self._one_hot = guesses.one_hot_groups(self.table, self._declared)
+            groups, self._one_hot = guesses.one_hot_groups(self.table, self.declared)
         self.blender = Blender(groups, rng)
 
     @property
@@ -161,29 +179,34 @@ class Input:
         moved = self.blender.moved(blends, np.arange(tables.width(self.table)))
         return self.table.gather(np.where(moved, blends["donor"][:, None], blends["base"][:, None]))
 
-    def space(self, read: Array, codes: Sequence[int] = ()) -> Space:
-        """A space for the columns marked `read`. Those in `codes` are taken as categories."""
+    def space(self, read: Array | None = None, offered: Sequence[Column] = ()) -> Space:
+        """A space for the columns marked `read`, or for all, and for some that they `offered`."""
+        found = [pair for pair in self._columns if read is None or read[pair[0].index]]
         free, names = self.table.take(self.free), tables.headings(self.table)
-        declared = dict.fromkeys(codes, "category") | self._declared
-        kept = np.flatnonzero(read).tolist()
-        found = [guesses.read_column(free, i, names[i], declared.get(i)) for i in kept]
-        columns = _within_limit([column for column, _ in found], free)
+        columns = _within_limit([*(column for column, _ in found), *offered], free)
         encoder = ColumnEncoder(names, self.table.names is not None, columns, self.image_shape)
-        said = [guess for _, guess in found] + [self._one_hot.get(index, "") for index in kept]
+        said = [guess for _, guess in found] + [self._one_hot.get(c.index, "") for c, _ in found]
         centre = encoder.encode(free).clip(-3, 3).mean(axis=0)
         return Space(encoder, centre, guesses=[guess for guess in said if guess])
 
+    def offers(self, read: Array) -> list[Column]:
+        """What the columns marked `read` offer, beside their own terms."""
+        free = self.table.take(self.free)
+        return [
+            offer
+            for column, _ in self._columns
+            if read[column.index]
+            for offer in offers.of(column, free, column.index in self.declared)
+        ]
+
     def mix(self, space: Space, points: Any, blends: Array) -> Any:
         """The blends' points, from the `points` of the pool's rows."""
-        moved = self.blender.moved(blends, space.columns)
-        return np.where(moved, points[blends["donor"]], points[blends["base"]])
-
-    def code_suspects(self, read: Array) -> list[int]:
-        """The `read` columns that may hold codes for categories, though nobody said so."""
-        undeclared = [
-            index for index in np.flatnonzero(read).tolist() if index not in self._declared
-        ]
-        return [index for index in undeclared if guesses.may_be_codes(self.table.column(index))]
+        mixed = points[blends["base"]]
+        for start in range(0, len(blends), _MIXED_AT_ONCE):
+            some = slice(start, start + _MIXED_AT_ONCE)
+            moved = self.blender.moved(blends[some], space.columns)
+            np.copyto(mixed[some], points[blends["donor"][some]], where=moved)
+        return mixed
 
     def copies(self, runs: Table) -> Array | None:
         """A number for each of the user's runs, which those that are surely copies share."""
@@ -202,6 +225,12 @@ class Input:
     def hint(self, error: Exception | None) -> str:
         """What else may explain an `error`, or without one a single answer to many rows."""
         return ""
+
+    @cached_property
+    def _columns(self) -> list[tuple[Column, str]]:
+        """How each column is read, and the guess that this took."""
+        free, names = self.table.take(self.free), enumerate(tables.headings(self.table))
+        return [guesses.read_column(free, i, name, self.declared.get(i)) for i, name in names]
 
     def _advice(self, blend: Array) -> str:
         if not blend["share"].any():
@@ -222,7 +251,13 @@ class Input:
     def _pool(self, X: Any) -> tuple[Table, Plan, Array | None, Array | None]:
         if not self.options.vectorized:
             raise TypeError("vectorized=False is for a simulator. A model gets a table of rows.")
-        table = named(self.read(X), self.options)
+        table = self.read(X)
+        if (width := tables.width(table)) > self.max_width:
+            raise ValueError(
+                f"A row of X has {width:,} cells, past the limit of {self.max_width:,} for "
+                f"{self.too_wide}."
+            )
+        table = named(table, self.options)
         size, stored = table.shape[0], self.cells_in_a_row(table)
         plan = Plan.of(self.options, self.default_queries, self.max_cells // stored)
         drawn = self._rng.choice(size, min(size, _MAX_ROWS, max(MAX_CELLS // stored, 5)), False)
@@ -231,10 +266,6 @@ class Input:
 
     def cells_in_a_row(self, table: Table) -> int:
         """What one row costs in memory."""
-        if self.traceable and tables.width(table) > MAX_COLUMNS:
-            raise ValueError(
-                f"X has {tables.width(table):,} columns, past the limit of {MAX_COLUMNS:,}."
-            )
         return tables.width(table)
 
 
@@ -248,18 +279,17 @@ def input_for(X: Any, options: InputOptions, rng: np.random.Generator) -> Input:
 
 def _within_limit(columns: list[Column], table: Table) -> list[Column]:
     """The columns with only the table's commonest levels, in alphabetical order."""
-    counts: Mapping[int, Counter[str]] = {
-        c.index: Counter(cells.levels(table.column(c.index))) for c in columns if c.numbers
-    }
-    everywhere = Counter(
-        {(c.index, at): counts[c.index][at] for c in columns if c.numbers for at in c.levels}
-    )
-    commonest = dict(everywhere.most_common(_MAX_LEVELS))
+    counts = Counter[tuple[int, str]]()
+    for place, column in enumerate(columns):
+        if column.numbers:
+            seen = Counter(cells.levels(column.read(table, column.index)))
+            counts.update({(place, level): seen[level] for level in column.levels})
+    commonest = dict(counts.most_common(MAX_LEVELS))
 
-    def limited(column: Column) -> Column:
+    def limited(place: int, column: Column) -> Column:
         pairs = sorted(zip(column.levels, column.numbers, strict=True))
-        kept = dict(pair for pair in pairs if (column.index, pair[0]) in commonest)
-        covered = sum(commonest[column.index, level] for level in kept) / table.shape[0]
+        kept = dict(pair for pair in pairs if (place, pair[0]) in commonest)
+        covered = sum(commonest[place, level] for level in kept) / table.shape[0]
         return replace(column, levels=[*kept], numbers=[*kept.values()], covered=covered)
 
-    return [limited(column) if column.numbers else column for column in columns]
+    return [limited(place, one) if one.numbers else one for place, one in enumerate(columns)]

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from explorer.core.checks import Array
+from explorer.core.notation import coarse
 
 MISSING = "(missing)"  # the level of a missing cell
+CALENDAR = ("hour", "weekday", "day", "month")  # Monday is weekday 0, and January is month 1
 _LONGEST_LEVEL = 48  # characters; a longer level is cut, and ends in a digest of the whole
 _DAY = timedelta(days=1)
 
@@ -59,6 +61,21 @@ def zone(cells: Array) -> str | None:
     return "" if dates or cells.dtype.kind == "M" else None
 
 
+def calendar(cells: Array, part: str) -> Array:
+    """One part of each date, as its own clock shows it."""
+    if cells.dtype.kind != "M":
+        parsed = map(_parsed, cells.tolist())
+        local = [one.replace(tzinfo=None) if isinstance(one, datetime) else one for one in parsed]
+        cells = np.fromiter(local, object)
+    days = numbers(cells, lenient=True)
+    hours = np.floor(np.nan_to_num(days, posinf=0, neginf=0) * 24 + 1e-7).astype(int)
+    dates = (hours // 24).astype("M8[D]")
+    months = dates.astype("M8[M]")
+    parts = hours % 24, (hours // 24 + 3) % 7, (dates - months).astype(int) + 1
+    values = (*parts, months.astype(int) % 12 + 1)[CALENDAR.index(part)]
+    return np.where(np.isfinite(days), values, np.nan)
+
+
 def levels(cells: Array) -> list[str]:
     """Cells as text. 1 and 1.0 are the same level."""
     return [
@@ -67,13 +84,18 @@ def levels(cells: Array) -> list[str]:
     ]
 
 
-def robust_scale(deviations: Array) -> float:
-    """The root mean square of the deviations that are not zero, with the top tenth capped."""
-    sizes = abs(deviations[deviations != 0])
+def centre_and_scale(values: Array) -> tuple[float, float]:
+    """The median, and the root mean square of the deviations from it, with the top tenth capped.
+
+    A saved explanation holds both, so they are rounded. The scale is 0 if all values are equal.
+    """
+    median = np.quantile(values, 0.5, method="lower")
+    sizes = abs(values[values != median] - median)
     if not sizes.size:
-        return 0.0
+        return float(median), 0.0
     cap = np.quantile(sizes, 0.9, method="lower")
-    return float(cap * np.sqrt(np.mean(np.minimum(sizes / cap, 1) ** 2)))
+    scale = cap * np.sqrt(np.mean(np.minimum(sizes / cap, 1) ** 2))
+    return float(f"{coarse(median, scale / 50):.15g}"), float(f"{scale:.2g}")
 
 
 def _level(cell: Any) -> str:

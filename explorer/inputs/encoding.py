@@ -2,7 +2,7 @@
 
 A column of numbers or dates is one term, and a category has a 0/1 term for each level. A column
 of numbers also has a 0/1 term for each of its special values: missing, infinite, or a code such
-as −999.
+as −999. A column can also offer more terms, for a fit to choose among: see `offers.py`.
 """
 
 import re
@@ -19,32 +19,44 @@ from explorer.inputs import cells, tables
 from explorer.inputs.cells import MISSING
 from explorer.inputs.tables import ArrayTable, Table
 
-_LIKE_ARITHMETIC = re.compile(r"^[\d.\-]|[+−]| - ")
+_LIKE_ARITHMETIC = re.compile(r"^[\d.\-]|[+−*/]| - ")
+_NEARLY_ALL = 0.95  # of a category's cells: if fewer have a term, one without is no news
 
 
 class Term(NamedTuple):
-    """(value − `centre`)/`scale` for a column's own value, or 0/1 for one of its levels."""
+    """(value − `centre`)/`scale` for a number, or 0/1 for a level.
+
+    `name` is that of the column, or of the `part` of it that the term reads, as in hour(when).
+    """
 
     column: int
     level: str | None
-    label: str
+    name: str
     centre: float = 0.0
     scale: float = 1.0
     filled: str = ""  # the special values at which a column's own value counts as its centre
     zone: str | None = None  # of a date, as in `Notation`
     usual: bool = False  # whether it is a level that most rows have
+    part: str = ""
+    dated: bool = False  # whether its number counts days
+
+    @property
+    def label(self) -> str:
+        if self.level is None:
+            return f"days({self.name})" if self.dated else self.name
+        return f"[{self.name} {'is missing' if self.level == MISSING else f'= {self.level}'}]"
 
     @property
     def text(self) -> str:
-        """How a formula writes it. A name that could be read as a number or a sum is quoted."""
-        unclear = self.level is None and _LIKE_ARITHMETIC.search(self.label)
-        name = f"`{self.label}`" if unclear else self.label
-        return f"{name} ({self.centre:.15g} if {self.filled})" if self.filled else name
+        """How a formula writes it. A name that could be read as arithmetic is quoted."""
+        unclear = self.level is None and not self.part and _LIKE_ARITHMETIC.search(self.name)
+        text = self._replace(name=f"`{self.name}`").label if unclear else self.label
+        return f"{text} ({self.centre:.15g} if {self.filled})" if self.filled else text
 
 
 @dataclass(frozen=True)
 class Column:
-    """How one column becomes terms. Without a `scale` it is a category."""
+    """How one column, or one `part` of it, becomes terms. Without a `scale` it is a category."""
 
     index: int
     centre: float = 0.0
@@ -56,6 +68,7 @@ class Column:
     numbers: list[float] = field(default_factory=list)  # of each level, to match it in any dtype
     zone: str | None = None  # of dates, as in `Notation`. Durations and times of day have none
     majority: str | None = None  # the level that most rows have, if there is one
+    part: str = ""  # "log", or one of `cells.CALENDAR`
 
     @property
     def kind(self) -> str:
@@ -65,13 +78,22 @@ class Column:
         return "date column" if self.dated else "number column"
 
     def terms(self, name: str) -> list[Term]:
-        labels = {at: f"[{name} = {at}]" for at in self.levels} | {MISSING: f"[{name} is missing]"}
-        marks = [Term(self.index, at, labels[at], usual=at == self.majority) for at in self.levels]
+        term = Term(self.index, None, f"{self.part}({name})" if self.part else name, part=self.part)
+        marks = [term._replace(level=at, usual=at == self.majority) for at in self.levels]
         if self.scale is None:
             return marks
-        label = f"days({name})" if self.dated else name
         filled = " or ".join("missing" if at == MISSING else at for at in self.levels)
-        return [Term(self.index, None, label, self.centre, self.scale, filled, self.zone), *marks]
+        own = term._replace(centre=self.centre, scale=self.scale, filled=filled)
+        return [own._replace(zone=self.zone, dated=self.dated), *marks]
+
+    def read(self, table: Table, place: int) -> Array:
+        """The cells that the terms are made from, if `table` keeps the column at `place`."""
+        if self.part in cells.CALENDAR:
+            return cells.calendar(tables.local_times(table, place), self.part)
+        if self.part == "log":
+            with np.errstate(divide="ignore"):
+                return np.log(cells.numbers(table.column(place), lenient=True).clip(0))
+        return table.column(place)
 
     def encode(self, column: Array) -> Array:
         """(rows, terms). An unknown level has no term, and a special value sits at the centre."""
@@ -92,7 +114,7 @@ class Column:
         """Whether some cell has no term: a new level, or a new kind of special value."""
         marks = self.encode(column)[:, self.scale is not None :].any(axis=1)
         if self.scale is None:
-            return self.covered == 1 and not marks.all()
+            return self.covered > _NEARLY_ALL and not marks.all()
         return not (marks | np.isfinite(cells.numbers(column, self.spelled))).all()
 
 
@@ -118,7 +140,7 @@ class ColumnEncoder:
         return np.arange(self.width)
 
     @property
-    def unfollowed(self) -> list[int]:
+    def opaque(self) -> list[int]:
         """The columns in which the terms tell few cells apart: ids, free text and lists."""
         return [column.index for column in self.columns if column.covered < 0.5]
 
@@ -136,18 +158,18 @@ class ColumnEncoder:
         blocks = [np.empty((table.shape[0], 0))]
         for column, place in zip(used, places, strict=True):
             try:
-                blocks.append(column.encode(table.column(place)))
+                blocks.append(column.encode(column.read(table, place)))
             except (TypeError, ValueError) as error:
                 name = self.names[column.index]
                 raise TypeError(f"Column {name!r} held numbers or dates, but {error}.") from None
         return np.hstack(blocks)
 
-    def with_new_values(self, table: Table, wanted: set[int]) -> set[int]:
-        """Those of the `wanted` columns that hold a value without a term."""
-        used = [column for column in self.columns if column.index in wanted]
+    def with_new_values(self, table: Table, wanted: set[tuple[int, str]]) -> set[int]:
+        """The columns whose `wanted` parts hold a value without a term."""
+        used = [column for column in self.columns if (column.index, column.part) in wanted]
         places = tables.locate(table, self.names, [c.index for c in used], self.by_name)
         pairs = zip(used, places, strict=True)
-        return {c.index for c, place in pairs if c.has_new_values(table.column(place))}
+        return {c.index for c, place in pairs if c.has_new_values(c.read(table, place))}
 
 
 @dataclass(frozen=True)
@@ -173,7 +195,7 @@ class BlockEncoder:
         return np.arange(self.width) if self.image_shape else self.kept
 
     @property
-    def unfollowed(self) -> list[int]:
+    def opaque(self) -> list[int]:
         return []
 
     @cached_property
@@ -181,15 +203,15 @@ class BlockEncoder:
         pairs = zip(self.kept.tolist(), self.scales.tolist(), strict=True)
         return [Term(index, None, self.name(index), 0.0, scale) for index, scale in pairs]
 
-    def ordered(self, table: Table) -> list[int]:
+    def ordered(self, table: Table) -> Any:
         """Where `table` keeps each column."""
         if tables.width(table) != self.width:
             raise ValueError(f"A row has the shape {table.shape[1:]}, but needs {self.shape}.")
-        places = list(range(self.width))
+        places: Any = np.arange(self.width)
         return tables.locate(table, self.names, places, True) if self.names else places
 
     def encode(self, table: Table) -> Any:
-        places = np.array(self.ordered(table))[self.kept]
+        places = np.asarray(self.ordered(table))[self.kept]
         if not isinstance(table, ArrayTable):
             values = np.column_stack([table.column(place) for place in places.tolist()])
         elif table.sparse_format:
@@ -200,7 +222,7 @@ class BlockEncoder:
             raise ValueError("The rows have missing or infinite values. Fill them.")
         return values / self.scales
 
-    def with_new_values(self, table: Table, wanted: set[int]) -> set[int]:
+    def with_new_values(self, table: Table, wanted: set[tuple[int, str]]) -> set[int]:
         return set()  # `encode` refuses them
 
 

@@ -10,18 +10,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from explorer.core.checks import Array
 from explorer.inputs import cells, tables
 from explorer.inputs.encoding import Column
 from explorer.inputs.tables import Table
 
-FEW_LEVELS = 24  # a column with no more values may be a category, whatever they look like
+_FEW_LEVELS = 24  # a column with no more values may be a category, whatever they look like
 _MOST = 0.9  # of a text column's values must look alike, so that a stray cell changes nothing
 _FAR = 10  # a repeated value is a code for a gap if it is this many times the others' range away
 _OVERLAPS = 10  # 0/1 columns are one category if independent ones would overlap this often
-_DISORDER = 0.2  # of the variance of a column's effect, that no trend in its value explains
 _SHORTEST_SIDE = 8  # of an image; a smaller array is better read cell by cell
 _ALIKE = 0.2  # the least correlation of neighbouring pixels
 
@@ -32,7 +30,7 @@ def read_column(table: Table, index: int, name: str, declared: str | None) -> tu
     if cells.are_nested(column):
         return Column(index, covered=0), ""
     if declared == "category" or (declared is None and tables.is_categorical(table, index)):
-        return _category(index, column), ""
+        return as_category(index, column), ""
     if cells.are_text(column) and declared is None:
         return _read_text(index, column, name)
     with suppress(TypeError, ValueError):
@@ -40,21 +38,21 @@ def read_column(table: Table, index: int, name: str, declared: str | None) -> tu
         codes = [] if declared else _gap_codes(values)
         listed = " and ".join(f"{code:g}" for code in codes)
         guess = f"In {name!r}, {listed} is a code and no amount; {_instead(name, 'number')}."
-        number = _number(index, column, values, codes)
+        number = as_number(index, column, values, codes)
         if tables.has_time_zone(table, index):
             number = replace(number, zone="UTC")
         return number, guess if codes else ""
-    return _category(index, column), ""  # objects of some other type
+    return as_category(index, column), ""  # objects of some other type
 
 
 def _read_text(index: int, column: Array, name: str) -> tuple[Column, str]:
     spellings = np.array([*{*cells.levels(column)} - {cells.MISSING}], object)
-    many = max(FEW_LEVELS, _MOST * len(spellings))
+    many = max(_FEW_LEVELS, _MOST * len(spellings))
     if np.isfinite(cells.numbers(spellings, lenient=True)).sum() > many:
-        number = _number(index, column, cells.numbers(column, lenient=True), [])
+        number = as_number(index, column, cells.numbers(column, lenient=True), [])
         what = "dates" if number.dated else "numbers"
         return number, f"The text in {name!r} is {what}; {_instead(name, 'category')}."
-    category = _category(index, column)
+    category = as_category(index, column)
     if sum(any(map(str.isdigit, text)) for text in spellings) > many and category.levels:
         return category, (
             f"{name!r} is a category of {len(spellings):,} levels. If they are dates or numbers, "
@@ -67,13 +65,13 @@ def _instead(name: str, kind: str) -> str:
     return f"columns={{{name!r}: {kind!r}}} overrides this"
 
 
-def _category(index: int, column: Array) -> Column:
+def as_category(index: int, column: Array) -> Column:
     """The levels that repeat, commonest first. Ids and free text have none."""
     texts = cells.levels(column)
     counts = Counter(texts)
     if len(counts) == 1:
         return Column(index)
-    kept = [text for text, n in counts.most_common() if n > 1 or len(counts) <= FEW_LEVELS]
+    kept = [text for text, n in counts.most_common() if n > 1]
     rows = dict(zip(texts, range(len(texts)), strict=True))
     numbers = cells.numbers(column[[rows[text] for text in kept]], lenient=True).tolist()
     covered = sum(counts[text] for text in kept) / len(texts)
@@ -85,16 +83,13 @@ def _majority(counts: Counter[str], rows: int) -> str | None:
     return next((level for level, count in counts.items() if 2 * count > rows), None)
 
 
-def _number(index: int, column: Array, values: Array, codes: list[float]) -> Column:
+def as_number(index: int, column: Array, values: Array, codes: list[float]) -> Column:
     special = ~np.isfinite(values) | np.isin(values, codes)
     plain = values[~special]
     marks = cells.levels(np.unique(values[special]))
-    if not plain.size:
-        return _category(index, values)
-    median = np.quantile(plain, 0.5, method="lower")
-    digits = 10 if np.ptp(plain) > 1e-5 * abs(median) else 15  # a formula prints them all
-    centre = float(f"{median:.{digits}g}")
-    scale = cells.robust_scale(plain - centre) if np.ptp(plain) else 0.0
+    if plain.size < 2:
+        return as_category(index, values)
+    centre, scale = cells.centre_and_scale(plain)
     if not (scale or marks):
         return Column(index)
     return Column(
@@ -112,7 +107,7 @@ def _number(index: int, column: Array, values: Array, codes: list[float]) -> Col
 def _gap_codes(values: Array) -> list[float]:
     """The lowest or highest value, if it repeats and lies far from all the others."""
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    if len(distinct) <= FEW_LEVELS:
+    if len(distinct) <= _FEW_LEVELS:
         return []
     far = _FAR * (distinct[-2] - distinct[1])
     ends = (0, 1), (-1, -2)
@@ -141,31 +136,6 @@ def one_hot_groups(table: Table, declared: Mapping[int, str]) -> tuple[Array, di
                     "each a 'number' in columns= overrides this."
                 )
     return np.unique(groups, return_inverse=True)[1], guesses
-
-
-def may_be_codes(column: Array) -> bool:
-    """Whether a column has a few whole numbers, which could stand for categories."""
-    if column.dtype.kind not in "iuf":
-        return False
-    values = np.unique(column[np.isfinite(column)])
-    return 2 < len(values) <= FEW_LEVELS and bool((values == values.round()).all())
-
-
-def codes_guess(name: str, effects: Array, shares: Array, least: float) -> str:
-    """The guess that a column holds codes, if its effects neither rise nor fall with its value.
-
-    `effects` has a row for each value, in order. What no trend explains must pass `least`.
-    """
-    whole = left = 0.0
-    for effect in effects.T:
-        whole += shares @ (effect - np.average(effect, weights=shares)) ** 2
-        trends = (
-            isotonic_regression(effect, weights=shares, increasing=up) for up in (True, False)
-        )
-        left += min(shares @ (effect - trend.x) ** 2 for trend in trends)
-    reason = "its effect goes up and down with its value"
-    guess = f"{name!r} is read as a category, since {reason}; {_instead(name, 'number')}."
-    return guess if left > max(_DISORDER * whole, least) else ""
 
 
 def looks_like_images(array: Array) -> bool:

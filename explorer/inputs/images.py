@@ -1,14 +1,15 @@
 """Images. A blend of two is a fade, which stays in their range, and is whole where they are."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from explorer.core.checks import Array
 from explorer.inputs import guesses, tables
-from explorer.inputs.base import MAX_COLUMNS, Input, Space
-from explorer.inputs.encoding import BlockEncoder
+from explorer.inputs.base import Input, Space
+from explorer.inputs.encoding import BlockEncoder, Column
 from explorer.inputs.options import InputOptions
 
 _COMPONENTS = 256  # principal components, in which directions are fitted; more add only speckle
@@ -18,8 +19,11 @@ _DEVIATION = 2  # of the leading ones: more lets a link start sharper, and makes
 class Images(Input):
     default_queries = 100_000
     max_cells = 2**28  # fades are made a batch at a time, so this bounds time and not memory
+    max_width = 2**20  # a direction has a term for each
+    too_wide = "images. Pass smaller ones, and enlarge them inside the model"
     reach = 0.9
     traceable = readable = False
+    scores = True
     panel = "image"
     table: Any
 
@@ -29,9 +33,9 @@ class Images(Input):
             return options.images is not False and not isinstance(X, Mapping)
         if not (isinstance(X, Sequence) or len(getattr(X, "shape", ())) > 2):
             return False
-        if np.ndim(X[:1]) not in (3, 4):
+        if len(shape := np.shape(X[:1])) not in (3, 4):
             return False
-        return np.size(X[:1]) > MAX_COLUMNS or guesses.looks_like_images(np.asarray(X))
+        return prod(shape) > Input.max_width or guesses.looks_like_images(np.asarray(X))
 
     def __init__(self, X: Any, options: InputOptions, rng: np.random.Generator) -> None:
         super().__init__(X, options, rng)
@@ -55,7 +59,7 @@ class Images(Input):
             steps = np.floor(steps + chances)
         return self.table.like(base + steps)
 
-    def space(self, read: Array, codes: Sequence[int] = ()) -> Space:
+    def space(self, read: Array | None = None, offered: Sequence[Column] = ()) -> Space:
         """Principal components, in which a direction is made of strokes and not of speckle."""
         free = self._pixels[self.free]
         kept = np.flatnonzero(np.ptp(free, axis=0) > 0)
@@ -65,7 +69,7 @@ class Images(Input):
         encoder = BlockEncoder(self.table.shape[1:], kept, scales, names, self.image_shape)
         centre = free[:, kept].mean(axis=0)
         centred = ((free[:, kept] - centre) / scale).astype(np.float32)
-        sketch = self._rng.standard_normal((len(free), 2 * _COMPONENTS), np.float32)
+        sketch = self._rng.standard_normal((len(free), min(2 * _COMPONENTS, len(free))), np.float32)
         span = np.linalg.qr(centred.T @ (centred @ np.linalg.qr(centred.T @ sketch).Q)).Q
         _, sizes, axes = np.linalg.svd(centred @ span, full_matrices=False)
         count = min(_COMPONENTS, int((sizes > 1e-4 * sizes[:1]).sum()))

@@ -13,7 +13,8 @@ from explorer.inputs import cells
 from explorer.inputs.tables import ArrayTable, Table
 
 _ROWS, _PROBES, _TERMS = 3000, 300, 200  # compared at most: more find more, and take longer
-_NEAR = 0.4  # of the distance at which rows of independent columns have their nearest row
+_NEIGHBOURS = 20  # a row's nearest, which may all belong with it
+_NEAR = 0.1  # of the distance at which a row's further neighbours would put its nearest
 
 
 def fingerprints(table: Table, places: Sequence[int]) -> Array:
@@ -57,16 +58,21 @@ def _mixed(values: Array) -> Array:
 def repeating_share(points: Any, groups: Array, rng: np.random.Generator) -> float:
     """The share of rows that lie very near another, beyond what chance would give.
 
+    Correlated columns bring all rows closer, so near is judged by a row's further neighbours:
+    their distances grow as a power of their rank, and a repeat lies far under that curve.
     Chance is a table whose `groups` of terms, such as a category's levels, are shuffled apart.
     """
     points = points[:_ROWS, :_TERMS]
-    points = (points.toarray() if sparse.issparse(points) else points).clip(-3, 3)
+    points = np.arcsinh(points.toarray() if sparse.issparse(points) else points)
+    if (rank := min(_NEIGHBOURS, len(points) // 8)) < 2:
+        return 0.0
 
-    def nearest(rows: Array) -> Array:
-        return np.partition(cdist(rows[:_PROBES], rows, "cityblock"), 1, axis=1)[:, 1]
+    def share(rows: Array) -> float:
+        distances = np.sort(cdist(rows[:_PROBES], rows, "cityblock"))
+        nearest, inner, outer = distances[:, [1, rank, 4 * rank]].T
+        expected = inner * (inner / (outer + 1e-30)) ** (np.log(rank) / np.log(4))
+        return float(np.mean(nearest <= _NEAR * expected))
 
     names, groups = np.unique(groups[:_TERMS], return_inverse=True)
     orders = rng.random((len(points), len(names))).argsort(axis=0)
-    by_chance = nearest(np.take_along_axis(points, orders[:, groups], axis=0))
-    near = _NEAR * np.quantile(by_chance, 0.1)
-    return float(np.mean(nearest(points) <= near) - np.mean(by_chance <= near))
+    return share(points) - share(np.take_along_axis(points, orders[:, groups], axis=0))

@@ -24,7 +24,7 @@ _WANTS_SCALARS = re.compile("converted to (a )?(Python )?scalar|truth value of a
 class Simulator(Input):
     noun = "runs"
     default_queries = 20_000
-    several_outputs = True
+    scores = False
 
     @staticmethod
     def accepts(X: Any, options: InputOptions) -> bool:

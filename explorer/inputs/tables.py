@@ -244,16 +244,28 @@ def has_time_zone(table: Table, index: int) -> bool:
     return isinstance(dtype, nw.Datetime) and dtype.time_zone is not None
 
 
+def local_times(table: Table, index: int) -> Array:
+    """A column of dates. If its dtype has a time zone, they are that zone's."""
+    if isinstance(table, FrameTable) and has_time_zone(table, index):
+        return table.frame[:, index].dt.replace_time_zone(None).to_numpy()
+    return table.column(index)
+
+
+def row_labels(table: Table) -> Any:
+    """The rows' pandas index, or None."""
+    return nw.maybe_get_index(table.frame) if isinstance(table, FrameTable) else None
+
+
 def is_indexed(table: Table) -> bool:
     """Whether the rows have a pandas index that does more than number them."""
-    index = nw.maybe_get_index(table.frame) if isinstance(table, FrameTable) else None
+    index = row_labels(table)
     return index is not None and (index.name is not None or index.dtype.kind not in "iu")
 
 
-def text(name: Any) -> str:
+def text(name: Any, joint: str = ".") -> str:
     """A column's name, for people. A MultiIndex's parts are joined."""
     parts = name if isinstance(name, tuple) else (name,)
-    return " / ".join(str(part) for part in parts if part != "")
+    return joint.join(str(part) for part in parts if part != "")
 
 
 def headings(table: Table) -> list[str]:
@@ -279,7 +291,9 @@ def distinct(names: Sequence[Any]) -> list[str]:
 def locate(table: Table, names: Sequence[str], wanted: Sequence[int], by_name: bool) -> list[int]:
     """Where `table` keeps the `wanted` ones of the columns `names`: by name, or else in order."""
     if by_name and table.names is not None:
-        places = {name: place for place, name in enumerate(headings(table))}
+        # Saved explanations of versions 1 and 2 join a MultiIndex's parts with a slash.
+        places = {text(name, " / "): place for place, name in enumerate(table.names)}
+        places |= {name: place for place, name in enumerate(headings(table))}
         if lacking := [names[index] for index in wanted if names[index] not in places]:
             raise ValueError(f"The rows lack the column {lacking[0]!r}. Add it.")
         return [places[names[index]] for index in wanted]

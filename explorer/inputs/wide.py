@@ -9,7 +9,7 @@ from scipy import sparse
 from explorer.core.checks import Array
 from explorer.inputs import tables
 from explorer.inputs.base import Input, Space
-from explorer.inputs.encoding import BlockEncoder
+from explorer.inputs.encoding import BlockEncoder, Column
 from explorer.inputs.options import InputOptions
 
 _NARROW = 256  # a sparse matrix with no more columns is read as a plain table
@@ -17,6 +17,8 @@ _MOST_TERMS = 8192  # the commonest columns, which a direction may use
 
 
 class WideSparse(Input):
+    max_width = 2**24  # a model of it may well have a weight for each
+    too_wide = "a sparse matrix. Drop the empty columns, and put them back inside the model"
     traceable = False
     table: Any
 
@@ -30,13 +32,15 @@ class WideSparse(Input):
     def rows(self, blends: Array) -> Any:
         return self.table.like(self._swap(self.table.array, self.blender.groups, blends))
 
-    def space(self, read: Array, codes: Sequence[int] = ()) -> Space:
+    def space(self, read: Array | None = None, offered: Sequence[Column] = ()) -> Space:
         free = sparse.csr_array(self.table.array[self.free], dtype=float)
         if not np.isfinite(free.data).all():
             raise ValueError("The sparse matrix has missing or infinite values. Fill them.")
         counts = (free != 0).sum(axis=0)
-        kept = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, (counts > 0).sum())])
-        scales = abs(free).sum(axis=0)[kept] / counts[kept]
+        # A column of one entry tells nothing of other rows, and a saved file would give it away.
+        common = np.flatnonzero(counts > 1)
+        kept = np.sort(common[np.argsort(-counts[common], kind="stable")[:_MOST_TERMS]])
+        scales = 2 ** np.log2(abs(free).sum(axis=0)[kept] / counts[kept]).round()
         names = self.table.names and tables.headings(self.table)
         return Space(BlockEncoder(self.table.shape[1:], kept, scales, names))
 

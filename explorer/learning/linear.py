@@ -10,18 +10,30 @@ from explorer.core.checks import Array
 from explorer.learning.polynomial import Polynomial, powers_up_to
 
 _ITERATIONS = 150  # of L-BFGS or LSMR; more only sharpen a fit that is already exact
+_RANK, _NEGLIGIBLE = 16, 1e-3  # the most axes of several amounts, and the least size of one
 _PRECISION = 1e-10  # the solver's tolerance, and a guard against dividing by 0
 
 
-def least_squares(points: Any, values: Array, free: Array) -> tuple[Array, Polynomial]:
-    """One direction, on the terms marked `free`, and its link."""
+def least_squares(
+    points: Any, values: Array, slopes: Array | None, free: Array | None
+) -> tuple[Array, Polynomial]:
+    """Reduced-rank regression of the columns of `values`, on the `free` entries of the directions.
+
+    A direction moves the values along one row of `slopes`: by default, their principal axes.
+    """
+    if slopes is None:
+        _, sizes, axes = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
+        slopes = axes[: max((sizes[:_RANK] > _NEGLIGIBLE * sizes[0]).sum(), 1)]
+    directions = np.zeros((points.shape[1], len(slopes)))
     stack = sparse.hstack if sparse.issparse(points) else np.hstack
-    design = stack([points[:, free], np.ones((points.shape[0], 1))])
-    sizes = np.sqrt((design * design).mean(axis=0)) + _PRECISION
-    found = lsmr(design / sizes, values, atol=_PRECISION, btol=_PRECISION, maxiter=_ITERATIONS)[0]
-    direction = np.zeros((len(free), 1))
-    direction[free, 0] = (found / sizes)[:-1]
-    return direction, affine(np.array([[found[-1] / sizes[-1]], [1.0]]))
+    for j, wanted in enumerate((values @ np.linalg.pinv(slopes)).T):
+        terms = np.ones(len(directions), bool) if free is None else free[:, j]
+        design = stack([points[:, terms], np.ones((len(values), 1))])
+        sizes = np.sqrt((design * design).mean(axis=0)) + _PRECISION
+        found = lsmr(design / sizes, wanted, 0, _PRECISION, _PRECISION, maxiter=_ITERATIONS)[0]
+        directions[terms, j] = (found / sizes)[:-1]
+    design = np.c_[np.ones(len(values)), points @ directions]
+    return directions, affine(np.linalg.lstsq(design, values)[0])
 
 
 def logistic(

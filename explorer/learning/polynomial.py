@@ -9,6 +9,8 @@ from scipy import linalg, optimize
 from explorer.core.checks import Array
 
 _EVALUATIONS = 40  # of variable projection; a search that needs more is seldom the best one
+_SEARCHED = 4  # principal components of the values that the directions are searched on
+_BOX = 0.25  # standard deviations. A box is rounded to these, or it would hold the extreme points
 _PRECISION = 1e-10  # a guard against dividing by 0
 
 
@@ -53,31 +55,34 @@ def fit_ridge_function(
     """Directions and a polynomial of them, by variable projection (Hokanson and Constantine, 2018).
 
     For given directions the best polynomial is a linear fit, so only the directions are searched,
-    and only where `start` is not zero.
+    and only where `start` is not zero. `values` has a column for each output.
     """
     points, k, free = points.astype(float), start.shape[1], start != 0
     powers = powers_up_to(degree, k)
+    axes = np.linalg.svd(values - values.mean(axis=0), full_matrices=False).Vh
+    leading = values @ axes[:_SEARCHED].T
 
     def directions(flat: Array) -> Array:
         full = np.zeros(free.shape)
         full[free] = flat
         return full
 
-    def linked(frame: Array) -> tuple[Array, Array, Polynomial]:
+    def linked(frame: Array, values: Array = leading) -> tuple[Array, Array, Polynomial]:
         variables = points @ frame
         monomials = _monomials(variables, powers)
-        coefficients = np.linalg.lstsq(monomials, values[:, None])[0]
-        box = np.array([variables.min(axis=0), variables.max(axis=0)])
+        coefficients = np.linalg.lstsq(monomials, values)[0]
+        steps = variables / _BOX
+        box = _BOX * np.array([np.floor(steps.min(axis=0)), np.ceil(steps.max(axis=0))])
         return variables, monomials, Polynomial(np.eye(k), powers, coefficients, box)
 
     def residuals(flat: Array) -> Array:
         _, monomials, link = linked(directions(flat))
-        return (monomials @ link.coefficients)[:, 0] - values
+        return (monomials @ link.coefficients - leading).ravel()
 
     def jacobian(flat: Array) -> Array:  # Kaufman's: the part that refitting the link cannot absorb
         variables, monomials, link = linked(directions(flat))
-        moves = _moves(points, variables, link)[:, free.ravel()]
-        return moves - monomials @ np.linalg.lstsq(monomials, moves)[0]
+        moves = _moves(points, link.slopes(variables), free).reshape(len(points), -1)
+        return (moves - monomials @ np.linalg.lstsq(monomials, moves)[0]).reshape(leading.size, -1)
 
     start = start / ((points @ start).std(axis=0) + _PRECISION)
     best = optimize.least_squares(
@@ -87,7 +92,7 @@ def fit_ridge_function(
     # The search may leave the directions nearly parallel, and the box would then be badly skewed.
     frame = np.linalg.qr(found).Q
     frame /= (points @ frame).std(axis=0) + _PRECISION
-    return found, linked(frame)[2].after(np.linalg.lstsq(found, frame)[0])
+    return found, linked(frame, values)[2].after(np.linalg.lstsq(found, frame)[0])
 
 
 def powers_up_to(degree: int, variables: int) -> Array:
@@ -108,12 +113,14 @@ def leverages(points: Array, directions: Array, link: Polynomial) -> Array:
     An entry of the directions that is zero is taken to have been held there.
     """
     variables = points @ directions @ link.mix
-    moves = _moves(points, variables, link).reshape(len(points), len(directions), -1) @ link.mix.T
-    design = np.hstack([_monomials(variables, link.powers), moves[:, directions != 0]])
+    slopes = link.mix @ link.slopes(variables).sum(axis=2, keepdims=True)
+    moves = _moves(points, slopes, directions != 0)[:, 0]
+    design = np.hstack([_monomials(variables, link.powers), moves])
     span = linalg.orth(design / (np.linalg.norm(design, axis=0) + _PRECISION), rcond=1e-7)
     return (span**2).sum(axis=1)
 
 
-def _moves(points: Array, variables: Array, link: Polynomial) -> Array:
-    """The slope of each point's value in each entry of the directions."""
-    return (points[:, :, None] * link.slopes(variables)[:, None, :, 0]).reshape(len(points), -1)
+def _moves(points: Array, slopes: Array, free: Array) -> Array:
+    """The slope of each value in each `free` entry of the directions: (point, output, entry)."""
+    terms, owners = np.nonzero(free)
+    return points[:, None, terms] * slopes.transpose(0, 2, 1)[:, :, owners]

@@ -15,11 +15,17 @@ from scipy import sparse
 from explorer.core.checks import Array
 from explorer.core.words import listed
 from explorer.inputs.cells import is_missing
+from explorer.models.layouts import parts_of
 
 Kind: TypeAlias = Literal["label", "value", "probability"]
 
-SEVERAL_OUTPUTS = "The model has several outputs. Pass a callable that picks one of them."
-AS_SCORES = "The model's columns were read as scores for classes. If they are outputs, pick one."
+SEVERAL_OUTPUTS = (
+    "The model has several outputs, and not all are amounts. Pass a callable that picks one."
+)
+AS_SCORES = "The model's columns were read as scores for classes; output='value' reads amounts."
+_AS_AMOUNTS = "The model's columns were read as amounts; output='label' reads scores for classes."
+_SCORING = ("decision_function", "predict_proba", "predict_log_proba")
+_ROUNDED = 0.02  # how far from 1 a row of rounded probabilities may add up
 _FEW_VALUES = 20  # whole numbers that take no more values may be classes
 _TAGS: dict[str, Kind] = {
     "classifier": "label",
@@ -89,20 +95,53 @@ def output_kind(
     return _guessed("label", f"they take only {count} values", "value")
 
 
+def are_scores(
+    model: Any, rows: Array, output: Kind | None, likely: bool | None
+) -> tuple[bool, str]:
+    """Whether `rows` of numbers are scores for classes and not amounts, and the guess, if any.
+
+    Unless the model says, they are scores if they are probabilities, or if that is `likely`.
+    Where nothing makes it likely or unlikely, they are scores if they compete.
+    """
+    if declared := output or tagged_kind(model):
+        return declared != "value", ""
+    if getattr(model, "__name__", "") in _SCORING:
+        return True, ""
+    chances = rows if rows.min() >= 0 else np.exp(rows.clip(max=1))  # or their logarithms
+    sums = chances[np.isfinite(chances).all(axis=1)].sum(axis=1)
+    scores = bool(
+        (abs(sums - 1) < _ROUNDED).all() or (_compete(rows) if likely is None else likely)
+    )
+    return scores, AS_SCORES if scores else _AS_AMOUNTS
+
+
+def _compete(rows: Array) -> bool:
+    """Whether many columns are the highest in some row, and neighbours do not rise together."""
+    with np.errstate(all="ignore"):
+        alike = np.nan_to_num(np.corrcoef(rows.T).diagonal(1), nan=-1)
+    winners = len(np.unique(rows.argmax(axis=1)))
+    return winners > max(rows.shape[1] / 4, 1) and np.median(alike) < (
+        0.5 if alike[1:].size else -0.5
+    )
+
+
 def _guessed(kind: Kind, reason: str, other: Kind) -> OutputKind:
     override = f"output={other!r} reads them as {_NOUNS[other]}"
     return OutputKind(kind, f"The answers are {_NOUNS[kind]}, as {reason}; {override}.")
 
 
 def read(output: Any, count: int, hint: str = "") -> Array:
-    """What a model returned for `count` rows: one answer, or one row of scores, for each.
+    """What a model returned for `count` rows: one answer, or one row of numbers, for each.
 
     No label is changed: where one dtype cannot hold them all exactly, they stay objects.
     """
+    if parts := parts_of(output, count):
+        return np.column_stack([read(part, count, hint) for part in parts.values()])
     answers = _as_array(output)
-    if answers.ndim not in (1, 2) or len(answers) != count:
+    if not answers.ndim or len(answers) != count:
         advice = hint if hint and not answers.ndim else "Return one answer per row."
         raise ValueError(f"The model returned shape {answers.shape} for {count} rows. {advice}")
+    answers = answers.reshape(count, -1) if answers.ndim > 2 else answers
     if answers.dtype.kind == "c":
         raise ValueError("The model returned complex numbers. Return a real part or a size.")
     if answers.dtype == object and not all(isinstance(one, Hashable) for one in answers.flat):
@@ -154,10 +193,10 @@ def unanswered(answers: Array) -> Array:
     return missing if missing.ndim == 1 else missing.any(axis=1)
 
 
-def refuse_several_labels(scores: Array) -> None:
-    """A row of scores has one winner. A row of text, or of 0s and 1s with several, is labels."""
-    numeric = scores.dtype.kind in "biuf"
-    if not numeric or (np.isin(scores, (0, 1)).all() and (scores.sum(axis=1) != 1).any()):
+def refuse_several_labels(rows: Array, scores: bool = True) -> None:
+    """A row of text is labels. So is one of booleans or 0/1 `scores`, without a single winner."""
+    marks = (scores or rows.dtype == bool) and are_numbers(rows) and np.isin(rows, (0, 1)).all()
+    if not are_numbers(rows) or (marks and (rows.sum(axis=1) != 1).any()):
         raise ValueError(SEVERAL_OUTPUTS)
 
 

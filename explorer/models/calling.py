@@ -5,9 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
+import numpy as np
+
 from explorer.core.calls import raised_by_f
 from explorer.core.checks import Array
 from explorer.core.oracle import BlackBox
+from explorer.core.torch import TorchFunction, is_module
 from explorer.models import answers
 
 
@@ -24,7 +27,7 @@ class RowSource(Protocol):
 
 
 class ModelBox(BlackBox):
-    """`keep` takes the model's answers and their queries, and gives a float for each."""
+    """`keep` takes the answers that `read` finds and their queries, and gives a float for each."""
 
     task_rows = 1  # one run of a simulator may take minutes
     seeks_failing_row = True
@@ -36,16 +39,17 @@ class ModelBox(BlackBox):
         keep: Callable[[Array, Array], Array],
         batch_rows: int = BlackBox.batch_rows,
         vectorized: bool = True,
+        read: Callable[[Any, int, str], Array] = answers.read,
     ) -> None:
         super().__init__(function)
-        self._source, self._keep = source, keep
+        self._source, self._keep, self._read = source, keep, read
         self.batch_rows, self.vectorized = batch_rows, vectorized
 
     def argument(self, queries: Array) -> Any:
         return self._source.rows(queries)
 
     def values(self, output: Any, queries: Array) -> Array:
-        return self._keep(answers.read(output, len(queries), self._source.hint(None)), queries)
+        return self._keep(self._read(output, len(queries), self._source.hint(None)), queries)
 
     def error(self, error: Exception, queries: Array, failing: Array | None) -> Exception:
         name = type(error).__name__
@@ -63,12 +67,37 @@ class ModelBox(BlackBox):
         return ValueError(f"The model raised {name}: {error}\n{cause}")
 
 
+class GradientBox(BlackBox):
+    """A module's gradients, each of a random contrast of its outputs, or of its only one."""
+
+    def __init__(self, module: TorchFunction, source: RowSource) -> None:
+        super().__init__(partial(_contrast_gradients, module))
+        self._source = source
+
+    def argument(self, queries: Array) -> Any:
+        return self._source.rows(queries)
+
+    def values(self, output: Any, queries: Array) -> Array:
+        return output.reshape(len(queries), -1)
+
+
+def _contrast_gradients(module: TorchFunction, rows: Any) -> Array:
+    weights = np.random.default_rng(0).normal(size=(len(rows), module(rows[:1]).size))
+    weights -= weights.mean(axis=1, keepdims=True) * (weights.shape[1] > 1)
+    try:
+        return module.gradient(rows, weights)
+    except RuntimeError:  # autograd cannot pass through it
+        return np.zeros(np.shape(rows))
+
+
 def method_of(model: Any, output: answers.Kind | None = None) -> Callable[[Any], Any]:
     """What gives the model's own answers, or under that `output` its probabilities."""
     if isinstance(model, type):
         raise TypeError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
     if not (callable(model) or hasattr(model, "predict")):
         raise TypeError(f"The model is a {type(model).__name__}. Pass an estimator or a callable.")
+    if is_module(model):
+        return TorchFunction(model)
     if output == "probability" and hasattr(model, "predict_proba"):
         return model.predict_proba
     if output == "probability" and answers.tagged_kind(model) == "label":

@@ -15,9 +15,9 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.loadings import shares
 from explorer.core.oracle import Algorithm
-from explorer.inputs.blends import Blender, blend
+from explorer.inputs.blends import Blender, blend, real
 
-Ask: TypeAlias = Callable[[Array], Algorithm[Array]]  # from blends to numbers, NaN if unanswered
+Ask: TypeAlias = Callable[[Array], Algorithm[Array]]  # blends to answers, which may be NaN
 Distance: TypeAlias = Callable[[Array, Array], Array]  # between two answers
 
 _PATHS = 1500  # in a round of tracing; more find rarer columns
@@ -32,11 +32,18 @@ _ROUNDING = 1e-5  # a smaller distance is no change
 
 
 class Swaps(NamedTuple):
-    """Real rows with one group of columns swapped, and the squared change in each one's answer."""
+    """Real rows with one group of columns swapped, and each one's answer before and after."""
 
     blends: Array
     groups: Array
-    squares: Array
+    before: Array
+    after: Array
+
+    def means(self, values: Array, count: int) -> Array:
+        """Of one value for each swap, in each of `count` groups."""
+        return np.bincount(self.groups, values, count) / np.bincount(self.groups, None, count).clip(
+            1
+        )
 
 
 class Sensitivity:
@@ -63,7 +70,7 @@ class Sensitivity:
 
     def check_steadiness(self, budget: int) -> Algorithm[None]:
         """Ask again, with low and high answers in separate batches, in case the batch matters."""
-        order = np.argsort(self._values[: min(budget, _REPEATS)], kind="stable")
+        order = np.argsort(_keys(self._values[: min(budget, _REPEATS)]), kind="stable")
         change = 0.0
         for half in np.array_split(order, 2):
             again = yield from self._ask(blend(self._rows[half], self._rows[half], 1, self._rng))
@@ -72,7 +79,7 @@ class Sensitivity:
 
     def measure(self, budget: int) -> Algorithm[None]:
         """Trace with half of the budget at most, and swap with the other half."""
-        if self.steady and np.ptp(self._values):  # or a change in the answer shows nothing
+        if self.steady and np.ptp(_keys(self._values)):  # or a change in the answer shows nothing
             yield from self._trace(budget // 2)
             yield from self._swap(budget // 2)
 
@@ -92,37 +99,34 @@ class Sensitivity:
         def squares(blends: Array) -> Array:
             if surrogate is None:
                 return np.zeros(len(blends))
-            unswapped = blends.copy()
-            unswapped["share"] = 0
-            return self._distance(surrogate(unswapped), surrogate(blends)) ** 2
-
-        def means(groups: Array, values: Array) -> Array:
-            return np.bincount(groups, values, count) / np.bincount(groups, None, count).clip(1)
+            return self._distance(surrogate(real(blends["base"])), surrogate(blends)) ** 2
 
         if surrogate is not None:
-            blends, groups, _ = self._swapped(each)
-            totals += means(groups, squares(blends))
-        if self.swaps is not None:
-            totals += means(self.swaps.groups, self.swaps.squares - squares(self.swaps.blends))
+            blends, groups, _ = self._swapped(each, np.random.default_rng(0))
+            totals += np.bincount(groups, squares(blends), count) / each
+        if (swaps := self.swaps) is not None:
+            errors = self._distance(swaps.before, swaps.after) ** 2 - squares(swaps.blends)
+            totals += swaps.means(errors, count)
         groups = self._blender.groups
         return shares((totals.clip(0) / np.bincount(groups))[groups])
 
-    def _swapped(self, each: int) -> tuple[Array, Array, Array]:
+    def _swapped(self, each: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
         """`each` swaps of every group that is read: the blends, their groups and their bases."""
         read = np.flatnonzero(self.read)
         subsets = self._blender.subsets(read[:, None] == np.arange(self._blender.count))
         # Every group gets the same pairs of rows, so that chance favours none of them.
-        bases, donors = np.tile(self._rng.integers(len(self._rows), size=(2, each)), len(read))
-        blends = blend(self._rows[bases], self._rows[donors], 1, self._rng, subsets.repeat(each))
+        bases, donors = np.tile(rng.integers(len(self._rows), size=(2, each)), len(read))
+        blends = blend(self._rows[bases], self._rows[donors], 1, rng, subsets.repeat(each))
         return blends, read.repeat(each), bases
 
     def _swap(self, budget: int) -> Algorithm[None]:
         if (each := budget // self.read.sum()) >= _FEWEST:
-            blends, groups, bases = self._swapped(each)
+            blends, groups, bases = self._swapped(each, self._rng)
             values = yield from self._ask(blends)
-            known = ~np.isnan(values)
-            squares = self._distance(self._values[bases[known]], values[known]) ** 2
-            self.swaps = Swaps(blends[known], groups[known], squares)
+            known = ~np.isnan(_keys(values))
+            self.swaps = Swaps(
+                blends[known], groups[known], self._values[bases[known]], values[known]
+            )
 
     def _trace(self, budget: int) -> Algorithm[None]:
         depth = max(int(np.ceil(np.log2(self._blender.count))), 1)
@@ -149,8 +153,8 @@ class Sensitivity:
 
     def _differing(self, count: int) -> tuple[Array, Array]:
         """Pairs of rows whose answers differ. A rare answer is at one end of many."""
-        order = np.argsort(self._values, kind="stable")
-        values = self._values[order]
+        order = np.argsort(_keys(self._values), kind="stable")
+        values = _keys(self._values)[order]
         first, last = values.searchsorted(values), values.searchsorted(values, "right")
         others = len(values) - (last - first)
         bases = self._rng.choice(len(values), count, p=others / others.sum())
@@ -159,7 +163,7 @@ class Sensitivity:
         return order[bases], order[donors]
 
     def _gap(self, start: Array, end: Array) -> Array:
-        gap = np.where(np.isnan(start + end), 0, self._distance(start, end))
+        gap = np.where(np.isnan(_keys(start + end)), 0, self._distance(start, end))
         return gap * (gap > _ROUNDING)
 
     def _follow(self, paths: Array, start: Array, end: Array) -> Algorithm[Array]:
@@ -179,3 +183,8 @@ class Sensitivity:
             high[live[early]], end[live[early]] = middle[early], values[early]
             low[live[~early]], start[live[~early]] = middle[~early], values[~early]
         return np.isin(np.arange(self._blender.count), movers[np.arange(len(paths)), low][changing])
+
+
+def _keys(values: Array) -> Array:
+    """One number for each answer, which tells apart answers of several amounts too."""
+    return values if values.ndim == 1 else values @ np.cos(np.arange(values.shape[1]))

@@ -4,9 +4,9 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
-from explorer.core.words import percent
-from explorer.inputs.base import KINDS
 from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.rows import FEW, blurred
+from explorer.models.explain.storage import NO_ROWS
 from explorer.plots import style
 from explorer.plots.arrows import RING, dots
 from explorer.plots.features import shortened
@@ -16,13 +16,15 @@ from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, 
 _COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C6239")
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
 _GROUPS = 10  # classes that a panel tells apart
-FEW = 12  # a coordinate with no more values than this is drawn at those values
 _FAR_FROM_ZERO = 10  # lengths of an axis; plotly's labels then grow too long for their margins
 
 
 def row_positions(found: Explanation) -> Array:
     """Where the rows panel draws each row. Rows that share a few values are spread around them."""
-    places = found.points if found.used > 1 else np.c_[found.points[:, 0], _groups(found)[0]]
+    if found.rows is None:
+        raise ValueError(NO_ROWS)
+    places = np.transpose([blurred(along, along) for along in found.points.T])
+    places = places if found.surrogate.used > 1 else np.c_[places[:, 0], _groups(found)[0]]
     gaps = [np.diff(np.unique(along)) for along in places.T]
     room = [gap.min() if 0 < len(gap) < FEW else 0 for gap in gaps]
     return places + room * np.random.default_rng(0).uniform(-0.25, 0.25, places.shape)
@@ -31,11 +33,11 @@ def row_positions(found: Explanation) -> Array:
 @panel("rows")
 def rows_panel(found: Explanation, row: int | None = None) -> Panel:
     """On a line if one direction is used, and otherwise on the plane of the first two."""
-    places, (groups, names) = row_positions(found), _groups(found)
+    places, (groups, names, colours) = row_positions(found), _groups(found)
     traces = [
         dots(
             places[groups == group],
-            _COLOURS[group % len(_COLOURS)] if group < _GROUPS else MUTED,
+            colours[group],
             style.literal(name),
             size=4.5,
             symbol=_SYMBOLS[group % len(_SYMBOLS)],
@@ -51,17 +53,21 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
     up = style.axis("the model's answer", range=span(places[:, 1]), showticklabels=False)
     layout = {
         "xaxis": direction_axis(found, 0, places[:, 0]),
-        "yaxis": direction_axis(found, 1, places[:, 1]) if found.used > 1 else up,
+        "yaxis": direction_axis(found, 1, places[:, 1]) if found.surrogate.used > 1 else up,
     }
     some = f"{len(places):,} of " * (len(places) < found.score.rows)
-    jittered = ", and jittered" * (not np.array_equal(places, found.points))
+    few = min(len(np.unique(along)) for along in found.points.T) <= FEW
+    jittered = ", and jittered" * (few or found.surrogate.used == 1)
     title = f"{some}{found.score.rows:,} {found.scored_on}"
     return Panel(title, f"Coloured by the model's answer{jittered}.", traces, layout)
 
 
 def direction_axis(found: Explanation, direction: int, along: Array, width: int = 40) -> Spec:
     """For the values `along`. Its title has `width` characters of the direction's formula."""
-    title, notation = _direction_title(found, direction, width), found.notations[direction]
+    title, notation = (
+        _direction_title(found, direction, width),
+        found.surrogate.notations[direction],
+    )
     if len(ends := np.unique(along)) != 2:
         return style.axis(title, **ticked(span(along), notation.zone))
     half = (ends[1] - ends[0]) / 2  # a coordinate of two values, such as a level, shows just those
@@ -71,10 +77,9 @@ def direction_axis(found: Explanation, direction: int, along: Array, width: int 
 
 
 def _direction_title(found: Explanation, direction: int, width: int) -> str:
-    if not KINDS[found.kind].readable:
+    if not found.surrogate.kind.readable:
         return f"direction {direction + 1}"
-    text = f"{direction + 1}: {found.formulas[direction]}"
-    return style.literal(text if len(text) <= width else f"{text[: width - 1]}…")
+    return style.literal(f"{direction + 1}: {shortened(found.formulas, width - 3)[direction]}")
 
 
 def ticked(ends: list[float], zone: str | None = None) -> Spec:
@@ -86,13 +91,31 @@ def ticked(ends: list[float], zone: str | None = None) -> Spec:
     return {"range": ends, "tickvals": values, "ticktext": labels}
 
 
-def _groups(found: Explanation) -> tuple[Array, list[str]]:
-    """Each row's colour, and the names of the colours. Rare classes share the last."""
-    bins, names = found.target.bins(found.answers)
-    common = np.sort(np.argsort(-np.bincount(bins, minlength=len(names)), kind="stable")[:_GROUPS])
-    groups = np.where(np.isin(bins, common), common.searchsorted(bins), _GROUPS)
-    others = ["other classes"] if len(names) > _GROUPS else []
-    return groups, shortened([names[place] for place in common]) + others
+def side_colour(found: Explanation, side: int) -> str:
+    """Of one class, or of higher amounts, in every panel."""
+    if not found.by_class:
+        return POSITIVE
+    common = _common(found).tolist()
+    return _COLOURS[common.index(side) % len(_COLOURS)] if side in common else MUTED
+
+
+def _common(found: Explanation) -> Array:
+    return np.sort(np.argsort(-np.array(found.score.counts), kind="stable")[:_GROUPS])
+
+
+def _groups(found: Explanation) -> tuple[Array, list[str], list[str]]:
+    """Each row's group, and the groups' names and colours. Rare classes share the last."""
+    if not found.by_class:
+        side = found.profiles[0].side
+        amounts, name = found.target.heights(found.answers, side), found.target.height_name(side)
+        cuts = np.quantile(amounts, [1 / 3, 2 / 3])
+        low, high = (Notation(float(amounts.std())).text(at, 3) for at in blurred(cuts, amounts))
+        names = [f"{name} up to {low}", "between", f"above {high}"]
+        return np.searchsorted(cuts, amounts), names, [NEGATIVE, MUTED, POSITIVE]
+    common, sides = _common(found), found.target.sides
+    groups = np.where(np.isin(found.answers, common), common.searchsorted(found.answers), _GROUPS)
+    names = shortened([sides[side] for side in common]) + ["other classes"] * (len(sides) > _GROUPS)
+    return groups, names, [*(side_colour(found, side) for side in common), MUTED]
 
 
 @panel("fidelity")
@@ -119,57 +142,62 @@ def fidelity_panel(found: Explanation) -> Panel:
     ]
     layout = {
         "xaxis": style.axis("directions k", range=edges, tickvals=np.arange(1, edges[1])),
-        "yaxis": style.axis(found.measure, range=[bottom, 1.01]),
+        "yaxis": style.axis(found.target.measure, range=[bottom, 1.01]),
     }
     best = ks[scores.argmax()]
     reached, most = map(show, (found.fidelity, scores.max()))
     more = f" The best tried is {most}, at k = {best:.0f}." if scores.max() > high else ""
-    caption = f"The {found.measure} is {reached} at k = {found.k}.{more}"
+    caption = f"The {found.target.measure} is {reached} at k = {found.k}.{more}"
     return Panel("Fidelity against k", caption, traces, layout)
 
 
 @panel("agreement")
 def agreement_panel(found: Explanation) -> Panel:
-    """The classes that are followed worst, or each row's amount against the model's."""
-    if not found.by_class:
-        ends = span(found.answers)
+    """The classes or amounts that are followed worst, or each row's amount against the model's."""
+    if not (parts := found.target.by_part(found.score)):
+        if found.rows is None:
+            raise ValueError(NO_ROWS)
+        theirs, ours = (blurred(each, found.answers) for each in (found.answers, found.predicted))
+        ends = span(theirs)
         traces = [
             style.line(ends, ends, MUTED, width=1),
-            style.markers(found.answers, found.predicted, INK, size=4) | {"hoverinfo": "skip"},
+            style.markers(theirs, ours, INK, size=4) | {"hoverinfo": "skip"},
         ]
         axes = {
             "xaxis": style.axis("the model", **ticked(ends)),
             "yaxis": style.axis("the explanation", **ticked(ends)),
         }
         return Panel("Both answers, for each row", "They are equal on the line.", traces, axes)
-    counts, shares = np.array(found.score.counts), np.array(list(found.by_class.values()))
-    shown = np.sort(shares.argsort(kind="stable")[: min(_GROUPS, (counts > 0).sum())])
-    names = shortened([found.target.sides[index] for index in shown])
+    shares, counts = np.array([*parts.values()]), found.score.counts
+    scored = int(np.isfinite(shares).sum())
+    shown = np.sort(shares.argsort(kind="stable")[: min(_GROUPS, scored)])
+    names = shortened([str([*parts][index]) for index in shown])
     places = np.arange(len(shown))
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": shares[shown],
         "y": places,
-        "text": [f"{percent(shares[index], 1)} of {counts[index]:,}" for index in shown],
-        "marker": {"color": SHADE},
+        "text": [
+            found.target.show(shares[at]) + (f" of {counts[at]:,}" if counts else "")
+            for at in shown
+        ],
+        "marker": {"color": [side_colour(found, index) for index in shown], "opacity": 0.5},
         "textfont": {"color": INK},
         "showlegend": False,
         "hoverinfo": "skip",
     }
     labels = {"tickvals": places, "ticktext": list(map(style.literal, names)), "automargin": True}
     layout: Spec = {
-        "xaxis": style.axis("agreement", range=[0, 1], tickformat=".0%", dtick=0.5),
+        "xaxis": style.axis(found.target.measure, range=[0, 1], tickformat=".0%", dtick=0.5),
         "yaxis": style.axis("", range=[len(shown) - 0.4, -0.6], showgrid=False, **labels),
     }
-    hidden = (counts > 0).sum() - len(shown)
-    more = f" {hidden} more do better." if hidden else ""
-    return Panel(
-        "Agreement by class",
-        f"Of the rows with each answer, the share that the explanation matches.{more}",
-        [bars],
-        layout,
-    )
+    more = f" {scored - len(shown)} more do as well or better." * (scored > len(shown))
+    if not counts:
+        caption = f"The share of each one's variance that the explanation follows.{more}"
+        return Panel("Fidelity by amount", caption, [bars], layout)
+    caption = f"Of the rows with each answer, the share that the explanation matches.{more}"
+    return Panel("Agreement by class", caption, [bars], layout)
 
 
 @panel("eigenvalues")

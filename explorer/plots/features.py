@@ -26,6 +26,7 @@ class _Row(NamedTuple):
     name: str
     feature: int
     weights: Array
+    unstable: bool = False
 
 
 @panel("loadings", columns=2)
@@ -34,10 +35,13 @@ def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = (
     rows, count = _rows(loadings, bars), loadings.weights.shape[1]
     if count > _SIDE_BY_SIDE:  # colours show only weights, so a row with none would be blank
         rows = [row for row in rows if row.weights.any()] or rows
+    names = shortened([row.name for row in rows])
     labels = {
         "range": [len(rows) - 0.4, -0.6],
         "tickvals": np.arange(len(rows)),
-        "ticktext": [style.literal(name) for name in shortened([row.name for row in rows])],
+        "ticktext": [
+            style.literal(name) + " *" * row.unstable for name, row in zip(names, rows, strict=True)
+        ],
         "showgrid": False,
     }
     draw = _bars if count <= _SIDE_BY_SIDE else _colours
@@ -45,39 +49,39 @@ def loadings_panel(loadings: Loadings, bars: int = 10, titles: Sequence[str] = (
     traces, layout = draw(loadings, rows, hints, labels, titles or range(1, count + 1))
     shown = len({row.feature for row in rows})
     columns = "Colour is the weight per standard deviation." if draw is _colours else ""
-    note = " ".join(filter(None, [columns, loadings.hidden(shown), loadings.caveat()]))
+    marked = "* Another seed found a direction without it." * any(row.unstable for row in rows)
+    note = " ".join(filter(None, [columns, marked, loadings.hidden(shown), loadings.caveat()]))
     return Panel("The directions, by feature", note, traces, layout)
 
 
 def _rows(loadings: Loadings, most: int) -> list[_Row]:
     """The strongest features. A category has no sign, so its levels stand in its place."""
-    rows = []
+    rows, terms = [], loadings.terms
     for feature in loadings.strongest(most).tolist():
-        name, levels = loadings.features[feature], loadings.levels(feature)[:_LEVELS]
-        if not levels:
-            rows.append(_Row(name, feature, loadings.weights[feature]))
+        name, weights = loadings.features[feature], loadings.weights[feature]
+        if terms is None or not weights.any():
+            rows.append(_Row(name, feature, weights))
             continue
-        weights = np.asarray(loadings.term_weights)
-        if (name, None) in loadings.terms:  # a number with special values, such as "missing"
-            own = weights[loadings.terms.index((name, None))]
-            rows += [_Row(name, feature, own)] if own.any() else []
-        rows += [_Row(f"{name} = {level}", feature, weights[at]) for level, at in levels]
+        own = np.flatnonzero((terms.features == feature) & terms.weights.any(axis=1))
+        for at in own[np.argsort(-np.linalg.norm(terms.weights[own], axis=1))][:_LEVELS]:
+            label = " = ".join(part for part in terms.names[at] if part is not None)
+            rows.append(_Row(label, feature, terms.weights[at], bool(terms.unstable[at].any())))
     return rows[:most]
 
 
-def shortened(names: Sequence[str]) -> list[str]:
-    """Names that fit on an axis, without their middles, unless only that tells them apart."""
-    half = _LABEL // 2
-    short = [
-        name if len(name) <= _LABEL else f"{name[: half - 1]}…{name[-half:]}" for name in names
-    ]
-    for clash in {cut for cut in short if short.count(cut) > 1}:
-        places = [place for place, cut in enumerate(short) if cut == clash]
-        start = max(len(commonprefix([names[place] for place in places])) - half, 0)
-        middles = [f"…{names[place][start : start + _LABEL - 2]}…" for place in places]
-        for place, middle in zip(places, middles, strict=True):
-            short[place] = names[place] if middles.count(middle) > 1 else middle
-    return short
+def shortened(names: Sequence[str], width: int = _LABEL) -> list[str]:
+    """Names that fit on an axis. Each keeps its start, and what tells it from its likest."""
+
+    def cut(name: str) -> str:
+        half = width // 2
+        shared = max((len(commonprefix([name, one])) for one in names if one != name), default=0)
+        if shared < half - 1:
+            return f"{name[: half - 1]}…{name[-half:]}"
+        start = max(min(shared - half // 2, len(name) - half), half - 1)
+        return f"{name[: half - 1]}…{name[start : start + half]}{'…' * (start + half < len(name))}"
+
+    short = [name if len(name) <= width else cut(name) for name in names]
+    return [name if short.count(one) > 1 else one for name, one in zip(names, short, strict=True)]
 
 
 def _bars(
@@ -144,10 +148,8 @@ def image_panel(loadings: Loadings, titles: Sequence[str] = ()) -> Panel | None:
     if shape is None:
         return None
     # A network's weights are speckled. On real images, the pixels that move together are strokes.
-    what, values = (
-        ("correlation", loadings.correlations) if loadings.terms else ("weight", loadings.weights)
-    )
-    images = values.T.reshape(count, *shape)
+    what = "correlation"
+    images = loadings.correlations.T.reshape(count, *shape)
     if len(shape) == 3:
         images = images.mean(axis=-1 if shape[-1] <= _CHANNELS else 1)
     traces: list[Spec] = []

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import explorer
-from explorer.models.explain import explanation, fidelity
+from explorer.models.explain import fidelity, surrogate
 
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 4)), columns=list("abcd"))
 
@@ -33,7 +33,7 @@ def test_a_value_that_the_fit_never_met_is_pointed_out(found, change):
 
 
 def test_new_values_are_found_in_every_block_of_rows(found, monkeypatch):
-    monkeypatch.setattr(explanation, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(surrogate, "_BLOCK_CELLS", 1)
     with pytest.warns(UserWarning, match="A value of 'a' and 'plan'"):
         found.predict({"a": [1.0, 1.0, np.nan], "plan": ["new", "pro", "pro"]})
 

@@ -9,9 +9,8 @@ from scipy import stats
 
 import explorer
 from explorer.core.notation import Notation
-from explorer.models.explain.effects import effects, interactions
-from explorer.models.explain.formulas import Directions
-from explorer.models.explain.junta import Junta
+from explorer.models.explain.effects import Answered, Course, interactions
+from explorer.models.explain.links import AnswerLink
 from explorer.models.explain.targets.amounts import Amounts
 from explorer.models.explain.targets.labels import Labels
 
@@ -19,10 +18,14 @@ POINTS = np.random.default_rng(0).normal(size=(3000, 2))
 HIGHER, LOWER = "towards higher answers", "towards lower answers"
 
 
-def said(link, target, points=POINTS):
+def said(scores, target, points=POINTS, model=None):
     """The sentence on the first coordinate with # for each number, and those numbers."""
-    directions = Directions(Junta(np.eye(2), link, target), np.ones(2), np.zeros(2))
-    sentence = effects(directions, points, [Notation(1)] * 2)[0].sentence.replace("−", "-")
+    link = AnswerLink(scores, target)
+    answered = Answered(points, AnswerLink(model or scores, target)(points), target)
+    misses = target.observed(answered.values) - link.expected(points, target)
+    interacts = bool(interactions(link, answered))
+    course = Course(link, points, 0, target)
+    sentence = course.sentence(points[:, 0], misses, interacts, Notation(1), [1, 0])
     number = r"-?\d+(?:\.\d+)?"
     return re.sub(number, "#", sentence), [float(text) for text in re.findall(number, sentence)]
 
@@ -75,7 +78,7 @@ def test_a_valley_is_found_whatever_the_tails(points):
         (lambda a, b: a * np.sign(b + 1), f"Higher values mostly push {HIGHER}."),
         (lambda a, b: a * b, "Which way it pushes depends on the other directions."),
         (lambda a, b: np.sin(8 * a), "It pushes both ways, depending on its value."),
-        (lambda a, b: b, "It was not seen to change the explanation's answer."),
+        (lambda a, b: b, ""),
     ],
 )
 def test_other_shapes(function, words):
@@ -84,13 +87,29 @@ def test_other_shapes(function, words):
 
 def test_a_score_that_never_changes_the_class_is_no_effect():
     words, _ = said(lambda u: np.c_[u[:, 0], 9 + 0 * u[:, 0]], Labels(np.array(["A", "B"])))
-    assert words == "It was not seen to change the explanation's answer."
+    assert words == ""
 
 
 def test_every_pair_that_interacts_is_kept():
     points = np.random.default_rng(0).normal(size=(500, 4))
-    pairs = Junta(np.eye(4), lambda u: (u.sum(axis=1) ** 2)[:, None], Amounts(0, 1))
-    assert len(interactions(pairs, points)) == 6
+    link = AnswerLink(lambda u: (u.sum(axis=1) ** 2)[:, None], Amounts(0, 1))
+    assert len(interactions(link, Answered(points, link(points), link.target))) == 6
+
+
+@pytest.mark.parametrize(
+    ("link", "model"),
+    [
+        (lambda a, b: a, lambda a, b: np.where(a < 2, a, -2)),
+        (lambda a, b: a * (a < 2), lambda a, b: a),
+        (lambda a, b: a + b, lambda a, b: b),
+        (lambda a, b: a * b, lambda a, b: a**3 - b**3),
+    ],
+    ids=["missed turn", "false turn", "no effect", "false interaction"],
+)
+def test_what_the_link_shows_and_the_model_does_not_is_left_unsaid(link, model):
+    scores = [lambda u, f=f: f(*u.T)[:, None] for f in (link, model)]
+    assert said(scores[0], Amounts(0, 1))[0]
+    assert not said(scores[0], Amounts(0, 1), model=scores[1])[0]
 
 
 def test_a_row_is_compared_with_one_that_has_the_usual_levels():

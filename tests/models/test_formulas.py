@@ -12,7 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sparse_models import SparseModel, correlated_rows, supports
 
 import explorer
-from explorer.models.explain.junta import Junta
+from explorer.learning.junta import Junta
+from explorer.models.explain.links import AnswerLink
 from explorer.models.explain.sparsity import _backward_eliminated
 
 ROWS = np.random.default_rng(0).normal(size=(1500, 5))
@@ -42,7 +43,7 @@ def found(customers):
 
 def evaluated(formula, X):
     """A formula's text, computed without the package."""
-    text = re.sub(r"(\d) ([\[a-z])", r"\1 * \2", formula.replace("−", "-"))
+    text = re.sub(r"(\d) ([\[a-z])", r"\1 * \2", formula)
     text = re.sub(r"(\w+) \(([-\d.]+) \* if missing\)", r"\1.fillna(\2)", text)
     text = re.sub(r"\[(\w+) = (\w+)\]", r"(1.0 * (\1 == '\2'))", text)
     return eval(re.sub(r"\[(\w+) is missing\]", r"(1.0 * \1.isna())", text), dict(X))
@@ -51,7 +52,7 @@ def evaluated(formula, X):
 def test_formulas_are_short_exact_and_shown_first(found, customers):
     computed = np.transpose([evaluated(formula, customers) for formula in found.formulas])
     assert found.transform(customers) == pytest.approx(computed, rel=1e-6, abs=1e-6)
-    assert found.fidelity > 0.97 and np.count_nonzero(found.loadings.coefficients) == 5
+    assert found.fidelity > 0.97 and np.count_nonzero(found.loadings.terms.coefficients) == 5
     together = " ".join(found.formulas)
     assert "[plan = roaming]" in together and "[income is missing]" in together
     assert found.formulas[0] in str(found).splitlines()[1]
@@ -62,15 +63,16 @@ def test_a_linear_model_gets_its_own_formula(customers):
         return rows["day"] + 0.46 * rows["evening"] - 30 * (rows["plan"] == "work")
 
     found = explorer.explain(model, customers, queries=1000)
-    assert found.formulas == ["day + 0.46 evening − 30 [plan = work]"]
+    assert found.formulas == ["day + 0.46 evening - 30 [plan = work]"]
     assert "Higher values push towards higher answers" in str(found)
     assert "stable" not in str(found) and "The linear model does as well" in str(found)
-    assert np.sum(found.eigenvalues > found.noise_floor) <= 1
 
 
 def test_the_term_to_drop_is_the_one_that_others_make_up_for_and_not_the_smallest():
     points = np.c_[ROWS[:, :2], ROWS[:, 0] + 0.1 * ROWS[:, 2]]
-    linear = Junta(np.array([[1], [0.3], [0.6]]), np.array, SimpleNamespace(response=np.array))
+    linear = Junta(
+        np.array([[1], [0.3], [0.6]]), AnswerLink(np.array, SimpleNamespace(response=np.array))
+    )
     least_squares = np.linalg.lstsq(points[:, :2], points @ linear.directions)[0]
     shortened = _backward_eliminated(linear, points, kept=2).directions
     np.testing.assert_allclose(shortened, [*least_squares, [0]], atol=0.005)

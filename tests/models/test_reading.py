@@ -50,7 +50,7 @@ def test_both_doors_read_rounded_amounts_alike():
         return np.round(30 * rows[:, 0])
 
     found = explain(model, ROWS)
-    assert found.measure == "R²" and "output='label'" in str(found)
+    assert found.target.measure == "R²" and "output='label'" in str(found)
     result = explorer.estimate(explorer.from_model(model, ROWS), k=1, queries=2000)
     assert abs(result.loadings.weights[0, 0]) > 0.95
 
@@ -61,7 +61,7 @@ def test_the_switch_to_asinh_is_stated_and_can_be_refused():
 
     assert "heavy_tails=False" in str(explain(model, X))
     plain = explain(model, X, heavy_tails=False)
-    assert plain.measure == "R²" and not plain.guesses
+    assert plain.target.measure == "R²" and not plain.guesses
 
 
 def test_a_guessed_column_is_stated_and_can_be_declared():

@@ -28,7 +28,7 @@ def found(table):
 
 
 def test_a_saved_explanation_is_small_and_whole(found, table, tmp_path):
-    found.save(tmp_path / "kept")
+    found.save(tmp_path / "kept", rows=True)
     again = explorer.load(tmp_path / "kept")
     assert (tmp_path / "kept").stat().st_size < 100_000
     assert str(again) == str(found)
@@ -56,7 +56,7 @@ def test_a_file_of_version_1_gives_reasons_and_can_be_saved_again(tmp_path):
     old, row = explorer.load(SAMPLES / "1-table.npz"), {"a": -1, "b": 1, "town": "Bath"}
     assert old.why(row).predicted == "yes" and old.why(row).agrees is None
     assert old.figure("effects").data
-    old.save(tmp_path / "again")
+    old.save(tmp_path / "again", rows=True)
     assert str(explorer.load(tmp_path / "again")) == str(old)
 
 
@@ -120,9 +120,9 @@ def test_a_damaged_file_is_refused_or_read_rightly(tmp_path):
 
 
 def test_a_newer_file_and_a_pickle_are_refused(tmp_path):
-    header = json.dumps({"format": "junta-explorer explanation", "version": 3}).encode()
+    header = json.dumps({"format": "junta-explorer explanation", "version": 4}).encode()
     np.savez(tmp_path / "newer.npz", header=np.frombuffer(header, np.uint8))
-    with pytest.raises(ValueError, match="version 3.*Upgrade"):
+    with pytest.raises(ValueError, match="version 4.*Upgrade"):
         explorer.load(tmp_path / "newer.npz")
     np.savez(tmp_path / "pickle.npz", header=np.array([print]))
     with pytest.raises(ValueError, match="not a saved explanation"):

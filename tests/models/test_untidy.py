@@ -90,12 +90,6 @@ def test_periods_are_dates():
     assert explain(lambda rows: rows.day.dt.start_time.astype("int64"), rows).fidelity > 0.999
 
 
-def test_columns_that_are_read_as_scores_are_said_to_be():
-    assert "scores for classes" in str(explain(lambda rows: rows[["a", "b"]], X))
-    with pytest.raises(ValueError, match="highest score to class 1.*scores for classes"):
-        explain(lambda rows: np.c_[rows.a - 1, rows.a + 1], X)
-
-
 @pytest.mark.parametrize(
     ("model", "cause"),
     [

@@ -16,13 +16,13 @@ class Why(Tool):
         self._position: int | None = None
 
     def prepare(self, scene: Scene) -> None:
-        if (found := scene.found) is None:
+        if (found := scene.found) is None or found.rows is None:
             return
         drawn = found.held_out.position[: len(found.points)].tolist()
         if self._position in drawn:
             scene.parts["row"] = row = drawn.index(self._position)
             reason = found.why_held_out(row)
-            scene.words = [f"Row {self._position}: {reason.sentence}", *reason.lines]
+            scene.words = [f"Row {found.rows.label(row)}: {reason.sentence}", *reason.lines]
 
     def annotate(self, scene: Scene) -> None:
         if panel := scene.panels.get("rows"):

@@ -43,7 +43,8 @@ def explain(
     Where an option is left out, the summary says what was guessed in its place.
 
     Args:
-        model: A fitted estimator or pipeline, any callable on rows, or a simulator.
+        model: A fitted estimator or pipeline, a PyTorch module, any callable on rows, or a
+            simulator. It gives a label, an amount, or several amounts or scores for each row.
         X: A pandas, polars or pyarrow table, an array, a sparse matrix or a stack of images. The
             model gets rows of the same type. For a simulator, a mapping from each of its keywords
             to a (low, high) range or a `scipy.stats` distribution.
@@ -75,7 +76,7 @@ def explain(
     >>> inputs = {"load": (1, 5), "width": (2, 3), "paint": (0, 1)}
     >>> found = explorer.explain(lambda load, width, paint: load - 3 * width, inputs, queries=30)
     >>> found.formulas, round(found.fidelity, 3)
-    (['load − 3 width'], 1.0)
+    (['load - 3 width'], 1.0)
     """
     explainer = Explainer(
         model,
@@ -101,7 +102,7 @@ def explain(
     def attach(error: BaseException, latest: Explanation | None) -> None:
         found = explainer.so_far(latest)
         attach_answer(error, found)
-        vars(error)["runs"] = kept = explainer.record.runs()
+        vars(error)["runs"] = kept = explainer.runs
         if kept is not None and len(kept.answers):
             error.add_note(_RUNS)
 

@@ -1,4 +1,7 @@
-"""What each direction does to the answer, and which directions interact. All from the link."""
+"""What each direction does to the answer, and which directions interact.
+
+The link suggests each statement. It is kept only if the model's own answers bear it out.
+"""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -8,114 +11,166 @@ import scipy  # which loads its slow `signal` on first use
 
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
-from explorer.models.explain.formulas import Directions
-from explorer.models.explain.junta import Junta
+from explorer.models.explain.links import AnswerLink
+from explorer.models.explain.targets import Target
 
-_ROWS, _CURVES = 500, 250  # rows behind a share, and behind a mean curve: more are steadier
-_QUANTILES = np.linspace(0.002, 0.998, 61)  # of a curve: more see narrower bands, and take longer
+_ROWS, _CURVES = 500, 200  # rows behind a share, and behind a mean curve: more are steadier
+_QUANTILES = 0.5 - 0.498 * np.cos(np.linspace(0, np.pi, 71))  # of a curve, closer in the tails
 _ALWAYS, _MOSTLY = 0.95, 0.75  # of a direction's changes that go one way
 _TIED = 0.999  # of the largest change. Two sides change alike, and rounding must not choose
-_TURN = 0.25  # of a curve's standard deviation: a smaller rise and fall is not reported
+_TURN, _NO_TURN = 0.25, 0.15  # of a curve's standard deviation. Between these, a turn is in doubt
 _PLATEAU = 0.03  # of a turn's height: it lies in the middle of the points this near to its top
 _LISTED_TURNS = 3
-_INTERACTS = 0.03  # of the variance of the response; a pair with less is not reported
+_INTERACTS = 0.03  # of the variance of the answers; a pair with less is not reported
+_PAIR_ROWS, _KNOTS = 2000, 12  # that test an interaction: more are finer, and slower
+_ANCHORS = (1 / 6, 1 / 2, 5 / 6)  # quantiles, at which a coordinate is held to take away its effect
+_SURE = 3  # standard errors
 
 
 class Effect(NamedTuple):
-    sentence: str
+    sentence: str  # empty if the answers bear out none
     side: int  # of the target, which it pushes towards or changes most
 
 
 class Interaction(NamedTuple):
     first: int
     second: int
-    share: float  # of the variance of the response, that needs both (Liu and Owen, 2006)
+    share: float  # of the variance of the model's answers, that needs both
 
 
-def total_effects(junta: Junta, coordinates: Array) -> Array:
+class Answered(NamedTuple):
+    """The coordinates of some rows, and the model's encoded answers to them."""
+
+    coordinates: Array
+    values: Array
+    target: Target
+
+
+def total_effects(link: AnswerLink, coordinates: Array) -> Array:
     """The mean squared change in the response when each coordinate is another row's."""
-    before = junta.response(coordinates := coordinates[:_ROWS])
-    changes = [junta.response(_swapped(coordinates, j)) - before for j in range(junta.k)]
+    before, k = link.response(coordinates := coordinates[:_ROWS]), coordinates.shape[1]
+    swapped = (np.where(own, np.roll(coordinates, 1, 0), coordinates) for own in np.eye(k))
+    changes = [link.response(rows) - before for rows in swapped]
     return np.array([(change**2).mean() for change in changes])
 
 
-def effects(directions: Directions, coordinates: Array, notations: list[Notation]) -> list[Effect]:
-    return [_effect(directions, coordinates, j, notations[j]) for j in range(directions.junta.k)]
+class Course:
+    """How the answer goes as coordinate j of some `real` rows rises."""
+
+    def __init__(self, link: AnswerLink, real: Array, j: int, target: Target) -> None:
+        self._link, self._j, self._along, self._target = link, j, real[:, j], target
+        self._grid = np.unique(np.quantile(real[:, j], _QUANTILES, method="nearest"))
+        rows = np.repeat(real[None, :_CURVES], len(self._grid), axis=0)
+        rows[:, :, j] = self._grid[:, None]
+        flat, seen = rows.reshape(-1, real.shape[1]), link.expected(real, target)
+        # Away from the real rows, a polynomial can give values that would swamp all others.
+        curves = link.expected(flat, target).clip(seen.min(axis=0), seen.max(axis=0))
+        curves = curves.reshape(*rows.shape[:2], -1)  # ICE curves, as (step, row, side)
+        self._means = curves.mean(axis=1)
+        self._totals = abs(np.diff(curves, axis=0)).mean(axis=1).sum(axis=0)
+        net = self._means[-1] - self._means[0]
+        up, self._down = int(net.argmax()), int(net.argmin())
+        self._one_way = (1 + net[up] / (self._totals[up] or 1)) / 2
+        large = net[up] >= np.ptp(self._means, axis=0).max() / 2
+        self._rises = large and self._one_way >= _MOSTLY and not self._turns(self._means[:, up])
+        most = int(np.flatnonzero(self._totals >= _TIED * self._totals.max())[-1])
+        self.side = up if self._rises else most
+
+    def sentence(
+        self, along: Array, misses: Array, interacts: bool, notation: Notation, shown: Array
+    ) -> str:
+        """`misses` are what the link lacks of the model's answers, to rows at `along`.
+
+        `shown` is the scale and the shift of the user's coordinate.
+        """
+        side, names = self.side, self._target.sides
+        paired = self._target.continuous or len(names) == 2
+        cancels = abs(np.diff(self._means[:, side])).sum() < _MOSTLY * self._totals[side]
+        if cancels and not self._rises:
+            return "Which way it pushes depends on the other directions." * interacts
+        if (turns := self._borne_out(side, along, misses)) is None:
+            return ""
+        if self._rises:
+            how = "push" if self._one_way >= _ALWAYS else "mostly push"
+            leaves = not paired and self._borne_out(self._down, along, misses) == []
+            away = f", and away from {names[self._down]}" * leaves
+            return f"Higher values {how} towards {names[side]}{away}."
+        if not 0 < len(turns) <= _LISTED_TURNS:
+            return "It pushes both ways, depending on its value." * bool(turns)
+        back = f"towards {names[side ^ 1]}" if paired else f"away from {names[side]}"
+        ways, stretches = {True: f"towards {names[side]}", False: back}, []
+        for place, peak in turns:
+            nearest = self._along[abs(self._along - place).argmin()]
+            value = notation.text(nearest * shown[0] + shown[1], 3)
+            stretches.append(f"{ways[peak]} up to about {value}")
+        return f"Higher values push {', '.join(stretches)}, then {ways[not peak]}."
+
+    def _borne_out(self, side: int, along: Array, misses: Array) -> list[tuple[float, bool]] | None:
+        """The turns of one side's curve, if the model's answers follow it and turn alike."""
+        curve, misses = self._means[:, side], misses[:, side] - misses[:, side].mean()
+        cells = np.searchsorted((self._grid[1:] + self._grid[:-1]) / 2, along)
+        effect = curve[cells] - curve[cells].mean()
+        if not _is_positive((misses + effect) ** 2 - misses**2):
+            return None
+        counts = np.bincount(cells, minlength=len(curve)).clip(1)
+        sums, squares = (np.bincount(cells, each, len(curve)) for each in (misses, misses**2))
+        errors = np.sqrt(squares + misses.var()) / counts
+        corrected = curve + np.sign(sums) * (abs(sums) / counts - 2 * errors).clip(0)
+        turns = self._turns(curve)
+        noise = _SURE * float(np.median(errors))
+        readings = self._turns(corrected, _TURN, noise), self._turns(corrected, _NO_TURN), turns
+        return turns if len({tuple(peak for _, peak in each) for each in readings}) == 1 else None
+
+    def _turns(
+        self, curve: Array, size: float = _TURN, noise: float = 0
+    ) -> list[tuple[float, bool]]:
+        """Where a curve turns, in order, and whether each turn is a peak."""
+        least, turns = max(size * np.interp(self._along, self._grid, curve).std(), noise), []
+        curve = curve + 1e-6 * least * np.arange(len(curve))  # or equal tops would both count
+        for peak, signed in ((True, curve), (False, -curve)):
+            places = scipy.signal.find_peaks(signed, prominence=least)[0]
+            plateaus = scipy.signal.peak_widths(signed, places, _PLATEAU)[2:]
+            middles = np.interp(plateaus, np.arange(len(curve)), self._grid).mean(axis=0)
+            turns += [(middle, peak) for middle in middles.tolist()]
+        return sorted(turns)
 
 
-def _effect(directions: Directions, coordinates: Array, j: int, notation: Notation) -> Effect:
-    junta, sides = directions.junta, directions.junta.target.sides
-    grid = np.quantile(coordinates[:, j], _QUANTILES, method="nearest")
-    curves, matters = _curves(junta, coordinates, j, grid)
-    means, totals = curves.mean(axis=1), abs(np.diff(curves, axis=0)).mean(axis=1).sum(axis=0)
-    side = int(np.flatnonzero(totals >= _TIED * totals.max())[-1])
-    if not matters:
-        return Effect("It was not seen to change the explanation's answer.", side)
+def interactions(link: AnswerLink, answered: Answered) -> list[Interaction]:
+    """The strongest first: pairs whose joint effect explains what no sum of single ones can.
 
-    net = means[-1] - means[0]
-    up, down = int(net.argmax()), int(net.argmin())
-    one_way = (1 + net[up] / (totals[up] or 1)) / 2
-    large = net[up] >= np.ptp(means, axis=0).max() / 2
-    if large and one_way >= _MOSTLY and not _turns(grid, means[:, up]):
-        how = "push" if one_way >= _ALWAYS else "mostly push"
-        steadily_down = len(sides) > 2 and not _turns(grid, means[:, down])
-        away = f", and away from {sides[down]}" if steadily_down else ""
-        return Effect(f"Higher values {how} towards {sides[up]}{away}.", up)
-    if abs(np.diff(means[:, side])).sum() < _MOSTLY * totals[side]:
-        return Effect("Which way it pushes depends on the other directions.", side)
-    if not 0 < len(turns := _turns(grid, means[:, side])) <= _LISTED_TURNS:
-        return Effect("It pushes both ways, depending on its value.", side)
-
-    back = f"towards {sides[1 - side]}" if len(sides) == 2 else f"away from {sides[side]}"
-    ways, stretches = {True: f"towards {sides[side]}", False: back}, []
-    for place, peak in turns:
-        nearest = coordinates[abs(coordinates[:, j] - place).argmin(), j]
-        value = notation.text(nearest * directions.scales[j] + directions.shifts[j], 3)
-        stretches.append(f"{ways[peak]} up to about {value}")
-    return Effect(f"Higher values push {', '.join(stretches)}, then {ways[not peak]}.", side)
-
-
-def _curves(junta: Junta, coordinates: Array, j: int, grid: Array) -> tuple[Array, bool]:
-    """Some rows' responses as coordinate j runs through `grid`, and whether any answer changes.
-
-    These are ICE curves, with the shape (step, row, side).
+    Amounts are taken on their own scale, since a sum is no sum on any other.
     """
-    rows = np.repeat(coordinates[None, :_CURVES], len(grid), axis=0)
-    rows[:, :, j] = grid[:, None]
-    scores, real = junta.link(rows.reshape(-1, junta.k)), junta.response(coordinates)
-    # Away from the real rows, a polynomial can give values that would swamp all others.
-    curves = junta.target.response(scores).clip(real.min(axis=0), real.max(axis=0))
-    answers = junta.target.predict(scores).reshape(len(grid), -1)
-    return curves.reshape(*answers.shape, -1), bool((answers != answers[0]).any())
+    step, target = len(answered.values) // _PAIR_ROWS + 1, answered.target.plain
+    coordinates, truth = answered.coordinates[::step], target.observed(answered.values[::step])
+    k, ends = coordinates.shape[1], (truth.min(axis=0), truth.max(axis=0))
+    additive = scipy.linalg.orth(np.hstack([_splines(along) for along in coordinates.T]))
+    left, variance = truth - additive @ (additive.T @ truth), truth.var(axis=0).sum() or 1
+
+    anchors = np.quantile(coordinates, _ANCHORS, axis=0, method="nearest")
+
+    def without(*held: int) -> Array:
+        each = [np.where(np.isin(range(k), held), anchor, coordinates) for anchor in anchors]
+        return np.mean([link.expected(rows, target).clip(*ends) for rows in each], axis=0)
+
+    whole, singles, found = without(), [without(j) for j in range(k)], []
+    for i, j in combinations(range(k), 2):
+        effect = whole - singles[i] - singles[j] + without(i, j)
+        effect -= additive @ (additive.T @ effect)
+        effect *= np.clip((left * effect).sum() / ((effect**2).sum() or 1), 0, 1)
+        gains = (left**2 - (left - effect) ** 2).sum(axis=1)
+        if gains.mean() >= _INTERACTS * variance and _is_positive(gains):
+            found.append(Interaction(i, j, float(gains.mean() / variance)))
+    return sorted(found, key=lambda pair: -pair.share)
 
 
-def _turns(grid: Array, curve: Array) -> list[tuple[float, bool]]:
-    """Where a curve turns, in order, and whether each turn is a peak. Its ends rest on few rows."""
-    grid, curve, turns = grid[1:-1], curve[1:-1], []
-    for peak, signed in ((True, curve), (False, -curve)):
-        places = scipy.signal.find_peaks(signed, prominence=_TURN * curve.std())[0]
-        plateaus = scipy.signal.peak_widths(signed, places, _PLATEAU)[2:]
-        middles = np.interp(plateaus, np.arange(len(grid)), grid).mean(axis=0)
-        turns += [(middle, peak) for middle in middles.tolist()]
-    return sorted(turns)
+def _splines(along: Array) -> Array:
+    """A basis of broken lines, with knots at quantiles and at even steps."""
+    count = min(_KNOTS, len(along) // 50 + 2)
+    knots = np.quantile(along, np.linspace(0, 1, count), method="nearest")
+    knots = np.unique(np.r_[knots, np.linspace(knots[0], knots[-1], count)])
+    return np.transpose([np.interp(along, knots, unit) for unit in np.eye(len(knots))])
 
 
-def interactions(junta: Junta, coordinates: Array) -> list[Interaction]:
-    """The strongest first. Without an interaction, swapping both adds up swapping each."""
-    coordinates = coordinates[:_ROWS]
-    plain = junta.response(coordinates)
-    singles = [junta.response(_swapped(coordinates, j)) for j in range(junta.k)]
-    found = []
-    for i, j in combinations(range(junta.k), 2):
-        both = junta.response(_swapped(_swapped(coordinates, i), j))
-        variance = ((plain - singles[i] - singles[j] + both) ** 2).mean(axis=0).sum() / 4
-        found.append(Interaction(i, j, float(variance / (plain.var(axis=0).sum() or 1))))
-    strong = [pair for pair in found if pair.share >= _INTERACTS]
-    return sorted(strong, key=lambda pair: -pair.share)
-
-
-def _swapped(coordinates: Array, j: int) -> Array:
-    """The rows are in random order, so another's coordinate is a fresh draw."""
-    swapped = coordinates.copy()
-    swapped[:, j] = np.roll(coordinates[:, j], j + 1)
-    return swapped
+def _is_positive(gains: Array) -> bool:
+    """Whether their mean is, beyond chance. A few huge ones are not enough."""
+    return bool(gains.sum() > _SURE * np.sqrt(len(gains)) * gains.std())

@@ -2,7 +2,7 @@
 
 1. Ask about real rows, some of which are held out, and fit a linear model as a first answer.
 2. Find the columns that the model reads, and ask about blends of real rows.
-3. Search for the best junta at each k.
+3. Search for the best junta at each k, with and without the terms that the columns offer.
 4. Make the chosen one's directions short, and see what holds up under other seeds.
 """
 
@@ -14,22 +14,28 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from explorer.core import checks
 from explorer.core.checks import Array, Seed
-from explorer.core.oracle import Algorithm, Oracle
+from explorer.core.oracle import Algorithm, Gradients, Oracle
 from explorer.core.run import Run
-from explorer.inputs import blends, guesses, tables
-from explorer.inputs.base import Space, input_for
+from explorer.core.torch import TorchFunction
+from explorer.inputs import blends
+from explorer.inputs.base import MAX_CELLS, input_for
 from explorer.inputs.options import FEWEST, InputOptions
+from explorer.learning.junta import Junta
 from explorer.models import answers, calling
+from explorer.models.explain import selection
 from explorer.models.explain.builder import ExplanationBuilder
 from explorer.models.explain.explanation import Explanation
+from explorer.models.explain.findings import Findings
 from explorer.models.explain.finishing import Finisher
 from explorer.models.explain.fitters import linear_fit
 from explorer.models.explain.reading import AnswerReader
-from explorer.models.explain.record import Record, given_runs
-from explorer.models.explain.search import MAX_K, Search
+from explorer.models.explain.record import Record, Runs, runs_count
+from explorer.models.explain.search import MAX_K, Search, preferred
+from explorer.models.explain.sparsity import Pruner
 from explorer.models.explain.targets import Target
 from explorer.models.sensitivity import Sensitivity
 
@@ -37,9 +43,9 @@ BASES = ("formulas", "dense")
 _BATCH_CELLS = 2**21  # in one call of the model: more make fewer calls, and take more memory
 _BATCHES = 16  # at least, so that a failure wastes little of a small budget
 _SENSITIVITY = 0.35  # of the blends' budget. Its answers are fitted too, but teach the fit less
-_CODE_ROWS = 15_000  # that measure the effect of each value of a column that may hold codes
-_ROWS_PER_TERM = 20  # with fewer, those effects are mostly noise
-_MATTERS = 0.003  # of the variance of a linear model's score: a smaller effect makes no code
+_UNUSUAL = 0.2  # of the other blends, that start at rows in a tail: more neglect the usual rows
+_TAIL = 0.01  # the share of the rows at the end of a tail, which count about alike
+_GRADIENTS = 1000  # of a PyTorch module, at most: more give the same start
 
 
 class Explainer:
@@ -56,38 +62,48 @@ class Explainer:
         heavy_tails: bool | None = None,
         basis: str = "formulas",
         runs: Any = None,
-        skip: Any = (),
         name: str | None = None,
         rng: Seed = 0,
         executor: Executor | None = None,
+        skip: Any = (),
         paced: bool = False,
         **about_X: Any,
     ) -> None:
         if basis not in BASES:
             raise ValueError(f"Unknown basis={basis!r}. Choose from {BASES}.")
-        self._reader = AnswerReader(model, answers.checked_output(output), positive, heavy_tails)
-        given = given_runs(runs)
-        known = len(given[1]) if given else 0
+        known = runs_count(runs)
         if queries is not None:
-            queries = checks.whole("queries", queries, 0 if given else FEWEST, np.inf)
+            queries = checks.whole("queries", queries, 0 if known else FEWEST, np.inf)
         # Runs from an earlier call with this seed must not be drawn again.
         self._rng = np.random.default_rng([checks.seed(rng), known])
         self._source = source = input_for(X, InputOptions(queries, known, **about_X), self._rng)
-        self._whole = source.space(np.ones(tables.width(source.table), bool))
+        self._whole = source.space()
         if not self._whole.encoder.terms:
             raise ValueError("No column of X varies, or repeats a level. Pass more rows.")
-        self.record = Record(source, given, self._reader.column, self._rng)
+        output = answers.checked_output(output)
+        self._reader = reader = AnswerReader(model, output, positive, heavy_tails, source.scores)
+        given = (runs[0], reader.read(runs[1], known)) if known else None
+        self.record = Record(source, given, self._rng)
         batch = max(_BATCH_CELLS // source.cells_in_a_row(source.table), 1)
         batch = batch if executor else min(batch, max(source.plan.budget // _BATCHES, 2))
-        function = source.function(self._reader.method)
-        box = calling.ModelBox(function, source, self.record.add, batch, source.vectorized)
-        self._oracle = Oracle(box, executor, paced, source.plan.budget, skip=skip)
+        function = source.function(reader.method)
+        box = calling.ModelBox(
+            function, source, self.record.add, batch, source.vectorized, reader.read
+        )
+        self._gradient = None
+        if isinstance(function, TorchFunction):
+            self._gradient = calling.GradientBox(function, source)
+        self._oracle = Oracle(box, executor, paced, source.plan.budget, self._gradient, skip=skip)
         self.name, self._formulas = calling.name_of(model, name), basis == "formulas"
         self.kind = type(source)
         self._k: int | None = None
         self._run: Run[Explanation] | None = None
         self._finish: Callable[[], Algorithm[Explanation]] | None = None  # once the search is over
         self._asking_real_rows = True
+
+    @property
+    def runs(self) -> Runs | None:
+        return self.record.runs(self._reader.layout)
 
     def run(self, k: int | None) -> Run[Explanation]:
         """A run for this k. It reuses the answers and the search of an earlier one."""
@@ -102,8 +118,7 @@ class Explainer:
         if latest is None or self._asking_real_rows:
             with suppress(ValueError):  # too few answers yet
                 latest = self._first_look()
-        spent = self._oracle.queries + self._oracle.failed
-        return latest and replace(latest, runs=self.record.runs(), queries=spent)
+        return latest and replace(latest, runs=self.runs, queries=self._about()["queries"])
 
     def _steps(self) -> Algorithm[Explanation]:
         source, record = self._source, self.record
@@ -113,52 +128,83 @@ class Explainer:
         self._asking_real_rows = False
         yield (first := self._first_look())
 
+        gradients = yield from self._gradients(rows)
         sensitivity = yield from self._sensitivity(first.target, rows, places)
-        yield self._neighbours(int(self._oracle.left))
-        target = self._reader.target(source, record)  # blends may have met another class
-        space = self._space(sensitivity.read[source.blender.groups], target)
-        sample = record.fitted(space, target)
-        search = Search(sample, target, self._rng)
-        yield from search.explore()
+        read, influence = sensitivity.read[source.blender.groups], sensitivity.influence()
+        influence = influence if influence.any() else read / 1
+        yield self._neighbours(rows, record.values(places, first.target), first.target, influence)
+        target = self._reader.target(record)  # blends may have met another class
+        spaces, searches = [(self._whole, 0.0)], []
+        if source.traceable:
+            spaces = yield from selection.spaces(source, record, target, read, influence, self._rng)
+        for space, price in spaces:  # with one seed, they are judged on the same answers
+            slopes = None if gradients is None else space.slopes(gradients)
+            sample = record.fitted(space, target)
+            searches.append(Search(space, sample, target, deepcopy(self._rng), price, slopes))
+            yield from searches[-1].explore()
 
-        builder = self._builder(space, target)
-        builder.learn(search, sensitivity, first.linear)
-        formulas = self._formulas and source.readable
+        findings = Findings(source, record, self._whole, target)
+        best = yield from self._best(preferred(searches, MAX_K), findings)
+        findings.learn(searches, sensitivity, best, first.linear)
+        groups = source.blender.groups if self._formulas and source.readable else None
 
         def finish() -> Algorithm[Explanation]:
-            return Finisher(builder, search, formulas, deepcopy(self._rng)).steps(self._k)
+            search = preferred(searches, self._k)
+            builder = ExplanationBuilder(findings, search.space, self._about)
+            return Finisher(builder, search, groups, deepcopy(self._rng)).steps(self._k)
 
         self._finish = finish
         return (yield from self._finish())
 
+    def _about(self) -> dict[str, Any]:
+        record, skipped = self.record, self._oracle.skipped
+        raised = f"{skipped:,} rows raised an error" * bool(skipped)
+        left_out = " and ".join(filter(None, [record.left_out, raised]))
+        return {
+            "name": self.name,
+            "queries": self._oracle.queries + self._oracle.failed,
+            "left_out": int(record.missing + record.infinite + skipped),
+            "notes": {"left out": left_out and f"{left_out}; the score is on the others."},
+            "guesses": self._reader.guesses,
+            "runs": self.runs,
+        }
+
     def _first_look(self) -> Explanation:
         """A linear model of the answers so far."""
-        target = self._reader.target(self._source, self.record)
+        target = self._reader.target(self.record)
         junta = linear_fit(target, self.record.fitted(self._whole, target))
-        builder = self._builder(self._whole, target)
+        findings = Findings(self._source, self.record, self._whole, target)
+        builder = ExplanationBuilder(findings, self._whole, self._about)
         return builder.build(builder.dense(junta))
 
-    def _builder(self, space: Space, target: Target) -> ExplanationBuilder:
-        return ExplanationBuilder(
-            self.name,
-            self._source,
-            self.record,
-            self._oracle,
-            self._whole,
-            space,
-            target,
-            self._reader.guesses,
-        )
+    def _best(self, search: Search, findings: Findings) -> Algorithm[Junta]:
+        """The junta that influence is measured on.
+
+        Where the model refuses rows, some columns stand in for others, so it has the fewest terms.
+        """
+        if not ((self.record.missing or self._oracle.skipped) and self._source.traceable):
+            return search.best().junta
+        points, groups = search.space.points(findings.real), self._source.blender.groups
+        pruner = Pruner(search.fitter, search.space, points, groups)
+        return (yield from pruner.sparsest(search, search.fewest())).junta
+
+    def _gradients(self, rows: Array) -> Algorithm[Array | None]:
+        """A PyTorch module's, at some real rows. They only start the fits."""
+        most = min(_GRADIENTS, MAX_CELLS // self._whole.encoder.width, self._oracle.left // 10)
+        if self._gradient is None or not most:
+            return None
+        gradients = np.nan_to_num((yield Gradients(blends.real(rows[: int(most)]))), False, 0, 0, 0)
+        return gradients if gradients.any() else None
 
     def _sensitivity(self, target: Target, rows: Array, places: Array) -> Algorithm[Sensitivity]:
         def ask(blended: Array) -> Algorithm[Array]:
             return self.record.values((yield blended), target)
 
         values, source = self.record.values(places, target), self._source
-        known = ~np.isnan(values)
+        known = ~answers.unanswered(values)
         if not known.any():  # all the answers are the user's own runs
             rows = source.free
-            values, known = np.zeros(len(rows)), np.ones(len(rows), bool)
+            values, known = np.zeros((len(rows), *values.shape[1:])), np.ones(len(rows), bool)
         sensitivity = Sensitivity(
             source.blender, ask, target.distance, rows[known], values[known], self._rng
         )
@@ -168,50 +214,28 @@ class Explainer:
             yield from sensitivity.measure(budget - budget // 10)
         return sensitivity
 
-    def _neighbours(self, count: int) -> Array:
-        """Blends that start at each real row in turn, and go a short way."""
-        source, rng = self._source, self._rng
+    def _neighbours(self, rows: Array, values: Array, target: Target, influence: Array) -> Array:
+        """Blends that start at each real row in turn, and go a short way.
+
+        Some start at those of `rows` that lie in a tail, of a column or of the answers `values`.
+        """
+        source, rng, count = self._source, self._rng, int(self._oracle.left)
+        bases = np.resize(rng.permutation(source.free), count)
+        if count and (known := ~answers.unanswered(values)).any():
+            chances = _tails(target.observed(values[known])).max(axis=1)
+            if source.traceable:
+                space = source.space(influence > 0)
+                weights = influence[space.columns] / np.bincount(space.columns)[space.columns]
+                chances += _tails(space.points(source.table.take(rows[known]))) @ weights
+            unusual = int(_UNUSUAL * count)
+            bases[:unusual] = rng.choice(rows[known], unusual, p=chances / chances.sum())
         # With few columns, go further, or most blends would be the real row itself.
         reach = min(max(source.reach, 2 / source.blender.count), 1)
-        bases = np.resize(rng.permutation(source.free), count)
         donors = rng.choice(source.free, count)
         return blends.blend(bases, donors, reach * (1 - rng.random(count)), rng)
 
-    def _space(self, read: Array, target: Target) -> Space:
-        """The space of the columns that the model reads, with codes taken as categories."""
-        source = self._source
-        if not source.traceable:
-            return self._whole
-        codes = self._codes(read, target)
-        space = source.space(read, list(codes))
-        if not space.encoder.terms:
-            names = [space.encoder.name(index) for index in np.flatnonzero(read).tolist()]
-            raise ValueError(
-                f"The model reads only {names}, whose values do not repeat, so no direction can "
-                "follow it. Pass the model's own encoding of them as X, and the steps after it."
-            )
-        return replace(space, guesses=[*space.guesses, *codes.values()])
 
-    def _codes(self, read: Array, target: Target) -> dict[int, str]:
-        """The columns of whole numbers whose effect in a linear model has no trend, and why."""
-        if not (suspects := self._source.code_suspects(read)):
-            return {}
-        space = self._source.space(read, suspects)
-        sample, terms = self.record.fitted(space, target, _CODE_ROWS), space.encoder.terms
-        if len(sample.values) < _ROWS_PER_TERM * len(terms):
-            return {}
-        fit = linear_fit(target, sample)
-        effects = fit.link(fit.directions) - fit.link(np.zeros((1, fit.k)))
-        least = _MATTERS * fit.link(fit.coordinates(sample.points)).var(axis=0).sum()
-
-        def guess(column: int) -> str:
-            own = {i: t.level for i, t in enumerate(terms) if t.column == column}
-            places = sorted(
-                (i for i in own if str(own[i]).lstrip("-").isdigit()),
-                key=lambda i: int(str(own[i])),
-            )
-            shares = np.asarray(space.centre)[places]
-            name = space.encoder.name(column)
-            return guesses.codes_guess(name, effects[places], shares, least) if places[2:] else ""
-
-        return {column: said for column in suspects if (said := guess(column))}
+def _tails(columns: Array) -> Array:
+    """A weight for each value, which is large at the ends of its column, and for a rare one."""
+    ranks = stats.rankdata(columns, axis=0) / (len(columns) + 1)
+    return 1 / (np.minimum(ranks, 1 - ranks) + _TAIL)

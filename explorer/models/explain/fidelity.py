@@ -12,11 +12,12 @@ from explorer.core.checks import Array
 
 _RISK = 0.05  # that the interval misses the true fidelity
 _SKEW = 6  # assumed of squared errors: twice that of normal ones
+_EXACT = 1e-4  # a smaller squared error follows a constant, which has no variance to compare with
 
 
 @dataclass(frozen=True)
 class Fidelity:
-    """Agreement, or R². `hits` and `counts` have an entry for each class."""
+    """Agreement, or R². `hits` and `counts` are by class, and `each` is by amount."""
 
     value: float
     interval: tuple[float, float]
@@ -24,6 +25,7 @@ class Fidelity:
     hits: tuple[int, ...] = ()
     counts: tuple[int, ...] = ()
     plain: float | None = None  # R² on the amounts as they are, if `value` is on their asinh
+    each: tuple[float, ...] = ()
 
     @property
     def constant(self) -> float:
@@ -57,9 +59,11 @@ def r_squared(
     Squared errors are skewed, so a sample that misses the largest is both too hopeful and too sure.
     The interval therefore reaches further down, by Hall's correction for skewness.
     """
-    errors, spreads = (predicted - truth) ** 2, (truth - truth.mean()) ** 2
-    if not errors.any() or not spreads.any():
-        return float(not errors.any()), (1.0 if spreads.any() else -np.inf, 1.0)
+    gaps = predicted - truth, truth - truth.mean(axis=0)
+    errors, spreads = ((gap**2).reshape(len(truth), -1).mean(axis=1) for gap in gaps)
+    if not errors.any() or not np.ptp(truth, axis=0).any():
+        exact = errors.max() < _EXACT
+        return float(exact), (1.0 if np.ptp(truth, axis=0).any() else -np.inf, 1.0)
     unexplained = errors.mean() / spreads.mean()
     influence = errors / errors.mean() - spreads / spreads.mean()
     error, count = _standard_error(influence, np.arange(len(truth)) if groups is None else groups)

@@ -1,12 +1,15 @@
 """From the search's candidates to the explanation for one k."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
+from explorer.learning.junta import Junta
 from explorer.models.explain.builder import ExplanationBuilder
 from explorer.models.explain.explanation import Explanation
-from explorer.models.explain.fitters import Fitter
-from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain.links import Sample
 from explorer.models.explain.search import Candidate, Search
 from explorer.models.explain.sparsity import Pruner, terms_in
 
@@ -15,16 +18,20 @@ _REPLICATES = 2  # fits from other seeds. More would find rarer instabilities
 
 
 class Finisher:
-    """With `formulas`, it looks for directions with few terms."""
+    """Given the `groups` of the columns, it looks for directions with few terms."""
 
     def __init__(
-        self, builder: ExplanationBuilder, search: Search, formulas: bool, rng: np.random.Generator
+        self,
+        builder: ExplanationBuilder,
+        search: Search,
+        groups: Array | None,
+        rng: np.random.Generator,
     ) -> None:
         self._builder, self._search, self._rng = builder, search, rng
-        self._fitter = fitter = Fitter(search.target, rng, final_stage=True)
-        self._pruner = (
-            Pruner(fitter, builder.space, builder.points, builder.groups) if formulas else None
-        )
+        self._fitter = replace(search.fitter, rng=rng, final_stage=True)
+        self._pruner = None
+        if groups is not None:
+            self._pruner = Pruner(self._fitter, builder.space, builder.points, groups)
 
     def steps(self, k: int | None) -> Algorithm[Explanation]:
         """With k directions, of which those that add nothing are left at zero."""
@@ -34,33 +41,31 @@ class Finisher:
         yield builder.build(builder.dense(best.junta), k)
         best = yield from self._improved(best, _POLISH_STEPS)
         yield builder.build(builder.dense(best.junta), k)
-        short = None
-        if self._pruner is not None:
-            short = yield from self._pruner.sparsest(search, best)
-        if short is None:
-            directions = builder.dense(best.junta)
+        if self._pruner is None:
+            junta, scales = builder.dense(best.junta), None
         else:
+            short = yield from self._pruner.sparsest(search, best)
             best = yield from self._improved(short, _LAST_STEPS)
             limit = search.tolerated(best.error, share=0.1)
-            directions = builder.formulas(
+            junta, scales = builder.formulas(
                 best.junta, lambda rounded: search.judged(rounded).error <= limit
             )
-        yield builder.build(directions, k)
+        yield builder.build(junta, k, scales)
         replicates = []
         for _ in range(_REPLICATES):
-            replicates.append((yield from self._replicate(best.junta, short is not None)))
-        return builder.build(directions, k, replicates)
+            replicates.append((yield from self._replicate(best.junta)))
+        return builder.build(junta, k, scales, replicates, search.training)
 
     def _improved(self, start: Candidate, steps: int) -> Algorithm[Candidate]:
         junta = yield from self._fitter.refit(self._search.training, start.junta, steps)
         return min(self._search.judged(junta), start, key=lambda one: one.error)
 
-    def _replicate(self, like: Junta, short: bool) -> Algorithm[Junta]:
+    def _replicate(self, like: Junta) -> Algorithm[Junta]:
         """The same kind of fit from scratch, on resampled real rows and their blends."""
         sample = _resampled(self._search.training, self._rng)
         junta = yield from self._fitter.from_scratch(sample, like, _REPLICATE_STEPS)
-        if not short or self._pruner is None:
-            return self._builder.dense(junta).junta
+        if self._pruner is None:
+            return self._builder.dense(junta)
         return (yield from self._pruner.down_to(junta, sample, terms_in(like)))
 
 

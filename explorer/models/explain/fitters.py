@@ -9,13 +9,15 @@ from scipy import sparse
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.learning import polynomial
+from explorer.learning.junta import Junta
 from explorer.learning.learner import Learner
-from explorer.learning.polynomial import Polynomial
-from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain import links
+from explorer.models.explain.links import AnswerLink, Sample
 from explorer.models.explain.targets import Target
 
 POLYNOMIAL_ROWS = 1000  # many more than a polynomial has parameters
 _LINEAR_CELLS = 2**22  # rows × terms in a linear fit, which bounds its time
+_ROWS_PER_TERM = 15  # that it may have in any case
 _SPARE = 4  # directions: a network with more than it needs is seldom stuck
 _BATCH = 256  # rows in a step: more are steadier, and take longer
 _ROWS = 2000  # for a PCA: more are steadier, and take longer
@@ -28,32 +30,46 @@ _FIRST_UNCERTAINTY = 0.05  # of a direction that an earlier fit found; it soon a
 
 def linear_fit(target: Target, sample: Sample, start: Junta | None = None) -> Junta:
     """Logistic regression or least squares. It has as many directions as that takes."""
-    sample = sample.at_most(_LINEAR_CELLS * len(sample.values) // max(sample.points.size, 1))
-    if start is None:
-        return Junta(*target.linear(sample.points, sample.values, None, None))
-    scores = start.link(np.eye(start.k + 1, start.k, -1))  # at zero, and along each axis
-    first = start.directions, np.vstack([scores[0], scores[1:] - scores[0]])
-    return Junta(*target.linear(sample.points, sample.values, first, start.directions != 0))
+    most = _LINEAR_CELLS * len(sample.values) // max(sample.points.size, 1)
+    dense_terms = sample.points.size // len(sample.values)
+    points, values, _ = sample.at_most(max(most, _ROWS_PER_TERM * min(dense_terms, 1000)))
+    first = free = None
+    if start is not None:
+        scores = start.link.scores(np.eye(start.k + 1, start.k, -1))  # at zero, and along each axis
+        first = start.directions, np.vstack([scores[0], scores[1:] - scores[0]])
+        free = start.directions != 0
+    directions, scores = target.linear(points, values, first, free)
+    return Junta(directions, AnswerLink(scores, target))
 
 
 def polynomial_fit(target: Target, sample: Sample, start: Junta, degree: int) -> Junta:
     """For answers that are precise numbers. It takes only the directions of `start`."""
     sample = sample.at_most(POLYNOMIAL_ROWS)
     points, values = dense(sample.points), target.scaled(sample.values)
-    return Junta(*polynomial.fit_ridge_function(points, values, start.directions, degree), target)
+    directions, scores = polynomial.fit_ridge_function(
+        points, values.reshape(len(values), -1), start.directions, degree
+    )
+    return Junta(directions, AnswerLink(scores, target))
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """Only a network counts `steps`. In the `final_stage`, it uses the target's loss for that."""
+    """Only a network counts `steps`. In the `final_stage`, it uses the target's loss for that.
+
+    `gradients` are the model's own, at some real rows, if it gives any.
+    """
 
     target: Target
     rng: np.random.Generator
+    gradients: Array | None = None
     final_stage: bool = False
 
     def network(self, sample: Sample, k: int, steps: int) -> Algorithm[Junta]:
-        """A new network on at most k directions, which start where the points vary most."""
-        points = sample.at_most(_ROWS).points
+        """A new network on at most k directions, which start where the gradients vary most.
+
+        Without gradients, they start where the points do.
+        """
+        points = sample.at_most(_ROWS).points if self.gradients is None else self.gradients
         frame = self.rng.standard_normal((points.shape[1], k))
         for _ in range(_POWERS):
             frame = np.linalg.qr(points.T @ (points @ frame)).Q
@@ -61,25 +77,24 @@ class Fitter:
 
     def refit(self, sample: Sample, start: Junta, steps: int) -> Algorithm[Junta]:
         """From `start`, with its kind of link. The zeros in its directions stay zero."""
-        if isinstance(start.link, Polynomial):
+        if start.link.degree:
             yield
             if start.link.degree == 1:
-                return linear_fit(self.target, sample, start)
+                return linear_fit(start.link.target, sample, start)
             return polynomial_fit(self.target, sample, start, start.link.degree)
-        start = start.turned(np.diag(1 / np.linalg.norm(start.directions, axis=0)))
+        start = links.turned(start, np.diag(1 / np.linalg.norm(start.directions, axis=0)))
         uncertainty, free = np.full(start.k, _FIRST_UNCERTAINTY), start.directions != 0
-        known = {"link": start.link, "uncertainty": uncertainty, "free": free}
+        known = {"link": start.link.scores, "uncertainty": uncertainty, "free": free}
         return (yield from self._trained(sample, steps, start.directions, **known))
 
     def from_scratch(self, sample: Sample, like: Junta, steps: int) -> Algorithm[Junta]:
         """A junta with the k and the kind of link of `like`. A network starts a polynomial."""
-        degree = like.link.degree if isinstance(like.link, Polynomial) else 0
-        if degree == 1:
+        if like.link.degree == 1:
             yield
-            return linear_fit(self.target, sample)
+            return linear_fit(like.link.target, sample)
         wide = yield from self.network(sample, like.k + _SPARE, 2 * steps // 3)
         junta = yield from self.refit(sample, narrowed(wide, sample, like.k), steps // 3)
-        for each in range(2, degree + 1):
+        for each in range(2, like.link.degree + 1):
             yield
             junta = polynomial_fit(self.target, sample, junta, each)
         return junta
@@ -95,12 +110,12 @@ class Fitter:
             sample.points, self.target.scaled(sample.values), steps, min(_BATCH, size)
         )
         link = learner.network.after(np.eye(directions.shape[1]))  # a copy
-        return Junta(learner.directions.astype(float), link, self.target)
+        return Junta(learner.directions.astype(float), AnswerLink(link, self.target))
 
 
 def narrowed(junta: Junta, sample: Sample, k: int) -> Junta:
     """`junta` on the top k eigenvectors of its gradients."""
-    return junta.principal(sample.at_most(_ROWS).points)[0].first(min(k, junta.k))
+    return links.first(links.principal(junta, sample.at_most(_ROWS).points)[0], min(k, junta.k))
 
 
 def dense(points: Any) -> Array:

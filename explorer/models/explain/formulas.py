@@ -1,48 +1,77 @@
-"""Directions as formulas in the user's own names and units."""
+"""A direction as a formula in the user's own names and units."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.notation import Notation, number
+from explorer.core.notation import number
 from explorer.inputs.encoding import Term
-from explorer.models.explain.junta import Junta
 
-READABLE = 12  # terms in a formula; a direction with more is called dense
-_SHOWN = 5  # terms of a dense direction
+_READABLE = 12  # parts in a formula; a direction with more is called dense
+_SHOWN = 5  # parts of a dense direction
+_SPELLED = 6  # levels of one column; more are written as one looked-up effect
 DIGITS = 7  # that a formula prints at most, which is all that single precision holds
 
 
-class Directions(NamedTuple):
-    """A junta whose coordinates have about unit variance, and the user's version of those.
+class Formula:
+    """The sum of `constant` and each term times its coefficient. `weights` set their order."""
 
-    `transform` gives its coordinates times `scales`, plus `shifts`.
-    """
+    def __init__(
+        self, terms: Sequence[Term], coefficients: Array, weights: Array, constant: float
+    ) -> None:
+        self._terms, self._coefficients = terms, coefficients
+        self._weights, self._constant = weights, constant
+        self._used = np.flatnonzero(coefficients).tolist()
 
-    junta: Junta
-    scales: Array
-    shifts: Array
+    @cached_property
+    def lookups(self) -> dict[str, list[int]]:
+        """The places of the levels that are written as one term, by their column's name."""
+        levels = defaultdict(list)
+        for place in self._used:
+            if self._terms[place].level is not None:
+                levels[self._terms[place].name].append(place)
+        return {name: places for name, places in levels.items() if len(places) > _SPELLED}
+
+    @cached_property
+    def spelled(self) -> list[int]:
+        """The places of the other terms."""
+        return sorted(set(self._used).difference(*self.lookups.values()))
+
+    @property
+    def dense(self) -> bool:
+        return len(self) > _READABLE
+
+    @property
+    def zone(self) -> str | None:
+        """As in `Notation`, if this is just a column of dates."""
+        alone = len(self._used) == 1 and np.isclose(self._coefficients[self._used[0]], 1)
+        return self._terms[self._used[0]].zone if alone else None
+
+    def __len__(self) -> int:
+        return len(self.spelled) + len(self.lookups)
+
+    def __str__(self) -> str:
+        sized = [
+            (abs(self._weights[at]), self._coefficients[at], self._terms[at].text)
+            for at in self.spelled
+        ]
+        for name, places in self.lookups.items():
+            sized.append((np.linalg.norm(self._weights[places]), 1.0, f"lookup({name})"))
+        parts = [part[1:] for part in sorted(sized, key=lambda part: -part[0])]
+        if self.dense:
+            shown = [(float(f"{size:.2g}"), text) for size, text in parts[:_SHOWN]]
+            return f"{_sum(shown)} + … ({len(self) - _SHOWN:,} smaller terms)"
+        parts.sort(key=lambda part: not np.isclose(part[0], 1))  # the leading term comes first
+        return _sum(parts + [(self._constant, "")] * bool(self._constant)) if parts else "0"
 
 
-def formula(terms: Sequence[Term], coefficients: Array, weights: Array, constant: float) -> str:
-    """The terms in the order of their `weights`. A dense direction gets only its largest."""
-    order = np.argsort(-abs(weights), kind="stable")
-    order = order[coefficients[order] != 0]
-    if not len(order):
-        return "0"
-    if len(order) > READABLE:
-        shown = [(float(f"{coefficients[i]:.2g}"), terms[i].text) for i in order[:_SHOWN]]
-        return f"{_sum(shown)} + … ({len(order) - _SHOWN:,} smaller terms)"
-    parts = [(coefficients[i], terms[i].text) for i in order]
-    parts.sort(key=lambda part: not np.isclose(part[0], 1))  # the leading term comes first
-    return _sum(parts + ([(constant, "")] if constant else []))
-
-
-def leading(weights: Array) -> int:
+def leading(terms: Sequence[Term], weights: Array) -> int:
     """The term that gets the coefficient 1: the strongest, or a positive one half as strong."""
-    return int(np.argmax(np.where(weights > 0, 2, -1) * weights))
+    places = Formula(terms, weights, weights, 0).spelled or list(range(len(terms)))
+    return places[np.argmax(np.where(weights > 0, 2, -1)[places] * weights[places])]
 
 
 def rounded(coefficients: Array, digits: int) -> Array:
@@ -52,23 +81,11 @@ def rounded(coefficients: Array, digits: int) -> Array:
     return result
 
 
-def notations(terms: Sequence[Term], directions: Array, scales: Array) -> list[Notation]:
-    """How each coordinate is written. It is a date if its formula is just a column of dates."""
-
-    def notation(direction: Array, scale: float) -> Notation:
-        used = np.flatnonzero(direction)
-        if len(used) == 1 and np.isclose(direction[used[0]] * scale / terms[used[0]].scale, 1):
-            return Notation(abs(scale), terms[used[0]].zone)
-        return Notation(abs(scale))
-
-    return list(map(notation, directions.T, scales.tolist()))
-
-
 def _sum(parts: Sequence[tuple[float, str]]) -> str:
     text = ""
     for coefficient, name in parts:
         size = number(abs(coefficient), DIGITS)
         term = name if size == "1" and name else f"{size} {name}".strip()
-        sign = "−" if coefficient < 0 else "+"
+        sign = "-" if coefficient < 0 else "+"
         text += f" {sign} {term}" if text else f"{sign}{term}".removeprefix("+")
     return text

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from explorer.core.checks import Array
-from explorer.core.loadings import Loadings
+from explorer.core.loadings import Loadings, Terms
 from explorer.inputs.base import Space
-from explorer.inputs.encoding import Encoder
 from explorer.inputs.tables import Table
-from explorer.models.explain.junta import covariance
+from explorer.models.explain.links import covariance
+from explorer.models.explain.surrogate import Surrogate
+
+ARRAYS = ("correlations", "weights", "influence", "read", "errors", "stability")
 
 
 class ColumnStatistics:
@@ -71,21 +73,23 @@ def matched(points: Any, directions: Array, replicate: Array) -> tuple[Array, Ar
     return replicate[:, theirs] * scales, abs(best)
 
 
-def assemble(
-    encoder: Encoder, directions: Array, scales: Array, arrays: dict[str, Any]
-) -> Loadings:
-    """`directions` are on the encoder's terms. `arrays` are those that a saved file holds."""
-    arrays, terms = dict(arrays), encoder.terms
-    units = scales / np.array([[term.scale] for term in terms])
-    errors, deviations = arrays.pop("term_errors", None), arrays["deviations"]
+def assemble(surrogate: Surrogate, arrays: dict[str, Any]) -> Loadings:
+    """From the `arrays` that a saved file holds."""
+    encoder, directions, units = surrogate.encoder, surrogate.junta.directions, surrogate.units
+    errors, stable = arrays.get("term_errors"), arrays.get("stable_terms", True)
+    terms = Terms(
+        names=[(term.name, term.level) for term in encoder.terms],
+        features=encoder.listed.searchsorted([term.column for term in encoder.terms]),
+        coefficients=directions * units,
+        errors=None if errors is None else errors * abs(units),
+        weights=surrogate.weights,
+        unstable=(directions != 0) & np.logical_not(stable),
+    )
     return Loadings(
         features=[encoder.name(column) for column in encoder.listed],
         image_shape=encoder.image_shape,
-        terms=[(encoder.name(term.column), term.level) for term in terms],
-        coefficients=directions * units,
-        coefficient_errors=None if errors is None else errors * abs(units),
-        term_weights=directions if deviations is None else directions * deviations[:, None],
-        **arrays,
+        terms=terms,
+        **{name: arrays[name] for name in ARRAYS if name in arrays},
     )
 
 

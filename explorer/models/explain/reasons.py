@@ -1,23 +1,22 @@
 """Why one row got its answer."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.core.checks import Array
 from explorer.core.display import Summarised
 from explorer.core.notation import Notation, number
-from explorer.inputs.base import KINDS
 from explorer.inputs.tables import Table
 from explorer.models.explain.fitters import dense
+from explorer.models.explain.formulas import Formula
+from explorer.models.explain.surrogate import Surrogate
+from explorer.models.explain.targets import Target
+from explorer.models.layouts import each_row
 
-if TYPE_CHECKING:
-    from explorer.models.explain.explanation import Explanation
-
+_CLOSE = 0.1  # of the spread of amounts: two that are no further apart agree
 _LISTED = 5  # terms for each direction
 _NAME_WIDTH = 40  # characters of a formula, unless its first term is longer
 
@@ -54,39 +53,37 @@ class Reason(Summarised):
         return "\n  ".join([self.sentence, *self.lines])
 
 
-def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
+def reason(surrogate: Surrogate, target: Target, row: Table, answer: Array | None) -> Reason:
     """`answer` holds the model's encoded answer to the one `row`, if that is known."""
-    target, terms = found.target, found.encoder.terms
-    encoded = dense(found.encoder.encode(row))[0]
-    standard = encoded @ found.junta.directions - found.offset
-    coordinates = standard * found.scales + found.shifts
+    junta, terms = surrogate.junta, surrogate.encoder.terms
+    encoded = dense(surrogate.encoder.encode(row))[0]
     usual = np.array([term.usual for term in terms], float)  # a number's median is encoded as 0
-    centre = usual @ found.junta.directions - found.offset
-    typical = centre * found.scales + found.shifts
-    predicted = found.junta.target.predict(found.junta.link(standard[None]))
-    agrees = None if answer is None else bool(target.agrees(answer, predicted)[0])
+    standard, centre = np.array([encoded, usual]) @ junta.directions - surrogate.offset
+    coordinates, typical = surrogate.shown(standard), surrogate.shown(centre)
+    predicted = junta.link(standard[None])
+    agrees = None if answer is None else bool(target.distance(answer, predicted)[0] <= _CLOSE)
     ours, theirs = target.quote(predicted[0]), None if answer is None else target.quote(answer[0])
-    adds = ((encoded - usual)[:, None] * found.junta.directions * found.scales).T[: found.used]
+    adds = ((encoded - usual)[:, None] * junta.directions * surrogate.scales).T[: surrogate.used]
     orders = [np.argsort(-abs(each), kind="stable")[: np.count_nonzero(each)] for each in adds]
     values = [term.centre + term.scale * value for term, value in zip(terms, encoded, strict=True)]
 
     def cause(j: int, i: int) -> str:
         """What term i adds to direction j."""
         term = terms[i]
-        name = term.label if term.zone is None else found.encoder.name(term.column)
+        name = term.label if term.zone is None else term.name
         if term.level is None or term.usual:
             name += f" = {Notation(term.scale, term.zone).text(values[i])}"
         return f"{name} {'adds' if adds[j, i] > 0 else 'takes off'} {number(abs(adds[j, i]), 3)}"
 
     def remark(j: int) -> str:
         """Our answer with direction j at its typical value."""
-        moved = np.where(np.arange(found.k) == j, centre, standard)
-        other = target.quote(found.junta.target.predict(found.junta.link(moved[None]))[0])
+        moved = np.where(np.arange(junta.k) == j, centre, standard)
+        other = target.quote(junta.link(moved[None])[0])
         gives = "still give" if other == ours else "give"
         return f"At the typical value, the explanation would {gives} {other}."
 
-    def line(j: int, formula: str, notation: Notation) -> str:
-        short = f" ({_shortened(formula)})" if KINDS[found.kind].readable else ""
+    def line(j: int, formula: Formula, notation: Notation) -> str:
+        short = f" ({_shortened(str(formula))})" if surrogate.kind.readable else ""
         start = f"Direction {j + 1}{short} is {notation.text(coordinates[j])}"
         causes = [cause(j, i) for i in orders[j][:_LISTED]]
         if not causes:
@@ -103,11 +100,11 @@ def reason(found: Explanation, row: Table, answer: Array | None) -> Reason:
             [Contribution(terms[i].label, values[i], each[i]) for i in order]
             for each, order in zip(adds, orders, strict=True)
         ],
-        predicted=target.decode(predicted).tolist()[0],
-        answer=None if answer is None else target.decode(answer).tolist()[0],
+        predicted=each_row(target.decode(predicted))[0],
+        answer=None if answer is None else each_row(target.decode(answer))[0],
         agrees=agrees,
-        sentence=f"{_compared(ours, theirs, agrees)} {found.new_values(row)}".strip(),
-        lines=list(map(line, range(found.used), found.formulas, found.notations)),
+        sentence=f"{_compared(ours, theirs, agrees)} {surrogate.new_values(row)}".strip(),
+        lines=list(map(line, range(surrogate.used), surrogate.formulas, surrogate.notations)),
     )
 
 
@@ -120,6 +117,6 @@ def _compared(ours: str, theirs: str | None, agrees: bool | None) -> str:
 
 def _shortened(formula: str) -> str:
     """Its first terms, each whole."""
-    ends = [sign.start() for sign in re.finditer(" [+−] ", formula)] + [len(formula)]
+    ends = [sign.start() for sign in re.finditer(" [+-] ", formula)] + [len(formula)]
     end = max(end for end in ends if end <= max(_NAME_WIDTH, ends[0]))
     return formula[:end] + " …" * (end < len(formula))

@@ -1,6 +1,6 @@
 """Every answer that is known, split into those that may be fitted and those kept for the score."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +12,16 @@ from explorer.inputs.base import Input, Space
 from explorer.inputs.blends import BLEND
 from explorer.inputs.tables import Table
 from explorer.models import answers as model_answers
-from explorer.models.explain.junta import Sample
+from explorer.models.explain.links import Sample
 from explorer.models.explain.targets import Target
+from explorer.models.layouts import Layout
 
 
 class Runs(NamedTuple):
     """A simulator's runs, in the form that `explain` takes as `runs=`."""
 
     inputs: dict[str, Array]
-    answers: Array
+    answers: Any
 
 
 class HeldOutTable(NamedTuple):
@@ -32,29 +33,23 @@ class HeldOutTable(NamedTuple):
     groups: Array | None
 
 
-def given_runs(runs: Any) -> tuple[Any, Array] | None:
-    """The user's `runs=`, with its answers checked."""
+def runs_count(runs: Any) -> int:
+    """How many answers the user's `runs=` has."""
     if runs is None:
-        return None
+        return 0
     if not isinstance(runs, tuple | list) or len(runs) != 2:
         raise TypeError(f"runs is a {type(runs).__name__}. Pass a pair: (rows, answers).")
-    return (runs[0], model_answers.read(runs[1], len(runs[1]))) if len(runs[1]) else None
+    parts = runs[1] if isinstance(runs[1], tuple) and np.ndim(runs[1][:1]) > 1 else [runs[1]]
+    return len(next(iter(runs[1].values() if isinstance(runs[1], Mapping) else parts)))
 
 
 class Record:
-    """The answers are objects, so that no label is rounded. The user's own `runs` come first.
-
-    A row of scores counts as what `column` picks from it, or else as the place of the highest.
-    """
+    """The answers are objects, so that no label is rounded. The user's own `runs` come first."""
 
     def __init__(
-        self,
-        source: Input,
-        runs: tuple[Any, Array] | None,
-        column: Callable[[Array], Array] | None,
-        rng: np.random.Generator,
+        self, source: Input, runs: tuple[Any, Array] | None, rng: np.random.Generator
     ) -> None:
-        self._source, self._column = source, column
+        self._source = source
         self.given = runs and source.read(runs[0])
         self._count, self._first = 0, len(runs[1]) if runs else 0
         self._blends = np.zeros(self._first + source.plan.budget, BLEND)
@@ -62,7 +57,7 @@ class Record:
         self._known = np.zeros(len(self._blends), bool)
         self._scored, self._withheld = np.zeros((2, len(self._blends)), bool)
         self._dtypes: list[np.dtype[Any]] = []
-        self.missing = self.infinite = self.scores = 0  # the last counts the columns of an answer
+        self.missing = self.infinite = 0
         if runs and self.given:
             if self.given.shape[0] != self._first:
                 raise ValueError(f"runs has {self.given.shape[0]} rows, but {self._first} answers.")
@@ -81,12 +76,12 @@ class Record:
         """Keep a batch of answers, and give their places."""
         missing = model_answers.unanswered(answers)
         if answers.ndim == 2:
-            model_answers.refuse_several_labels(answers[~missing])
-            self.scores = answers.shape[1]
-            answers = self._column(answers) if self._column else answers.argmax(axis=1)
-        objects = np.fromiter(answers.tolist(), object, len(answers))
-        objects[missing] = None
-        infinite = (objects == np.inf) | (objects == -np.inf)
+            objects, infinite = np.fromiter(answers, object), np.isinf(answers).any(axis=1)
+        else:
+            objects = np.fromiter(answers.tolist(), object, len(answers))
+            objects[missing] = None
+            infinite = (objects == np.inf) | (objects == -np.inf)
+        infinite &= ~missing
         places = self._count + np.arange(len(answers))
         self._blends[places], self._answers[places] = blends, objects
         self._known[places] = ~missing & ~infinite
@@ -100,14 +95,18 @@ class Record:
 
     def values(self, places: Array, target: Target) -> Array:
         """The encoded answers at `places`, and NaN where there is none."""
-        values, rows = np.full(len(places), np.nan), np.flatnonzero(~np.isnan(places))
+        rows = np.flatnonzero(~np.isnan(places))
         rows = rows[self._known[places[rows].astype(int)]]
-        values[rows] = target.encode(self._answers[places[rows].astype(int)])
+        known = target.encode(self._answers[places[rows].astype(int)])
+        values = np.full((len(places), *known.shape[1:]), np.nan)
+        values[rows] = known
         return values
 
     def answers(self, real: bool = False) -> Array:
         """All that are known, or only those to `real` rows, in the model's own dtype."""
         answers = self._answers[self._known & ((self._blends["share"] == 0) | (not real))].tolist()
+        if answers and isinstance(answers[0], np.ndarray):
+            return np.array(answers)
         kinds = {dtype.kind for dtype in self._dtypes}
         common = len(kinds) == 1 and kinds != {"O"}
         return model_answers.exact_array(answers, np.result_type(*self._dtypes) if common else None)
@@ -143,11 +142,14 @@ class Record:
         _, asked = self._parts(self._known & (self._blends["share"] == 0))
         return self._source.table.take(self._blends["base"][asked]), self._answers[asked]
 
-    def runs(self) -> Runs | None:
+    def runs(self, layout: Layout | None = None) -> Runs | None:
         """The answered runs, the user's own included, if the input keeps any."""
         given, asked = self._parts(self._known)
         inputs = self._source.runs(self._blends[asked], self.given and self.given.take(given))
-        return None if inputs is None else Runs(inputs, self.answers())
+        if inputs is None:
+            return None
+        answers = self.answers()
+        return Runs(inputs, layout.restore(answers) if layout and len(answers) else answers)
 
     def _parts(self, chosen: Array) -> tuple[Array, Array]:
         """The `chosen` places: those of the user's runs, and the others."""

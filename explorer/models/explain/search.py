@@ -2,16 +2,20 @@
 
 A network with many directions is a smooth version of the model. PCA of its gradients ranks those
 directions. The weakest are cut, the network is refitted, and so on down to one. A linear model is
-a candidate too, and so are polynomials where the answers are exact.
+a candidate too. For amounts, so are a linear model of their logarithm, and polynomials.
 """
 
+from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
+from explorer.inputs.base import Space
 from explorer.learning import polynomial
+from explorer.learning.junta import Junta
 from explorer.models.explain.fitters import (
     AMPLE,
     POLYNOMIAL_ROWS,
@@ -21,8 +25,8 @@ from explorer.models.explain.fitters import (
     narrowed,
     polynomial_fit,
 )
-from explorer.models.explain.junta import Junta, Sample
-from explorer.models.explain.targets import Target
+from explorer.models.explain.links import Sample
+from explorer.models.explain.targets import Amounts, Target
 
 MAX_K = 16
 _WIDE_STEPS, _REFIT_STEPS = 2500, 500  # more steps fit better, and take longer
@@ -30,7 +34,7 @@ _VALIDATION = 0.15  # the share of the answers that is kept back, to choose amon
 _FEW = 400  # with fewer exact answers none is kept back, and no network is a candidate
 _MOST_DEGREE, _MOST_PARAMETERS = 7, 120  # of a polynomial; these bound its time
 _SMOOTH = 0.02  # a polynomial can beat only a network whose error is already this small
-_PRICE = 0.01  # the error that a further direction must remove, if k is left to the search
+PRICE = 0.01  # the error that a further direction must remove, if k is left to the search
 # A simpler junta may add 0.02·√error, and 0.007 at most. Blends feel a missing term more than real
 # rows do, so this is about 0.005 of fidelity.
 _TOLERANCE, _MOST_TOLERANCE = 0.02, 0.007
@@ -44,30 +48,52 @@ class Candidate(NamedTuple):
 
 
 class Search:
-    """After `explore`, it has `candidates` for each k, and `linear` and `widest` fits."""
+    """After `explore`, it has `candidates` for each k, and `linear` and `widest` fits.
+
+    Its `price` is the error that it must remove, to be preferred to a search in a simpler `space`.
+    """
 
     linear: Junta
     widest: Junta
 
-    def __init__(self, sample: Sample, target: Target, rng: np.random.Generator) -> None:
-        self.target, self._rng, size = target, rng, len(sample.values)
+    def __init__(
+        self,
+        space: Space,
+        sample: Sample,
+        target: Target,
+        rng: np.random.Generator,
+        price: float = 0,
+        gradients: Array | None = None,
+    ) -> None:
+        self.space, self.target, self.price = space, target, price
+        self.fitter, size = Fitter(target, rng, gradients), len(sample.values)
         self._few = target.polynomial and size < _FEW
         kept_back = rng.permutation(size) < (0 if self._few else int(_VALIDATION * size))
         self.training = sample.take(np.flatnonzero(~kept_back))
-        self._validation = sample.take(np.flatnonzero(kept_back)) if kept_back.any() else sample
+        self.validation = sample.take(np.flatnonzero(kept_back)) if kept_back.any() else sample
         self.candidates: list[Candidate] = []
 
-    def explore(self) -> Algorithm[None]:
-        sample, fitter = self.training, Fitter(self.target, self._rng)
+    def start(self, widest: int) -> Algorithm[None]:
+        """Fit the linear models, and one network."""
+        sample = self.training
         yield
-        self.linear = linear_fit(self.target, sample)
+        self.linear = linear_fit(self.target.plain, sample)
         self.candidates.append(self.judged(self.linear))
-        junta = yield from fitter.network(sample, MAX_K, _WIDE_STEPS)
-        self.widest, networks = junta, [self.judged(junta)]
-        for k in reversed(range(1, junta.k)):
-            junta = yield from fitter.refit(sample, narrowed(junta, sample, k), _REFIT_STEPS)
-            networks.append(self.judged(junta))
-        self.candidates += networks
+        if isinstance(self.target, Amounts) and self.target.polynomial and sample.values.min() > 0:
+            product = linear_fit(self.target.logarithmic(sample.values), sample)
+            self.candidates.append(self.judged(product))
+        self.widest = yield from self.fitter.network(sample, widest, _WIDE_STEPS)
+        self.candidates.append(self.judged(self.widest))
+
+    def explore(self) -> Algorithm[None]:
+        yield from self.start(min(self.space.sources, MAX_K))
+        sample, networks = self.training, self.candidates[-1:]
+        for k in reversed(range(1, self.widest.k)):
+            junta = narrowed(networks[-1].junta, sample, k)
+            networks.append(
+                self.judged((yield from self.fitter.refit(sample, junta, _REFIT_STEPS)))
+            )
+        self.candidates += networks[1:]
         for fit in reversed(networks if self.target.polynomial else []):
             if (self._few or fit.error < _SMOOTH) and self.best(fit.junta.k).error > _EXACT:
                 yield from self._polynomials(fit.junta)
@@ -84,13 +110,13 @@ class Search:
     def worthwhile(self) -> Candidate:
         """The candidate to report if k is left to the search."""
         allowed = (c for c in self.candidates if c.junta.k <= MAX_K)
-        return min(allowed, key=lambda c: c.error + _PRICE * c.junta.k)
+        return min(allowed, key=lambda c: c.error + PRICE * c.junta.k)
 
     def tolerated(self, error: float, share: float = 1.0) -> float:
         """The largest error that counts as no worse, if this `share` of the tolerance is spent."""
         tolerance = min(_TOLERANCE * error**0.5, _MOST_TOLERANCE)
         if not self.target.continuous:
-            tolerance = max(tolerance, _LEAST_TOLERANCE) + 2 / len(self._validation.values)
+            tolerance = max(tolerance, _LEAST_TOLERANCE) + 2 / len(self.validation.values)
         return error + share * tolerance
 
     def judged(self, junta: Junta, on_training: bool = False) -> Candidate:
@@ -100,15 +126,16 @@ class Search:
         noisy, and can only flatter the junta with more terms.
         """
         ample = on_training and len(self.training.values) >= AMPLE
-        points, values, _ = self.training if ample else self._validation
+        points, values, _ = self.training if ample else self.validation
         if not self._few:
-            error = self.target.error(values, junta.predict(points))
-        elif isinstance(junta.link, polynomial.Polynomial):
+            error = self.target.error(values, junta(points))
+        elif junta.link.degree:
             # The error of leaving each run out, raised for the freedom that the search had.
-            leverages = polynomial.leverages(dense(points), junta.directions, junta.link)
-            misses = self.target.distance(values, junta.predict(points))
+            leverages = polynomial.leverages(dense(points), junta.directions, junta.link.scores)
+            misses = self.target.distance(values, junta(points))
             error = np.mean((misses / np.maximum(1 - leverages, 1e-3)) ** 2)
-            error /= max(1 - leverages.mean(), 1e-3) ** 2 * (self.target.scaled(values).var() or 1)
+            variance = self.target.scaled(values).var(axis=0).mean() or 1
+            error /= max(1 - leverages.mean(), 1e-3) ** 2 * variance
         else:
             error = np.inf
         return Candidate(junta, max(float(np.nan_to_num(error, nan=np.inf)), _EXACT))
@@ -127,3 +154,13 @@ class Search:
             if found.error <= _EXACT or found.error > errors[-2]:
                 break
             errors.append(found.error)
+
+
+def preferred(searches: Sequence[Search], k: int | None) -> Search:
+    """The one that does best with at most k directions, or with as many as are worthwhile."""
+
+    def cost(search: Search) -> float:
+        best = search.worthwhile() if k is None else search.best(k)
+        return best.error + search.price + PRICE * best.junta.k * (k is None)
+
+    return min(searches, key=cost)

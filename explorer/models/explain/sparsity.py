@@ -9,8 +9,9 @@ from scipy import linalg
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
 from explorer.inputs.base import Space
+from explorer.learning.junta import Junta
 from explorer.models.explain.fitters import Fitter, dense
-from explorer.models.explain.junta import Junta, Sample
+from explorer.models.explain.links import Sample, turned
 from explorer.models.explain.search import Candidate, Search
 
 _STEPS = 400  # of each refit
@@ -31,9 +32,7 @@ class Pruner:
         self._sizes = np.sqrt((terms**2).mean(axis=0))[:, None] + 1e-9
         # A category's 0/1 terms sum to 1. Adding them all to a direction changes nothing.
         scales = np.array([term.scale for term in space.encoder.terms])
-        owners = groups[space.columns]
-        shared = np.flatnonzero(np.bincount(owners) > 1)
-        sums = [scales * (owners == group) for group in shared]
+        sums = [scales * np.isin(range(len(scales)), family) for family in space.families(groups)]
         self._neutral = [one for one in sums if abs(points @ one).max() < 1e-4]
 
     def sparsest(self, search: Search, start: Candidate) -> Algorithm[Candidate]:
@@ -94,7 +93,7 @@ class Pruner:
         for _ in range(_SWEEPS):
             if not eliminate([*permutations(range(k), 2), *neutral]):
                 break
-        return replace(junta.turned(mix[:k]), directions=basis[:, :k] / self._sizes)
+        return replace(turned(junta, mix[:k]), directions=basis[:, :k] / self._sizes)
 
     def _pruned(self, junta: Junta, sample: Sample, kept: int) -> Junta:
         """With `kept` terms. Where there are too many to compare, the smallest go first."""
@@ -121,7 +120,7 @@ def _backward_eliminated(junta: Junta, points: Array, kept: int) -> Junta:
     terms, owners = np.nonzero(junta.directions)
     coordinates = junta.coordinates(points)
     deviations = coordinates.std(axis=0) + 1e-30
-    slopes = junta.slopes(coordinates, np.diag(deviations))
+    slopes = junta.link.slopes(coordinates, np.diag(deviations))
     steepest = slopes[:, np.arange(len(points)), abs(slopes).sum(axis=0).argmax(axis=1)]
     steepest = steepest.T / deviations
     jacobian = np.c_[points[:, terms] * steepest[:, owners], steepest]  # the link can shift too

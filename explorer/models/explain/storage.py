@@ -1,7 +1,8 @@
 """An explanation as one file: a NumPy .npz archive of plain arrays, one of which is JSON.
 
 Version 2 added the formulas' scales, the effects, the guesses and the rows. A file of version 1
-opens with those left empty.
+opens with those left empty. Version 3 added the profiles, the terms that columns offer and answers
+of several amounts, and has the rows only on request.
 """
 
 from __future__ import annotations
@@ -20,32 +21,24 @@ import numpy as np
 from explorer.core.files import write_whole
 from explorer.inputs.base import KINDS, Input
 from explorer.inputs.encoding import BlockEncoder, Column, ColumnEncoder, Encoder
+from explorer.learning.junta import Junta
 from explorer.learning.network import Network
 from explorer.learning.polynomial import Polynomial
-from explorer.models.explain import targets
+from explorer.models.explain import loadings, targets
 from explorer.models.explain.effects import Effect, Interaction
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.junta import Junta
-from explorer.models.explain.loadings import assemble
-from explorer.models.explain.rows import KnownRows, ScoredRows
+from explorer.models.explain.links import AnswerLink
+from explorer.models.explain.rows import Profile, Rows, profiles
+from explorer.models.explain.surrogate import Surrogate
 
 if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
-FORMAT, VERSION = "junta-explorer explanation", 2
-_PLAIN = (
-    "name",
-    "kind",
-    "linear",
-    "noise_floor",
-    "queries",
-    "left_out",
-    "finished",
-    "notes",
-    "guesses",
-)
-_ARRAYS = ("eigenvalues", "offset", "scales", "shifts")
-_LOADINGS = ("correlations", "weights", "influence", "read", "errors", "stability", "stable_terms")
+FORMAT, VERSION = "junta-explorer explanation", 3
+NO_ROWS = "This explanation was saved without its rows. Save the original with rows=True."
+_PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "notes", "guesses")
+_SURROGATE = ("offset", "scales", "shifts", "deviations")
+_ROWS = Rows._fields[:-1]
 _COORDINATES = 1000  # held-out rows whose coordinates are kept for the plots
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -59,11 +52,11 @@ _DAMAGE = (
 )
 
 
-def save(found: Explanation, path: str | PathLike[str]) -> None:
+def save(found: Explanation, path: str | PathLike[str], rows: bool) -> None:
     path = Path(path).expanduser()
     if not path.parent.is_dir():
         raise FileNotFoundError(f"Cannot save to {path}: the folder {path.parent} does not exist.")
-    np.savez_compressed(content := BytesIO(), **_arrays(found))
+    np.savez_compressed(content := BytesIO(), **_arrays(found, rows))
     write_whole(path, content.getvalue())
 
 
@@ -95,27 +88,31 @@ def _contents(file: IO[bytes]) -> tuple[dict[str, Any], dict[str, Any]]:
     return header, arrays
 
 
-def _arrays(found: Explanation) -> dict[str, Any]:
-    encoder, link, loadings = found.encoder, found.junta.link, found.loadings
+def _arrays(found: Explanation, rows: bool) -> dict[str, Any]:
+    surrogate, terms = found.surrogate, found.loadings.terms
+    encoder, link = surrogate.encoder, surrogate.junta.link.scores
     header = {name: getattr(found, name) for name in _PLAIN} | {
         "format": FORMAT,
         "version": VERSION,
+        "kind": surrogate.kind.__name__,
         "held_out": found.scored_on,
         "score": asdict(found.score),
         "curve": list(found.curve.items()),
-        "targets": [found.target.to_json(), found.junta.target.to_json()],
+        "targets": [found.target.to_json(), surrogate.junta.link.target.to_json()],
         "image_shape": encoder.image_shape,
         "effects": found.effects,
         "interactions": found.interactions,
+        "profiles": found.profiles,
     }
-    arrays = {name: getattr(found, name) for name in _ARRAYS}
-    arrays |= {name: getattr(loadings, name) for name in _LOADINGS}
-    arrays |= found.scored._asdict() | {"coordinates": found.scored.coordinates[:_COORDINATES]}
-    arrays |= {f"known_{name}": array for name, array in found.known._asdict().items()}
-    arrays |= {"directions": found.junta.directions, "deviations": loadings.deviations}
-    if loadings.coefficient_errors is not None:
-        units = abs(found.scales) / np.array([[term.scale] for term in encoder.terms])
-        arrays["term_errors"] = (loadings.coefficient_errors / units).astype(np.float32)
+    arrays = {name: getattr(surrogate, name) for name in _SURROGATE}
+    arrays |= {name: getattr(found.loadings, name) for name in loadings.ARRAYS}
+    arrays |= {"directions": surrogate.junta.directions, "eigenvalues": found.eigenvalues}
+    if rows and found.rows is not None:
+        arrays |= {name: getattr(found.rows, name) for name in _ROWS}
+        arrays["coordinates"] = found.rows.coordinates[:_COORDINATES]
+    if terms is not None and terms.errors is not None:
+        arrays["term_errors"] = (terms.errors / abs(surrogate.units)).astype(np.float32)
+        arrays["stable_terms"] = ~terms.unstable
     if isinstance(encoder, ColumnEncoder):
         columns = [asdict(column) for column in encoder.columns]
         header["columns"] = {"names": encoder.names, "by_name": encoder.by_name, "columns": columns}
@@ -127,7 +124,8 @@ def _arrays(found: Explanation) -> dict[str, Any]:
     else:
         header["layers"] = len(link.layers)
         arrays |= {f"layer_{depth}": layer for depth, layer in enumerate(link.layers)}
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    text = json.dumps(header, default=lambda array: array.tolist())
+    arrays["header"] = np.frombuffer(text.encode(), np.uint8)
     return {name: array for name, array in arrays.items() if array is not None}
 
 
@@ -173,21 +171,25 @@ def _fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
         for name, part in header["score"].items()
     }
     scored, fitted = map(targets.from_json, header["targets"])
-    loadings = {name: arrays.get(name) for name in (*_LOADINGS, "term_errors", "deviations")}
-    return {
-        **{name: header[name] for name in _PLAIN},
-        **{name: arrays[name] for name in _ARRAYS},
+    junta = Junta(arrays["directions"], AnswerLink(link, fitted))
+    axes: list[Any] = [*map(arrays.get, _SURROGATE)]
+    surrogate = Surrogate(KINDS[header["kind"]], encoder, junta, *axes)
+    effects = [Effect(*effect) for effect in header["effects"]]
+    saved = header.get("profiles", ())
+    drawn = [Profile._make([*map(np.array, parts), side]) for *parts, side in saved]
+    rows = Rows._make([*map(arrays.get, _ROWS), None]) if "answers" in arrays else None
+    if rows is not None and not drawn:
+        drawn = profiles(surrogate, rows, scored, effects)
+    return {name: header[name] for name in _PLAIN} | {
+        "surrogate": surrogate,
+        "target": scored,
         "scored_on": header["held_out"],
         "score": Fidelity(**score),
         "curve": dict(header["curve"]),
-        "loadings": assemble(encoder, arrays["directions"], arrays["scales"], loadings),
-        "effects": [Effect(*effect) for effect in header["effects"]],
+        "eigenvalues": arrays["eigenvalues"],
+        "loadings": loadings.assemble(surrogate, arrays),
+        "effects": effects,
         "interactions": [Interaction(*pair) for pair in header["interactions"]],
-        "scored": ScoredRows(
-            arrays.get("positions"), *(arrays[name] for name in ScoredRows._fields[1:])
-        ),
-        "known": KnownRows(*(arrays[f"known_{name}"] for name in KnownRows._fields)),
-        "encoder": encoder,
-        "junta": Junta(arrays["directions"], link, fitted),
-        "target": scored,
+        "profiles": drawn,
+        "rows": rows,
     }

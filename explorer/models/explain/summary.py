@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.core.words import counted, listed, percent
-from explorer.inputs.base import KINDS
-from explorer.models.explain.formulas import READABLE
+from explorer.core.words import counted, listed
 from explorer.models.explain.search import MAX_K
 
 if TYPE_CHECKING:
     from explorer.models.explain.explanation import Explanation
 
 Line = tuple[str, str]  # a title, which is empty on a line that goes on from the last, and its text
-_CLASSES, _FEATURES, _PAIRS, _PROXIES = 12, 5, 3, 12  # that are listed
+_PARTS, _PAIRS, _PROXIES = 12, 3, 12  # that are listed
 _MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
 _RISING = 0.02  # of fidelity: the least gain over the last four directions that is pointed out
@@ -24,7 +22,7 @@ _VISIBLE = 0.001  # of fidelity: a smaller difference may not show in the printe
 
 def sentence(found: Explanation) -> str:
     rows = f"{found.score.rows:,} {found.scored_on}"
-    claim = found.target.claim(found.used, found.name, found.score, rows)
+    claim = found.target.claim(found.surrogate.used, found.name, found.score, rows)
     return " ".join([f"{claim}, after {found.queries:,} queries.", *_warnings(found)])
 
 
@@ -35,8 +33,8 @@ def text(found: Explanation) -> str:
 
 def highlights(found: Explanation) -> list[str]:
     """The formulas, the baselines, and whatever may make the score misleading."""
-    shown = [line for line in _directions(found) if line[0].startswith("direction ")]
-    shown += [*(line for line in _scores(found) if line[0] in ("baselines", "by class"))]
+    titles = ("direction ", "not stable", "baselines", "by class", "by amount")
+    shown = [line for line in (*_directions(found), *_scores(found)) if line[0].startswith(titles)]
     shown += [*(note for note in found.notes.items() if note[0] != "read as")]
     shown += [("guessed", guess) for guess in found.guesses]
     return [f"{title.capitalize()}: {line.removesuffix('.')}." for title, line in shown]
@@ -53,42 +51,48 @@ def _warnings(found: Explanation) -> list[str]:
     if missed := [row for row in _classes(found) if row[1] < row[2] / 2]:
         label, hits, count = min(missed, key=lambda row: row[1] / row[2])
         warnings.append(f"It misses {count - hits:,} of the {count:,} rows of class {label}.")
-    for index in found.encoder.unfollowed:
+    for index in found.surrogate.encoder.opaque:
         if found.loadings.influence[index] > _MATTERS:
             warnings.append(
-                f"The model reads {found.encoder.name(index)!r}, whose values seldom repeat or are "
-                "lists, so a direction cannot follow it. Convert it to numbers, dates or levels."
+                f"The model reads {found.loadings.features[index]!r}, whose values seldom repeat "
+                "or are lists, so a direction cannot follow it. Convert it to numbers, dates or "
+                "levels."
             )
     return warnings
 
 
 def _directions(found: Explanation) -> list[Line]:
-    loadings, lines = found.loadings, []
-    readable, counts = KINDS[found.kind].readable, np.count_nonzero(found.junta.directions, axis=0)
-    for j, formula in enumerate(found.formulas[: found.used] if readable else []):
-        lines.append((f"direction {j + 1}", formula))
-        said = [effect.sentence for effect in found.effects[j : j + 1]]
-        said += [f"It is dense: {counts[j]:,} terms count."] if counts[j] > READABLE else []
-        if loadings.stable is not None and not loadings.stable[j]:
-            said.append("It is not stable: another seed found a different direction.")
-        elif counts[j] <= READABLE and (shaky := loadings.unstable_terms(j)):
-            names = ", ".join(found.encoder.terms[term].label for term in shaky)
-            said.append(f"Under another seed, these terms were not stable: {names}.")
-        lines += [("", " ".join(said))] if said else []
-    if not readable:
-        lines += [(f"direction {j + 1}", effect.sentence) for j, effect in enumerate(found.effects)]
-        lines += [("", loadings.caveat())] if loadings.caveat() else []
-    elif found.used < found.k:
-        lines.append(
-            ("not needed", f"the other {found.k - found.used} added nothing, and are left at zero.")
-        )
+    surrogate, loadings, lines = found.surrogate, found.loadings, []
+    said = [effect.sentence for effect in found.effects] + [""] * surrogate.used
+    if not surrogate.kind.readable:
+        lines = [(f"direction {j + 1}", effect) for j, effect in enumerate(said)]
+        lines.append(("", loadings.caveat()))
+    for j, formula in enumerate(surrogate.formulas[: surrogate.used * surrogate.kind.readable]):
+        size = f"It is dense: {len(formula):,} terms count." * formula.dense
+        lines += [(f"direction {j + 1}", str(formula)), ("", f"{said[j]} {size}".strip())]
+        lines.append(("not stable", _unstable(found, j)))
+    if any(formula.lookups for formula in surrogate.formulas):
+        lines.append(("lookup", "a number for each value: see .loadings.to_pandas(levels=True)."))
+    if surrogate.kind.readable and (spare := found.k - surrogate.used):
+        lines.append(("not needed", f"the other {spare} added nothing, and are left at zero."))
     pairs = [f"{pair.first + 1} and {pair.second + 1}" for pair in found.interactions]
     if pairs[_PAIRS:]:
         pairs[_PAIRS:] = [f"and {counted(len(pairs) - _PAIRS, 'weaker pair')}"]
     if pairs:
         between = f"between directions {'; '.join(pairs)}. What one does depends on the other."
         lines.append(("interactions", between))
-    return lines
+    return [line for line in lines if line[1]]
+
+
+def _unstable(found: Explanation, j: int) -> str:
+    loadings, formula = found.loadings, found.surrogate.formulas[j]
+    if loadings.stable is not None and not loadings.stable[j]:
+        return f"another seed found something else in place of direction {j + 1}."
+    assert loadings.terms is not None
+    terms = found.surrogate.encoder.terms
+    shaky = [terms[at].label for at in formula.spelled if loadings.terms.unstable[at, j]]
+    lacks = f"another seed found direction {j + 1} without {listed(shaky)}."
+    return lacks if shaky and not formula.dense else ""
 
 
 def _scores(found: Explanation) -> list[Line]:
@@ -100,13 +104,13 @@ def _scores(found: Explanation) -> list[Line]:
         better = found.linear - found.fidelity > max(high - low, _VISIBLE)
         baselines += f". The linear model does {'better' if better else 'as well, within chance'}."
     lines = [("baselines", baselines)]
-    if classes := [row for row in _classes(found) if row[2]]:
-        worst = sorted(classes, key=lambda row: row[1] / row[2])[:_CLASSES]
-        shown = [
-            f"{c}: {show(hits / n)} of {n:,}" for c, hits, n in classes if (c, hits, n) in worst
-        ]
-        more = [f"{len(classes) - _CLASSES} more do better"] if len(classes) > _CLASSES else []
-        lines.append(("by class", "; ".join(shown + more)))
+    counts = [f" of {count:,}" for count in found.score.counts] or [""] * len(found.by_amount)
+    parts = zip(found.target.by_part(found.score).items(), counts, strict=True)
+    scores = {f"{name}: {show(s)}{of}": s for (name, s), of in parts if not np.isnan(s)}
+    if worst := sorted(scores, key=scores.__getitem__)[:_PARTS]:
+        more = [f"{len(scores) - _PARTS} more do as well or better"] * (len(scores) > _PARTS)
+        shown = [text for text in scores if text in worst] + more
+        lines.append(("by class" if found.by_class else "by amount", "; ".join(shown)))
     if found.score.plain is not None:
         lines.append(
             ("heavy tails", f"the plain R² is {show(found.score.plain)}, and rests on a few rows.")
@@ -131,12 +135,8 @@ def _curve(found: Explanation) -> str:
 
 def _columns(found: Explanation) -> list[Line]:
     loadings, lines = found.loadings, []
-    if KINDS[found.kind].readable:
-        strongest = loadings.strongest(_FEATURES)
-        named = ", ".join(
-            f"{loadings.features[i]} {percent(loadings.influence[i])}" for i in strongest
-        )
-        lines.append(("influence", f"{named}. {loadings.hidden(_FEATURES)}".strip()))
+    if found.surrogate.kind.readable:
+        lines.append(("influence", loadings.summary()))
     sizes = abs(loadings.correlations).max(axis=1) * ~loadings.read
     least = max(_PROXY, 2 / np.sqrt(found.score.rows))  # about four standard errors
     proxies = [row for row in np.argsort(-sizes, kind="stable").tolist() if sizes[row] >= least]

@@ -1,7 +1,7 @@
 """Answers that are amounts or probabilities, scored by R²."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import stats
@@ -9,35 +9,46 @@ from scipy.special import softmax
 
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
-from explorer.inputs.cells import robust_scale
+from explorer.inputs.cells import centre_and_scale
 from explorer.learning import linear, losses
 from explorer.learning.polynomial import Polynomial
 from explorer.models.explain import fidelity
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.targets.base import Target, logistic
+from explorer.models.explain.targets.base import logistic
 
 _HEAVY = 20  # kurtosis; past it, a handful of rows would decide a plain R²
-_CLOSE = 0.1  # of the amounts' spread: two amounts this near agree
 
 
 @dataclass(frozen=True)
 class Amounts:
     """Numbers y, fitted as (y − `centre`)/`scale`, and through asinh if they have `heavy` tails."""
 
-    centre: float
-    scale: float
+    centre: Any
+    scale: Any
     heavy: bool = False
     continuous: ClassVar[bool] = True
     polynomial: ClassVar[bool] = True
 
     @classmethod
     def of(cls, answers: Array, heavy: bool | None) -> "Amounts":
-        centre = float(np.median(answers))
-        scale = robust_scale(answers - centre) or 1.0
+        centre, scale = centre_and_scale(answers)
+        return cls(centre, scale or 1.0).judged(answers, heavy)
+
+    def judged(self, answers: Array, heavy: bool | None) -> Self:
+        """With the tails that `heavy` says, or else those of these answers."""
         if heavy is None:
-            standard = ((answers - centre) / scale).clip(-1e30, 1e30)
+            standard = self.scaled(answers).clip(-1e30, 1e30).ravel()
             heavy = np.ptp(standard) > 0 and stats.kurtosis(standard, fisher=False) > _HEAVY
-        return cls(centre, scale, bool(heavy))
+        return replace(self, heavy=bool(heavy))
+
+    def logarithmic(self, values: Array) -> Self:
+        """For positive `values`. Far above its scale, asinh is a logarithm."""
+        tiny = 10 ** np.floor(np.log10(values.min(axis=0)) - 3)
+        return replace(self, centre=0 * self.centre, scale=tiny, heavy=True)
+
+    @property
+    def plain(self) -> Self:
+        return replace(self, heavy=False)
 
     @property
     def measure(self) -> str:
@@ -50,50 +61,55 @@ class Amounts:
     def encode(self, answers: Array) -> Array:
         return answers.astype(float)
 
-    def decode(self, values: Array) -> Array:
+    def decode(self, values: Array) -> Any:
         return values
 
     def predict(self, scores: Array) -> Array:
-        standard = scores[:, 0].astype(float)
-        return self.centre + self.scale * (
-            np.sinh(standard.clip(-700, 700)) if self.heavy else standard
-        )
+        return self._unscaled(scores[:, 0])
+
+    def _unscaled(self, scores: Array) -> Array:
+        standard = scores.astype(float)
+        plain = np.sinh(standard.clip(-300, 300)) if self.heavy else standard
+        return self.centre + self.scale * plain
 
     def response(self, scores: Array) -> Array:
         return scores * [-1, 1]
+
+    def observed(self, values: Array) -> Array:
+        return self.response(self.scaled(values).reshape(len(values), -1))
 
     def distance(self, first: Array, second: Array) -> Array:
         return abs(self.scaled(first) - self.scaled(second))
 
     def error(self, truth: Array, predicted: Array) -> float:
-        return float(
-            np.mean(self.distance(truth, predicted) ** 2) / (self.scaled(truth).var() or 1)
-        )
+        variance = self.scaled(truth).var(axis=0).mean()
+        return float(np.mean(self.distance(truth, predicted) ** 2) / (variance or 1))
 
     def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity:
         value, interval = fidelity.r_squared(self.scaled(truth), self.scaled(predicted), groups)
-        plain = fidelity.r_squared(truth, predicted)[0] if self.heavy else None
+        plain = self.plain.score(truth, predicted, None).value if self.heavy else None
         return Fidelity(value, interval, len(truth), plain=plain)
+
+    def by_part(self, score: Fidelity) -> dict[Any, float]:
+        return {}
 
     def scaled(self, values: Array) -> Array:
         standard = (values - self.centre) / self.scale
         return np.arcsinh(standard) if self.heavy else standard
 
     def loss(self, final_stage: bool) -> losses.Loss:
-        return losses.SquaredError()
+        return _SquaredErrors(np.size(self.centre))
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial, Target]:
-        """Least squares on the amounts as they are, whatever their tails."""
-        plain = Amounts(self.centre, self.scale)
-        terms = np.ones(points.shape[1], bool) if free is None else free[:, 0]
-        return *linear.least_squares(points, plain.scaled(values), terms), plain
+    ) -> tuple[Array, Polynomial]:
+        scaled = self.scaled(values).reshape(len(values), -1)
+        return linear.least_squares(points, scaled, start and start[1][1:], free)
 
     def show(self, fidelity: float) -> str:
         return f"{fidelity:z.3f}"
 
-    def quote(self, value: float) -> str:
+    def quote(self, value: Any) -> str:
         return Notation(self.scale).text(value)
 
     def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
@@ -107,17 +123,11 @@ class Amounts:
     def description(self) -> str:
         return "amounts"
 
-    def agrees(self, first: Array, second: Array) -> Array:
-        return self.distance(first, second) <= _CLOSE
+    def heights(self, values: Array, side: int) -> Array:
+        return values
 
-    def heights(self, values: Array, side: int) -> tuple[Array, str]:
-        return values, "answer"
-
-    def bins(self, values: Array) -> tuple[Array, list[str]]:
-        """The thirds of the amounts."""
-        cuts = np.quantile(values, [1 / 3, 2 / 3])
-        low, high = (Notation(self.scale).text(cut, 3) for cut in cuts)
-        return np.searchsorted(cuts, values), [f"up to {low}", "between", f"above {high}"]
+    def height_name(self, side: int) -> str:
+        return "answer"
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -140,6 +150,9 @@ class Probabilities(Amounts):
     def response(self, scores: Array) -> Array:
         return softmax(scores.astype(float), axis=1)
 
+    def observed(self, values: Array) -> Array:
+        return np.c_[1 - values, values]
+
     def scaled(self, values: Array) -> Array:
         return values
 
@@ -148,14 +161,26 @@ class Probabilities(Amounts):
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial, Target]:
-        return *logistic(points, np.c_[1 - values, values], start, free), self
+    ) -> tuple[Array, Polynomial]:
+        return logistic(points, self.observed(values), start, free)
 
     def description(self) -> str:
         return f"the probability of {self.names[1]}"
 
-    def heights(self, values: Array, side: int) -> tuple[Array, str]:
-        return values, f"probability of {self.names[1]}"
+    def height_name(self, side: int) -> str:
+        return f"probability of {self.names[1]}"
+
+
+class _SquaredErrors(losses.SquaredError):
+    """Of one amount or of several, which then weigh as much together."""
+
+    def __init__(self, outputs: int) -> None:
+        super().__init__()
+        self.outputs = outputs
+
+    def gradient(self, scores: Array, targets: Array) -> Array:
+        flat = super().gradient(scores.reshape(-1, 1), targets.ravel())
+        return flat.reshape(scores.shape) / self.outputs
 
 
 class _SoftCrossEntropy:

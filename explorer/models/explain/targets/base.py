@@ -1,4 +1,4 @@
-"""The protocol of a target. Inside, an answer is a float: the place of its class, or an amount."""
+"""The protocol of a target. Inside, an answer is a class's place, or one or more amounts."""
 
 from typing import Any, ClassVar, Protocol
 
@@ -25,10 +25,14 @@ class Target(Protocol):
     def sides(self) -> list[str]:
         """What a direction can push towards: a name for each column of `response`."""
 
+    @property
+    def plain(self) -> "Target":
+        """The same answers on their own scale."""
+
     def encode(self, answers: Array) -> Array:
         """The model's own answers, as floats."""
 
-    def decode(self, values: Array) -> Array:
+    def decode(self, values: Array) -> Any:
         """The inverse of `encode`."""
 
     def predict(self, scores: Array) -> Array:
@@ -36,6 +40,9 @@ class Target(Protocol):
 
     def response(self, scores: Array) -> Array:
         """The same, but smooth, with a column for each side."""
+
+    def observed(self, values: Array) -> Array:
+        """The response that these encoded answers stand for."""
 
     def distance(self, first: Array, second: Array) -> Array:
         """Between encoded answers: 0 or 1 for classes, and in units of the spread for amounts."""
@@ -45,6 +52,9 @@ class Target(Protocol):
 
     def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity: ...
 
+    def by_part(self, score: Fidelity) -> dict[Any, float]:
+        """The fidelity of each class, or of each of several amounts."""
+
     def scaled(self, values: Array) -> Array:
         """Encoded answers, as the `loss` takes them."""
 
@@ -53,12 +63,12 @@ class Target(Protocol):
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial, "Target"]:
-        """A linear model's directions, link and target. See `linear.logistic` for the rest."""
+    ) -> tuple[Array, Polynomial]:
+        """A linear model's directions and link. See `linear.logistic` for the rest."""
 
     def show(self, fidelity: float) -> str: ...
 
-    def quote(self, value: float) -> str:
+    def quote(self, value: Any) -> str:
         """One encoded answer, for a sentence."""
 
     def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
@@ -67,14 +77,10 @@ class Target(Protocol):
     def description(self) -> str:
         """How the answers were read, for the summary."""
 
-    def agrees(self, first: Array, second: Array) -> Array:
-        """Whether two encoded answers count as the same."""
+    def heights(self, values: Array, side: int) -> Array:
+        """What a plot draws of encoded answers, to show one side."""
 
-    def heights(self, values: Array, side: int) -> tuple[Array, str]:
-        """What a plot draws of encoded answers to show one side, and the name of that axis."""
-
-    def bins(self, values: Array) -> tuple[Array, list[str]]:
-        """A colour's number for each encoded answer, and the name of each colour."""
+    def height_name(self, side: int) -> str: ...
 
     def to_json(self) -> dict[str, Any]:
         """What `from_json` makes this target from."""

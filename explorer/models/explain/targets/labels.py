@@ -14,10 +14,12 @@ from explorer.learning.polynomial import Polynomial
 from explorer.models import answers as model_answers
 from explorer.models.explain import fidelity
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.targets.base import Target, logistic
+from explorer.models.explain.targets.base import logistic
 
 MAX_CLASSES = 200
 _COMMON = 0.1  # the share of the rows from which a class is not rare
+_COUNTS_AS = 0.05  # the share of the rows that a rarer class counts as, in a search
+_FEWEST = 20  # rows of a class: if it has fewer, each counts no more than one of these
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,10 @@ class Labels:
     def sides(self) -> list[str]:
         return [str(label) for label in self.classes.tolist()]
 
+    @property
+    def plain(self) -> "Labels":
+        return self
+
     def encode(self, answers: Array) -> Array:
         places = {label: place for place, label in enumerate(self.classes.tolist())}
         return np.fromiter(map(places.get, answers.tolist(), repeat(0 if self.rest else -1)), float)
@@ -63,11 +69,18 @@ class Labels:
     def response(self, scores: Array) -> Array:
         return softmax(scores, axis=1)
 
+    def observed(self, values: Array) -> Array:
+        return (values[:, None] == np.arange(len(self.classes))).astype(float)
+
     def distance(self, first: Array, second: Array) -> Array:
         return (first != second).astype(float)
 
     def error(self, truth: Array, predicted: Array) -> float:
-        return float(np.mean(truth != predicted))
+        """A rare class counts as more rows than it has, or no direction would be spent on it."""
+        counts = np.bincount(places := truth.astype(int))
+        least = min(_COUNTS_AS, 0.5 / len(self.classes)) * len(truth)
+        weights = np.maximum(least / counts.clip(_FEWEST), 1)[places]
+        return float(np.average(truth != predicted, weights=weights))
 
     def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity:
         right, places = truth == predicted, truth.astype(int)
@@ -76,6 +89,10 @@ class Labels:
         )
         value, interval = fidelity.agreement(right, groups)
         return Fidelity(value, interval, len(truth), tuple(hits.tolist()), tuple(counts.tolist()))
+
+    def by_part(self, score: Fidelity) -> dict[Any, float]:
+        rows = zip(self.classes.tolist(), score.hits, score.counts, strict=True)
+        return {label: hits / count if count else np.nan for label, hits, count in rows}
 
     def scaled(self, values: Array) -> Array:
         return values.astype(int)
@@ -86,9 +103,8 @@ class Labels:
 
     def linear(
         self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial, Target]:
-        chances = values[:, None] == np.arange(len(self.classes))
-        return *logistic(points, chances, start, free), self
+    ) -> tuple[Array, Polynomial]:
+        return logistic(points, self.observed(values), start, free)
 
     def show(self, fidelity: float) -> str:
         return percent(fidelity, 1)
@@ -101,17 +117,14 @@ class Labels:
     def description(self) -> str:
         return f"{self.sides[1]} against the rest" if self.rest else f"{len(self.classes)} classes"
 
-    def quote(self, value: float) -> str:
+    def quote(self, value: Any) -> str:
         return repr(self.classes.tolist()[int(value)])
 
-    def agrees(self, first: Array, second: Array) -> Array:
-        return first == second
+    def heights(self, values: Array, side: int) -> Array:
+        return (values == side).astype(float)
 
-    def heights(self, values: Array, side: int) -> tuple[Array, str]:
-        return (values == side).astype(float), f"share of {self.sides[side]}"
-
-    def bins(self, values: Array) -> tuple[Array, list[str]]:
-        return values.astype(int), self.sides
+    def height_name(self, side: int) -> str:
+        return f"share of {self.sides[side]}"
 
     def to_json(self) -> dict[str, Any]:
         labels = [
