@@ -132,7 +132,7 @@ def trial(model, X, unseen, truth, **options):
 
 def beside_formulas(found, model, seen, unseen, truth, **options):
     """The formulas' terms; the dense basis; and a tree with a leaf for each term."""
-    terms = np.count_nonzero(found.loadings.coefficients)
+    terms = np.count_nonzero(found.loadings.terms.coefficients)
     tree = DecisionTreeRegressor if truth.dtype.kind == "f" else DecisionTreeClassifier
     tree = tree(max_leaf_nodes=max(terms, 2), random_state=0)
     return {

@@ -21,7 +21,7 @@ class Counted:
 
     def __call__(self, a, b, c):
         self.runs += 1
-        return a * np.exp(b)
+        return a * np.sin(3 * b)
 
 
 @live

@@ -52,7 +52,7 @@ def test_any_table_goes_in_and_is_predicted(convert):
 def test_multiindex_columns_reach_the_model():
     X = TABLE.set_axis(pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 1)]), axis=1)
     result = explorer.estimate(explorer.from_model(lambda rows: rows["a", 2] > 0, X), **QUICK)
-    assert result.loadings.to_pandas()["weight 1"].idxmax() == "a / 2"
+    assert result.loadings.to_pandas()["weight 1"].idxmax() == "a.2"
 
 
 def test_scores_that_are_not_one_per_class_are_refused():

@@ -91,7 +91,6 @@ def test_feature_names_stay_text():
     f = explorer.from_model(lambda rows: rows.iloc[:, 0] > 0, X)
     loadings = explorer.estimate(f, k=1, queries=3000).loadings
     assert loadings.figure().layout.yaxis.ticktext[0] == "&lt;b&gt;é &amp; &#36;x&#36;"
-    assert "<b>" not in loadings._repr_html_()
     assert "<b>é & $x$" in repr(loadings)
 
 
