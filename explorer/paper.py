@@ -33,7 +33,7 @@ from explorer.tester.samples import sample
 from explorer.tester.spectrum import Spectrum, spectrum_size
 
 _PILOT = 1000  # extra queries, which show whether f gives labels
-_ROUGH = 0.1  # of an estimate: a larger standard error gets a warning
+_ROUGH, _MORE = 0.1, 20  # an estimate with a larger relative error gets this many times the samples
 
 __all__ = [
     "average",
@@ -98,9 +98,7 @@ def smoothness(f: Function, *, n: int | None = None, samples: int = 10_000, rng:
     >>> round(explorer.paper.smoothness(lambda X: X[:, 0] > 0, n=1), 1)  # 2√2/π
     0.9
     """
-    n = dimension(f, n)
-    measured = _run(f, n, operators.smoothness, n, _count(samples), 64, _generator(rng))
-    return _settled("smoothness", measured)
+    return _roughness(operators.smoothness, f, dimension(f, n), _count(samples), _generator(rng))
 
 
 def surface_area(
@@ -117,13 +115,11 @@ def surface_area(
     0.4
     """
     n = dimension(f, n)
-    if not (reading := Reading(_pilot(f, n))).labels:
+    if not Reading(_pilot(f, n)).labels:
         raise ValueError(
             "f gives amounts, but a surface area needs labels. Compare f with a level."
         )
-    algorithm = operators.surface_area(n, _count(samples), _generator(rng))
-    measured = Oracle(f).finish(reading.applied(algorithm))
-    return _settled("surface area", measured)
+    return _roughness(operators.surface_area, f, n, _count(samples), _generator(rng))
 
 
 def compute_inner_product(
@@ -292,15 +288,24 @@ def _pilot(f: Function, n: int) -> Array:
     return Oracle(f).finish(sample(np.zeros((n, 1)), _PILOT, _generator(0)))[1]
 
 
-def _run(f: Function, n: int, algorithm: Callable[..., Algorithm[T]], *arguments: Any) -> T:
-    """`algorithm` sees the labels 0 and 1 as ±1, and any other values as they are."""
-    if set(values := _pilot(f, n)) == {0, 1}:
+def _run(f: Function, n: int, start: Callable[..., Algorithm[T]], *given: Any) -> T:
+    """The algorithm sees the labels 0 and 1 as ±1, and any other values as they are.
+
+    Zeros alone are taken as amounts, unless it measures the area of a boundary.
+    """
+    values = _pilot(f, n)
+    if set(values) <= {0, 1} and (values.any() or start is operators.surface_area):
         with suppress(Contradiction):  # a third value shows that they are amounts
-            return Oracle(f).finish(Reading(values).applied(algorithm(*arguments)))
-    return Oracle(f).finish(algorithm(*arguments))
+            return Oracle(f).finish(Reading(values).applied(start(*given)))
+    return Oracle(f).finish(start(*given))
 
 
-def _settled(name: str, measured: operators.Measured) -> float:
+def _roughness(
+    measure: Callable[..., Any], f: Function, n: int, samples: int, rng: np.random.Generator
+) -> float:
+    name, measured = measure.__name__.replace("_", " "), _run(f, n, measure, n, samples, rng)
+    if measured.error > _ROUGH * measured.value:
+        measured = _run(f, n, measure, n, _MORE * samples, rng)
     if not measured.settled:
         warnings.warn(
             f"The {name} has not settled: it was still growing at the finest scale, so the true "

@@ -213,6 +213,7 @@ def test_the_proofs_parameters():
     )
 
 
-def test_a_measure_of_roughness_warns_of_too_few_points():
-    with pytest.warns(UserWarning, match="few points near f's boundary"):
-        paper.smoothness(lambda X: abs(X[:, 0]) < 0.002, n=1)
+@pytest.mark.filterwarnings("error")
+def test_a_rare_boundary_gets_more_points_and_its_zeros_are_labels():
+    area = paper.surface_area(lambda X: (X[:, 0] > 3.6).astype(int), n=1, samples=200_000)
+    assert area == pytest.approx(norm.pdf(3.6), rel=0.25)

@@ -10,6 +10,7 @@ from explorer.core.oracle import Algorithm, Sums, blocks
 
 AREA_PER_S = np.pi**0.5 / 4  # Proposition 2.8, for values ±1
 _COARSE_TIMES = (3.0, 1.0, 0.3, 0.1, 0.03)  # where Definition 2.6's supremum may lie, besides 0
+_OFFSETS = 64  # around each point, for P_t f there
 _FINEST_TIME = 1e-8  # where detail starts to count as noise, as it does for the upper bounds
 _SIGNIFICANT, _NEGLIGIBLE = 3, 0.02  # a rise counts from this many standard errors, and this share
 
@@ -86,11 +87,11 @@ def _limit(
     return coarse._replace(settled=False)
 
 
-def smoothness(n: int, count: int, offsets: int, rng: np.random.Generator) -> Algorithm[Measured]:
+def smoothness(n: int, count: int, rng: np.random.Generator) -> Algorithm[Measured]:
     """Sm(f), the largest E|f − P_t f|/√t (Definition 2.6)."""
-    measures = [(yield from _limit(n, 0.01, count, offsets, rng))]
+    measures = [(yield from _limit(n, 0.01, count, _OFFSETS, rng))]
     for t in _COARSE_TIMES:
-        measures.append((yield from _deviation(n, t, count, offsets, rng)))
+        measures.append((yield from _deviation(n, t, count, _OFFSETS, rng)))
     return max(measures)
 
 
