@@ -1,5 +1,7 @@
-"""Checks the exercises of the course in `notebooks/`."""
+"""The checks, pictures and mystery functions of the course in `notebooks/`."""
 
-from explorer.course.feedback import check
+from explorer.course.charts import chart
+from explorer.course.feedback import add_exercise, check
+from explorer.course.mysteries import mystery
 
-__all__ = ["check"]
+__all__ = ["add_exercise", "chart", "check", "mystery"]

@@ -11,7 +11,7 @@ from scipy.special import ndtr, ndtri
 
 from explorer import functions
 from explorer.core.gaussian import mixing
-from explorer.course.marking import Hint, align, call, compare, number, numbers
+from explorer.course.marking import Hint, align, call, closed_form, compare, number, numbers
 from explorer.questions.api import estimate
 from explorer.tester.options import T_RANGE
 
@@ -24,10 +24,7 @@ def fewest_directions(answer: Any) -> str:
     needed = np.linalg.matrix_rank(forms)
     rebuilt = forms @ np.linalg.pinv(given) @ given
     if abs(rebuilt - forms).max() > 0.02:
-        raise Hint(
-            "Your directions do not determine f. Each of the three sums in f has to be a "
-            "combination of them."
-        )
+        raise Hint("Your directions do not determine f. Each sum has to be a combination of them.")
     if len(given) > needed:
         raise Hint(
             f"Your {len(given)} directions determine f, but fewer will do. "
@@ -42,28 +39,31 @@ def smoothed_step(answer: Any) -> str:
     u, t = np.transpose(cases)
     c, sigma = np.exp(-t), np.sqrt(1 - np.exp(-2 * t))
     slips = [
-        (ndtr(c * u / sigma), "That is the chance of +1. The other outcome counts −1, not 0."),
+        (ndtr(c * u / sigma), "That is the chance of +1. The other outcome counts -1, not 0."),
         (2 * ndtr(u / sigma) - 1, "The cloud is centred on c·u, not on u."),
-        (2 * ndtr(c * u / np.sqrt(1 - c)) - 1, "Check σ: it is √(1 − c²), and c² = e⁻²ᵗ."),
+        (
+            2 * ndtr(c * u / np.sqrt(1 - c)) - 1,
+            "Check sigma: it is sqrt(1 - c²), and c² = exp(-2t).",
+        ),
         (2 * ndtr(c * u / sigma**2) - 1, "Divide by the standard deviation, not the variance."),
         (1 - 2 * ndtr(c * u / sigma), "The sign is reversed: a large u should give nearly +1."),
     ]
-    otherwise = "Start with the chance that c·u + σ·y > 0, for a standard Gaussian y."
+    otherwise = "Start with the chance that c·u + sigma·y > 0, for a standard Gaussian y."
     compare(given, 2 * ndtr(c * u / sigma) - 1, slips, otherwise)
-    return "Smoothing turns the step into a Gaussian ramp, of width σ/c."
+    return "Smoothing turns the step into a Gaussian ramp, of width sigma/c."
 
 
 def steepest_slope(answer: Any) -> str:
     c, sigma = mixing(0.02)
     slope = np.sqrt(2 / np.pi) * c / sigma
     slips = [
-        (slope / 2, "The ramp climbs from −1 to +1, so there is a factor of 2."),
-        (slope / c, "Nearly. The chain rule brings out c/σ, not 1/σ."),
-        (slope * sigma / c, "That is 2Φ′(0). The chain rule brings out a factor too."),
+        (slope / 2, "The ramp climbs from -1 to +1, so there is a factor of 2."),
+        (slope / c, "Nearly. The chain rule brings out c/sigma, not 1/sigma."),
+        (slope * sigma / c, "That is 2Phi'(0). The chain rule brings out a factor too."),
     ]
-    otherwise = "Differentiate your answer to 1.2 at u = 0, where Φ′(0) = 1/√(2π)."
+    otherwise = "Differentiate your answer to 1.2 at u = 0, where Phi'(0) = 1/sqrt(2pi)."
     compare(number(answer), slope, slips, otherwise, within=0.015)
-    return f"The slope is {slope:.2f}. No function into [−1, 1] is steeper after this smoothing."
+    return f"The slope is {slope:.2f}. No function into [-1, 1] is steeper after this smoothing."
 
 
 def top_direction(answer: Any) -> str:
@@ -82,7 +82,7 @@ def top_direction(answer: Any) -> str:
             (centred, "Do not subtract the mean, as np.cov does. A steady slope counts too."),
             *((row, "The eigenvectors are columns, not rows.") for row in vectors),
         ]
-        otherwise = "Form A = GᵀG/M from the M rows of G, and pass it to np.linalg.eigh."
+        otherwise = "Form A = G.T @ G / M from the M rows of G, and pass it to np.linalg.eigh."
         align(given, vectors[:, -1], slips, otherwise)
     return "That is gradient PCA."
 
@@ -98,38 +98,33 @@ def noisy_eigenvalue(answer: Any) -> str:
         ((1 - rate) * clean, cancels),
         ((1 - rate) ** 2 * clean, cancels),
     ]
-    otherwise = "Find the factor by which the flips shrink Pₜf, and so each gradient."
+    otherwise = "Find the factor by which the flips shrink P_t f, and so each gradient."
     compare(number(answer), exact, slips, otherwise, within=0.02)
     return f"The eigenvalue falls from {clean:.3f} to {exact:.3f}."
 
 
 def corner_eigenvector(answer: Any) -> str:
-    # Pₜf = 2·Φ(au)·Φ(av) − 1 with a = c/σ. Constant factors do not turn an eigenvector.
-    c, sigma = mixing(0.15)
-    ramp, slope = ndtr(c * _QUANTILES / sigma), np.exp(-((c * _QUANTILES / sigma) ** 2) / 2)
-    along, across = np.mean(slope**2) * np.mean(ramp**2), np.mean(slope * ramp) ** 2
-    second, first = np.linalg.eigh([[along, across], [across, along]])[1].T
     axis = "Swapping u and v leaves f alone, so neither axis can be the favourite."
     slips = [
         ([1, 0], axis),
         ([0, 1], axis),
-        (second, "That is the second eigenvector. Do the slopes along u and v share their sign?"),
+        ([1, -1], "That is the second eigenvector. Do the slopes along u and v share their sign?"),
     ]
     otherwise = "By symmetry A = [[a, b], [b, a]]. Find its eigenvectors, and the sign of b."
-    align(numbers(answer, (2,), "a vector [along u, along v]"), first, slips, otherwise)
+    align(numbers(answer, (2,), "a vector [along u, along v]"), [1, 1], slips, otherwise)
     return "The eigenvectors span the right plane, but are not the halfspaces' normals."
 
 
 def distance(answer: Any) -> str:
     correlation = 0.64
     slips = [
-        (1 - correlation, "A disagreement moves the product from +1 to −1, so it costs 2."),
+        (1 - correlation, "A disagreement moves the product from +1 to -1, so it costs 2."),
         ((1 + correlation) / 2, "That is how often they agree."),
         (50 * (1 - correlation), "Give a share between 0 and 1, not a percentage."),
     ]
-    otherwise = "The product f·g is −1 on a share d of the points, and +1 on the rest."
+    otherwise = "The product f·g is -1 on a share d of the points, and +1 on the rest."
     compare(number(answer), (1 - correlation) / 2, slips, otherwise)
-    return "Distance is (1 − correlation)/2."
+    return "Distance is (1 - correlation)/2."
 
 
 def scoring_points(answer: Any) -> str:
@@ -138,25 +133,22 @@ def scoring_points(answer: Any) -> str:
     slips = [
         (exact / variance, "That is for a variance of 1. A ±1 variable with mean 0.8 has less."),
         (exact / z**2, "That makes one standard error 0.01. A 95% interval takes 1.96 of them."),
-        (exact / 4, "That is for a variable with values 0 and 1. The product is −1 or +1."),
-        (np.sqrt(exact), "That is √N. The error falls as 1/√N, so square it."),
+        (exact / 4, "That is for a variable with values 0 and 1. The product is -1 or +1."),
+        (np.sqrt(exact), "That is the root of N. The error falls as 1/sqrt(N), so square it."),
     ]
-    otherwise = "Find the variance of one product f·g, then solve 1.96·√(variance/N) = 0.01."
+    otherwise = "Find the variance of one product f·g, then solve 1.96·sqrt(variance/N) = 0.01."
     compare(number(answer), exact, slips, otherwise, within=0.05)
     return f"About {round(exact, -2):,.0f} points, whatever the dimension is."
 
 
 def halfspace_smoothness(answer: Any) -> str:
-    def ratio(t: Any) -> Any:
-        return 2 / np.pi * np.arccos(np.exp(-t)) / np.sqrt(t)
-
-    exact = ratio(np.geomspace(1e-8, 10, 100)).max()
+    exact, at_one = 2 * np.sqrt(2) / np.pi, 2 / np.pi * np.arccos(1 / np.e)
     slips = [
-        (ratio(1), "That is the ratio at t = 1. The bound has to hold at every t: try small ones."),
-        (exact / np.sqrt(2), "For small t, arccos(e⁻ᵗ) is close to √(2t), not √t."),
+        (at_one, "That is the ratio at t = 1. The bound has to hold at every t: try small ones."),
+        (exact / np.sqrt(2), "For small t, arccos(exp(-t)) is close to sqrt(2t), not sqrt(t)."),
         (1, "That bound holds, but a smaller one does too."),
     ]
-    otherwise = "Divide (2/π)·arccos(e⁻ᵗ) by √t, and find the largest value over t > 0."
+    otherwise = "Divide (2/pi)·arccos(exp(-t)) by sqrt(t), and find the largest value over t > 0."
     compare(number(answer), exact, slips, otherwise)
     return f"From s = {exact:.2f} on, the halfspace is its own witness."
 
@@ -172,7 +164,7 @@ def gram_eigenvalues(answer: Any) -> str:
         (np.sqrt(exact), "Those are square roots. The Gram matrix already holds squares."),
         *((np.sort(gram.diagonal())[::-1] / scale, diagonal) for scale in (1, count)),
     ]
-    otherwise = "GᵀG and GGᵀ have the same nonzero eigenvalues. Which of them is A made from?"
+    otherwise = "G.T @ G and G @ G.T share their nonzero eigenvalues. Which is A made from?"
     compare(np.sort(given)[::-1], exact, slips, otherwise)
     return "You found the spectrum of a 40 × 40 matrix from an 8 × 8 one."
 
@@ -182,14 +174,14 @@ def gram_cost(answer: Any) -> str:
     exact = 4 * anchors * pairs
     reused = "The values at one anchor serve every entry in its row and column."
     slips = [
-        (exact / 2, "Each anchor needs both o(y) and o(y′), and each of those takes two queries."),
+        (exact / 2, "Each anchor needs both o(y) and o(y'), and each of those takes two queries."),
         (exact / 4, "That counts one query for each anchor and pair. Look at how o is defined."),
         (exact * anchors, reused),
         (exact * (anchors + 1) / 2, reused),
         (exact * (anchors - 1) / 2, reused),
         (exact * 10_000, "A query is one call to f, however long the point is."),
     ]
-    otherwise = "Count the calls to f for one anchor and one pair (y, y′), then multiply."
+    otherwise = "Count the calls to f for one anchor and one pair (y, y'), then multiply."
     compare(number(answer), exact, slips, otherwise, within=0.025)
     return f"4·M·N = {exact:,}, and n is not in it."
 
@@ -202,20 +194,19 @@ def projection_length(answer: Any) -> str:
         (exact**2, "That is the squared length."),
         (np.linalg.norm(products), "2 and 3 would be coordinates only for orthonormal gradients."),
         (np.sqrt(products**2 @ (1 / gram.diagonal())), "The gradients are not orthogonal."),
-        (np.linalg.norm(weights), "You have the weights. Now find the length of a·∇₁ + b·∇₂."),
+        (np.linalg.norm(weights), "You have the weights. Now find the length of a·g1 + b·g2."),
     ]
-    otherwise = "Write the projection as a·∇₁ + b·∇₂. It has the same inner products as z has."
+    otherwise = "The projection a·g1 + b·g2 has the same inner products with the gradients as z."
     compare(number(answer), exact, slips, otherwise, within=0.02)
-    return "Inner products alone give the geometry. No vector in Rⁿ was needed."
+    return "Inner products alone give the geometry. No list of n numbers was needed."
 
 
 def halfspace_for_slab(answer: Any) -> str:
     mass = 0.7
-    labels = np.where(abs(_QUANTILES) < ndtri((1 + mass) / 2), 1, -1)
-    exact = abs(labels.sum() - 2 * labels.cumsum()).max() / len(labels)  # over every threshold
+    exact = 1 - 2 * (1 - mass) / 2  # one tail is wrong
     slips = [
         ((1 + exact) / 2, "That is how often they agree. Turn it into a correlation."),
-        (labels.mean(), "The constant +1 gets that. Put the threshold at a boundary of the slab."),
+        (2 * mass - 1, "The constant +1 gets that. Put the threshold at a boundary of the slab."),
         (0.5, "That was for a slab with half the mass. This one is wider."),
         (0, "A threshold at 0 gets that. Move it to a boundary of the slab."),
         (1, "A halfspace has one boundary and the slab has two, so one tail must be wrong."),
@@ -231,27 +222,24 @@ def diagonal_link(answer: Any) -> str:
     signed = [2 * int(y) - 1 if isinstance(y, bool | np.bool_) else y for y in outputs]
     given = numbers(signed, (None,), "one number for each w")
     if abs(given).max() > 1 + 1e-9:
-        raise Hint("A link has to stay within [−1, 1].")
+        raise Hint("A link has to stay within [-1, 1].")
     mean = 4 * ndtr(abs(_QUANTILES)) - 3  # E[f | w]
     score, best = np.mean(given * mean), np.mean(abs(mean))
     if score > best - 0.005:
         return f"Your link's correlation is {score:.2f}, the most that one direction allows."
     if np.allclose(given, -given[::-1]):
-        hint = "It changes sign with w, but f is the same at (u, v) and (−u, −v)."
+        hint = "It changes sign with w, but f is the same at (u, v) and (-u, -v)."
     elif score < -0.05:
         hint = "The sign is reversed: far out along the diagonal, u and v share their sign."
     elif abs(given).mean() < 0.99:
-        hint = "Values between −1 and +1 waste correlation. Answer with the likelier label."
+        hint = "Values between -1 and +1 waste correlation. Answer with the likelier label."
     else:
         hint = "f is +1 when |w| beats an independent |Gaussian|. From which |w| is that likelier?"
     raise Hint(f"Your link's correlation is {round(score, 2) + 0:.2f}, against {best:.2f}. {hint}")
 
 
 def decoy_correlation(answer: Any) -> str:
-    link = functions.decoy().link
-    u, v = (axis.ravel() for axis in np.meshgrid(_QUANTILES[2::5], _QUANTILES[2::5]))
-    values = link(np.c_[u, v]).reshape(200, 200)
-    along_u, along_v = (abs(values.mean(axis)).mean() for axis in (0, 1))
+    along_u, along_v = 0.55, 0.45  # the heights of the decoy's two terms
     slips = [
         (along_u, "That is what u gets. With v alone, the term in u averages to 0."),
         (along_v**2, "That uses E[f | v] as the link. Its sign does better."),
@@ -271,7 +259,7 @@ def time_for_stripes(answer: Any) -> str:
     outcome = f"At t = {t:g}, the top eigenvalue is {height:.1f} times the noise floor."
     if height < 10:
         raise Hint(
-            f"{outcome} Most of a cloud spans 4σ = {4 * mixing(t)[1]:.2f}, and a stripe is only "
+            f"{outcome} Most of a cloud spans {4 * mixing(t)[1]:.2f}, and a stripe is only "
             f"{np.pi / 10:.2f} wide. Thinner stripes need less smoothing."
         )
     return outcome
@@ -281,9 +269,7 @@ def supported_range(answer: Any) -> str:
     low, high = numbers(answer, (2,), "a pair (lowest, highest)")
     interval, ceiling = (0.28, 0.36), 1
     if not np.isclose(high, ceiling):
-        raise Hint(
-            "The interval is about the witness that was found. What limits one that was missed?"
-        )
+        raise Hint("The interval is about the witness found. What limits one that was missed?")
     if low < interval[0] - 0.005:
         raise Hint("True, but the run backs more: the best junta is no worse than the witness.")
     if low > interval[0] + 0.005:
@@ -296,11 +282,11 @@ def noise_bound(answer: Any) -> str:
     exact = np.sqrt(1 - 2 * changed)
     slips = [
         (exact**2, "That is the mean product of two noisy labels. A witness meets only one."),
-        (1 - changed, "That is how often neighbours agree. First find p from 2p(1 − p)."),
+        (1 - changed, "That is how often neighbours agree. First find p from 2p(1 - p)."),
         ((1 - exact) / 2, "That is the share of flips, p. What does it leave of the correlation?"),
         ((1 + exact) / 2, "That is how often the best witness is right. Make it a correlation."),
     ]
-    otherwise = "Neighbours disagree when just one is flipped. Solve 2p(1 − p) = 0.32 for p."
+    otherwise = "Neighbours disagree when just one is flipped. Solve 2p(1 - p) = 0.32 for p."
     compare(number(answer), exact, slips, otherwise)
     return "You bounded every smooth junta, and fitted none."
 
@@ -310,7 +296,7 @@ def distance_bounds(answer: Any) -> str:
     exact = (1 - bounds[::-1]) / 2
     slips = [
         (exact[::-1], "Put the least first. A higher correlation is a smaller distance."),
-        (2 * exact, "A disagreement moves the product from +1 to −1, so it costs 2."),
+        (2 * exact, "A disagreement moves the product from +1 to -1, so it costs 2."),
         (bounds, "Those are correlations. Turn each into a distance."),
         ([0, exact[1]], "The witness alone backs that. The upper bound rules out more."),
     ]
@@ -323,11 +309,11 @@ def roughest_ruled_out(answer: Any) -> str:
     bound, level, t = 0.6, 0.8, 0.0001
     exact = (level - bound) / np.sqrt(t)
     slips = [
-        ((level - bound) / t, "Smoothing costs s·√t, not s·t."),
-        (level / np.sqrt(t), "The bound on Pₜf has already used some of the room."),
-        (exact / 2, "That is the room as a distance. s·√t is a change of correlation."),
+        ((level - bound) / t, "Smoothing costs s·sqrt(t), not s·t."),
+        (level / np.sqrt(t), "The bound on P_t f has already used some of the room."),
+        (exact / 2, "That is the room as a distance. s·sqrt(t) is a change of correlation."),
     ]
-    otherwise = "The correlation with f is at most that with Pₜf, plus s·√t."
+    otherwise = "The correlation with f is at most that with P_t f, plus s·sqrt(t)."
     compare(number(answer), exact, slips, otherwise)
     return f"Your proof says nothing of witnesses rougher than s = {exact:.0f}."
 
@@ -353,4 +339,24 @@ EXERCISES: dict[str, Callable[[Any], str]] = {
     "7.1": noise_bound,
     "7.2": distance_bounds,
     "7.3": roughest_ruled_out,
+    "8.1": closed_form(
+        (15, 27),
+        {(6, 18): "That is for v³ - 3v alone. Add level 1.", (16, 28): "u is not averaged away."},
+        "v³ = (v³ - 3v) + 3v, and the first part has variance 6.",
+    ),
+    "8.2": closed_form(
+        200,
+        {100: "The cut is at half of eta.", 20: "The loss is the square root of k·eta."},
+        "Find eta from sqrt(k·eta) = 0.2. The eigenvalues add up to 2 at most.",
+    ),
+    "9.1": closed_form(
+        (0.5, 0.6),
+        {(0.25, 0.36): "Those are shares of the variance. An error is in f's own units."},
+        "The best junta leaves between 1 - upper and 1 - lower of the variance.",
+    ),
+    "9.2": closed_form(
+        1 / 2,
+        {1 / 3: "That is for the labels sign(uv).", 0: "An axis gives that. Try a diagonal."},
+        "With d = (u + v)/sqrt(2), the mean of uv given d is (d² - 1)/2.",
+    ),
 }

@@ -68,8 +68,12 @@ class Lesson(Prose):
     def screen(self, cell, delete=""):
         """The explorer of a cell, which is run once this text is deleted from it."""
         assert delete in self.code[cell]
-        source = self.code[cell].replace(delete, "")
-        return Screen(eval(source, self.names), eval(source, {"Explorer": dict})["controls"])
+        before, call, rest = self.code[cell].replace(delete, "").rpartition("Explorer(")
+        exec(before, self.names)
+        source = call + rest
+        return Screen(
+            eval(source, self.names), eval(source, self.names | {"Explorer": dict})["controls"]
+        )
 
     def printed(self, cell, delete=""):
         assert delete in self.code[cell]

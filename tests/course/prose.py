@@ -5,7 +5,7 @@ import re
 _NUMBER = r"\d+(?:(?:,|\{,\})\d{3})*(?:\.\d+)?(?:%|[kM]\b)?"
 _SLOT = rf"(?:(about|nearly|under|over) )?({_NUMBER})"
 # Code, links, and the numbers of exercises and of the paper's results, and TeX's ½.
-_NO_QUOTES = r"```.*?```|\]\(.*?\)|\*\*\d\.\d\*\*|(?:Lemma|exercise) \d\.\d+|frac12"
+_NO_QUOTES = r"```.*?```|\]\(.*?\)|\*\*\d\.\d\*\*|(?:Lemma|Theorem|[Ee]xercise) \d\.\d+|frac12"
 _UNITS = {"%": 0.01, "k": 1e3, "M": 1e6}
 _SAMPLING_ERROR = 0.03  # of a score
 

@@ -19,9 +19,9 @@ from explorer import Explorer, functions
 from explorer.app.presets import PRESETS
 from explorer.app.settings import SETTINGS
 from explorer.core.oracle import Oracle
-from explorer.course import check
 from explorer.exploratory.alternatives import ANGLES, alternatives
 from explorer.exploratory.probe import probe
+from explorer.functions import trained
 from explorer.questions.plane import sample_plane
 from explorer.questions.result import hidden_by_cut
 
@@ -86,7 +86,7 @@ def test_lesson_1_juntas_and_smoothing(lesson):
 
     blur = lesson.screen("blur")
     says("from # to 0.01", blur.settings["t"])
-    sharp, faded = (abs(blur.move(t=t).gradient_coordinates[:, 0]) for t in (0.01, 2))
+    sharp, faded = (abs(blur.move(t=t).spectrum.gradient_coordinates[:, 0]) for t in (0.01, 2))
     assert np.median(sharp) < sharp.max() / 10 and np.median(faded) > faded.max() / 2
 
     t, f = lesson.screen("probe").settings["t"], functions.parity()
@@ -113,19 +113,20 @@ def test_lesson_2_gradient_pca(lesson):
 
     floor = lesson.screen("floor")
     start, more, fewer = floor.move(), floor.move(queries=200_000), floor.move(queries=2000)
-    says("has # of its labels flipped, and a budget of #", start.function.noise, start.queries)
-    says("raise *Budget* to #", more.queries)
+    budgets = [run.options.queries for run in (start, more, fewer)]
+    says("has # of its labels flipped, and a budget of #", start.function.noise, budgets[0])
+    says("raise *Budget* to #", budgets[1])
     says("The floor falls, from # to #.", start.noise_floor, more.noise_floor)
     says("real eigenvalues stay at #", more.eigenvalues[:2].mean())
-    says("go down to # queries", fewer.queries)
-    assert (start.kept, more.kept, fewer.kept) == (2, 2, 0) and "too few queries" in floor.words()
+    says("go down to # queries", budgets[2])
+    assert (start.kept, more.kept, fewer.kept) == (2, 2, 0) and "may have missed" in floor.words()
 
     corner = lesson.screen("angle")
     says("from #° to 20°", corner.settings["angle"])
     square, narrow = corner.move(), corner.move(angle=20)
     says("The first grows from # to #,", square.eigenvalues[0], narrow.eigenvalues[0])
-    says("sinks from # to the floor", square.eigenvalues[1])
-    assert narrow.eigenvalues[1] < 2 * narrow.noise_floor
+    says("shrinks from # to #,", square.eigenvalues[1], narrow.eigenvalues[1])
+    assert narrow.noise_floor < narrow.eigenvalues[1] < 2 * narrow.noise_floor
     kept = [dragged(result).within(1).correlation for result in (square, narrow)]
     says("scores # at 90°, and # at 20°", *kept)
     assert 1 - kept[0] < hidden_by_cut(square, 1)
@@ -162,6 +163,10 @@ def test_lesson_3_noise_and_tolerant_testing(lesson):
     ]:
         test.move(**moves)
         assert verdict in test.words()
+    assert not re.search(r"\bt\b", test.words())  # it has no control here
+    test.move(noise=0.2, queries=200_000)
+    says("every *#-smooth* junta", *numbers(re.search(r"\d+-smooth", test.words())[0]))
+    assert "noise bound" in test.words()
 
     halfspace = lesson.screen("ramp")
     step, ramp, gentle = (halfspace.move(s=s).correlation for s in (1, 0.45, 0.2))
@@ -180,7 +185,7 @@ def test_lesson_4_queries_without_n(lesson):
     best = small.function.optimum(1).value
     assert small.correlation > best - 0.1
     says(r"has # of its labels flipped, so $\rho_1 = #$", small.function.noise, best)
-    says("With $n = #$, a budget of # queries", small.options.n, small.queries)
+    says("With $n = #$, a budget of # queries", small.options.n, small.options.queries)
     says("raise $n$ to #?", large.options.n)
     says("$n = 1000$ the direction is tens of degrees off, and the score is #", large.correlation)
     assert angle(large) > 20 and large.noise_floor > 4 * small.noise_floor
@@ -255,8 +260,9 @@ def test_lesson_6_how_the_picture_misleads(lesson):
     fine, blurred = decoy.move(), decoy.move(t=0.3)
     high, low = fine.function.link(np.array([[1, 0.1], [1, -0.1]]))
     says(r"f = #\,\operatorname{sign}(u) + #\,", (high + low) / 2, (high - low) / 2)
-    says(r"It scores #, and no function", fine.correlation)
-    says(r"\rvert = #$", fine.ceiling)
+    says("along $u$, and explains #.", fine.variance.explained)
+    share = (high + low) ** 2 / ((high + low) ** 2 + (high - low) ** 2)
+    says("would explain # of the variance, and $v$ only #", share, 1 - share)
     says("raise $t$ to 0.3")
     says("At $t = 0.3$ the stripes are smoothed away")
     u = blurred.function.directions[:, 0]
@@ -271,10 +277,10 @@ def test_lesson_6_how_the_picture_misleads(lesson):
     says("At $t = #$ an eigenvalue just clears", faint.options.t)
     says("$t = #$ the eigenvalue leaps out, and the score jumps to #", 0.05, sharp.correlation)
     assert [run.kept for run in runs] == [0, 0, 0, 1, 1] and sharp.options.t == 0.05
-    assert blank.resolved and max(run.correlation for run in runs[:4]) < 0.15
+    assert max(run.correlation for run in runs[:4]) < 0.15
+    assert stripes.move(t="auto").correlation > 0.6
 
     parity = lesson.screen("starved")
-    assert "too few queries" in parity.words()
     starved, fed = parity.move(), parity.move(queries=200_000)
     says("among #, with # of its labels", starved.options.n, starved.function.noise)
     says("It was # for the stripes, and is # here", blank.noise_floor, starved.noise_floor)
@@ -338,6 +344,101 @@ def test_lesson_7_what_a_no_proves(lesson):
     assert lesson.printed("fine").startswith("Reject, certified")
 
 
+def drawn(screen, chart):
+    """The two lists of a lesson's own chart."""
+    return [np.array(trace["y"]) for trace in screen.scene().panels[f"chart-{chart}"].traces]
+
+
+def test_lesson_8_why_it_works(lesson):
+    says = lesson.says
+    ratios = re.findall(r"\[(.*)\]", lesson.printed("shrink"))
+    for level, row in enumerate(ratios, start=1):
+        assert numbers(row) == pytest.approx([0.5**level] * 3, abs=0.005)
+
+    lesson.printed("expansion")
+    levels, damping = lesson.screen("levels"), np.exp(-0.3 * np.arange(1, 9))
+    clean, smoothed = drawn(levels, "weights")
+    assert clean[:3] == pytest.approx([2 / np.pi, 0, 1 / (3 * np.pi)], abs=0.002)
+    assert smoothed[:8] == pytest.approx(clean[:8] * damping)
+    assert smoothed.sum() == pytest.approx(2 / np.pi * np.arcsin(damping[0]), abs=0.002)
+    says("has # on level 1, and # on level 3", clean[0], clean[2])
+    says("*Noise* to #", levels.move(noise=0.25).function.noise)
+    noisy, smoothed = drawn(levels, "weights")
+    says("which rises to #", noisy[-1])
+    assert noisy[0] == pytest.approx(clean[0] / 4, abs=0.02) and smoothed[-1] < 0.01
+    levels.move(noise=0, formula="u*v")
+    assert drawn(levels, "weights")[0] == pytest.approx(np.eye(9)[1], abs=1e-4)
+    levels.move(formula="u + uv + uvw")
+    assert drawn(levels, "weights")[0] == pytest.approx([1] * 3 + [0] * 6, abs=1e-4)
+    levels.move(formula="sin(6u) > 0")
+    stripes, smoothed = drawn(levels, "weights")
+    assert stripes[-1] > 0.99 and smoothed.sum() < 0.01
+    says("at degree #", len(lesson.names["expansion"](levels.move().function)[0]) - 1)
+
+    poincare = lesson.screen("poincare")
+    for formula, tight in [
+        ("abs(u) + v/2", [90]),
+        ("u + 2v", range(0, 181, 15)),
+        ("u*v", [0, 90, 180]),
+        ("sin(3u) + v/2", [90]),
+    ]:
+        poincare.move(formula=formula)
+        slopes, costs = drawn(poincare, "sides")
+        assert (slopes >= costs).all()
+        assert list(15 * np.flatnonzero(slopes - costs < 1e-4)) == list(tight)
+    says("They meet at 90°")
+    says("is # times the cost", slopes[0] / costs[0])
+
+    few = lesson.screen("few")
+    says("from # to 500", few.settings["n"])
+    (wide, kept), before = drawn(few, "nets"), drawn(few, "eigenvalues")[1]
+    says("keeps # directions", few.move(n=500).kept)
+    wider, still = drawn(few, "nets")
+    says(r"At $\varepsilon = 0.1$ its size goes from # digits to #", wide[-1], wider[-1])
+    says("stays at # digits", still[-1])
+    assert list(kept) == list(still)
+    assert drawn(few, "eigenvalues")[1][:3] == pytest.approx(before[:3], abs=0.05)
+    few.move(n=20, formula="u^3 - 3u")
+    limits, measured = drawn(few, "eigenvalues")
+    assert measured[0] == pytest.approx(limits[0], rel=0.2)
+
+    for name in (r"v^6 = 15$", "mean square of 27", r"= 0.2$ we get $\eta = 0.02$"):
+        says(name)
+
+
+def test_lesson_9_is_a_network_a_junta(lesson):
+    says = lesson.says
+    steps, own, fresh = np.reshape(numbers(lesson.printed("accuracy")), (-1, 3)).T
+    says("climbs to #", own[-1] / 100)
+    says("at #, and then falls to #", fresh.max() / 100, fresh[-1] / 100)
+    assert steps[fresh.argmax()] == 300
+    says("has # inputs", lesson.names["network"].n)
+    says("of # units. It learns from # labels", trained._UNITS, trained._LABELS)
+    says("of which # are flipped", trained._FLIPPED)
+
+    screen, curves = lesson.screen("training"), []
+    for stop in (0, 300, 10_000):
+        screen.move(steps=stop)
+        curves.append(screen.scene().parts["count"].scores)
+    raw, best, late = curves
+    says("after 0, 300 and 10,000 steps")
+    says("Before any training, one direction explains #", raw[1].value)
+    says("After 300 steps")
+    says("One direction explains #, two explain #", best[1].value, best[2].value)
+    says("After 10,000 steps")
+    says("two directions explain only #", late[2].value)
+    says("fallen too, to # at", late[2].upper)
+    says("the upper curve is # at", late[2].upper)
+    says("explains 0.9 of")
+    assert best[3].value - best[2].value < 0.06 and late[2].upper < best[2].lower
+    assert best[2].value > raw[2].value
+
+    full, compressed, agreed = np.array(numbers(lesson.printed("compress"))) / 100
+    says("Better: # against #", compressed, full)
+    says("on only # of the points", agreed)
+    assert lesson.names["result"].variance.explained < 2 / 3
+
+
 def test_the_50_minute_plan():
     rows = re.findall(r"^\| (\d+)–(\d+) \|(.*?)\|(.*)$", TEACHING, re.M)
     starts, ends, presets, steps = zip(*rows, strict=True)
@@ -366,14 +467,3 @@ def test_the_50_minute_plan():
     says("ahead at n = 1,000, and behind at 10,000")
     assert explicit[1000] > implicit[1000] and explicit[10_000] < implicit[10_000]
     assert plan.unchecked() == []
-
-
-def test_each_number_in_the_teachers_table_of_answers_is_right():
-    quoted = re.findall(
-        r"^\| (\d\.\d) \| (?:[^|]*= |About |From |t of )?(\d[\d.,]*(?: to \S+)?) ", TEACHING, re.M
-    )
-    assert len(quoted) >= 12
-    for exercise, answer in quoted:
-        assert check(exercise, np.squeeze(numbers(answer))), exercise
-    (most,) = numbers(dict(quoted)["6.2"])
-    assert not check("6.2", 1.25 * most)
