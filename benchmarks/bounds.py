@@ -1,6 +1,7 @@
 """How tight the upper bounds are, and which verdicts they decide."""
 
 from collections import Counter
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -10,7 +11,16 @@ from explorer import functions
 from explorer.functions.catalogue import CATALOGUE
 
 N, QUERIES, SEEDS = 50, 400_000, range(3)
-JUNTAS = [name for name in CATALOGUE if name not in ("ball", "coin_flips", "drawn")]
+JUNTAS = [
+    "halfspace",
+    "intersection",
+    "parity",
+    "majority",
+    "truth_table",
+    "slab",
+    "stripes",
+    "decoy",
+]
 
 
 def row(what, truth, measured):
@@ -36,7 +46,10 @@ def known_values():
     def adversarial(n, rng):
         return functions.halfspace(n, rng=rng).with_noise(0.2, "adversarial")
 
-    implicit = {"method": "implicit", "queries": 4_000_000}
+    def majority(k):
+        return partial(functions.majority, k=k)
+
+    implicit, usual = {"method": "implicit", "queries": 4_000_000}, {"queries": 200_000}
     for name, build, n, options, truth in [
         ("Coin flips", functions.coin_flips, N, {}, 0),
         ("Parity of 2, k = 1", functions.parity, N, {"k": 1}, 0.5),
@@ -44,6 +57,16 @@ def known_values():
         ("Halfspace, 20% adversarial flips, k = 1", adversarial, N, {"k": 1}, 0.6),
         ("Ball, k = 2", functions.ball, N, {}, 0.119),
         ("Ball, k = 2; 2·10⁶ queries", functions.ball, N, {"queries": 2_000_000}, 0.119),
+        ("Majority of 5, k = 2; n = 30, 200,000 queries", majority(5), 30, usual, "0.68 or more"),
+        ("Majority of 9, the same", majority(9), 30, usual, "0.63 or more"),
+        (
+            "Parity of 4, k = 3, the same",
+            partial(functions.parity, k=4),
+            30,
+            usual | {"k": 3},
+            "0.46 or more",
+        ),
+        ("Ball, k = 2, the same", functions.ball, 30, usual, 0.155),
         ("Implicit: coin flips", functions.coin_flips, N, {"method": "implicit"}, 0),
         ("Implicit: ball, k = 2; 4·10⁶ queries", functions.ball, N, implicit, 0.119),
         ("The same at n = 2,000", functions.ball, 2000, implicit, 0.019),

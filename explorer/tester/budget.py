@@ -51,7 +51,7 @@ class Certifying(NamedTuple):
     noise_if_ample: Share  # in its place, if that is more
 
 
-AMPLE_ROUND = 400_000
+AMPLE_ROUND, AMPLE_FOR_AMOUNTS = 400_000, 40_000
 CERTIFYING_EXPLICIT = Certifying(Share(0.6), Share(0.35), Share(0.06), Share(0))
 # The noise bound's queries take longer to draw than the implicit method's own, so it gets few.
 CERTIFYING_IMPLICIT = Certifying(Share(0.8), Share(0.8), Share(0.13, most=52_000), Share(0.006))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.core.checks import Link
+from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm, Budget
 from explorer.learning.frames import orthonormal
 from explorer.learning.junta import Junta
@@ -18,7 +18,7 @@ from explorer.tester.bounds.certificate import Certificate
 from explorer.tester.bounds.net import MOST_DIRECTIONS, StepFunction, best_correlation
 from explorer.tester.bounds.noise import USUAL_DEVIATION, Noise
 from explorer.tester.bounds.spread import FromGradients, FromGram, FromVectors, Spread
-from explorer.tester.bounds.standin import clear_directions, distance, searched
+from explorer.tester.bounds.standin import clear_directions, distance, quadric, searched, spread_of
 from explorer.tester.classes.juntas import regression_of
 from explorer.tester.explicit import Explicit
 from explorer.tester.goals import BEST, Goal
@@ -54,19 +54,25 @@ class CertifyingRound:
         # Work that costs no query has its own stream, so that it cannot change a later query.
         self.rng, self.offline_rng = rng.spawn(2)
         shares = options.method.certifying
+        self._adapts_to_amounts = options.reading.amounts and options.method.finds_directions
         self._for_noise = max(shares.noise.of(queries), shares.noise_if_ample.of(queries))
-        noise = Noise(options.n, self._for_noise, options.reading, options.polish, self.rng)
+        noise = Noise(
+            options.n, self._for_noise, options.reading, self._adapts_to_amounts, self.rng
+        )
         self.certificate = Certificate(options, noise, least)
         self.report: Report  # the method's latest
+        self._planes = 0  # how many make up f's boundary, if the method found that some do
 
     def steps(self) -> Algorithm[Report]:
         """Returns the last report, which it leaves to the caller to yield."""
         self._budget = yield from Budget.of(self.queries)
         method = self._method()
         yield from self._run_method(method)
+        if isinstance(method, Explicit) and method.finder and method.flat:
+            self._planes = len(method.finder.planes)
         if may_stop(self._bounded(), self.options, self.goal):
             return self._bounded()
-        if self.options.reading.amounts and self.report.span is not None:
+        if self._adapts_to_amounts:
             yield from self._bound_amounts(method)
             return self._bounded()
         if self.options.polish:
@@ -85,15 +91,16 @@ class CertifyingRound:
         """The spread bound serves every k. A stand-in can only lower that on the correlation."""
         yield from self._rescore(budget.TOPPING_UP.of(self._budget.left))
         yield self._bounded()
-        left, stand_in = self._budget.left, self.options.reading.bounded
-        stand_in = stand_in and self._stand_in_dimension() > min(self._ks())
+        left = self._budget.left
+        stand_in = self.options.reading.bounded and self._can_close_gap(0)
         yield from self._lower_by_spread(budget.SPREAD_FIRST.of(left) if stand_in else left)
         if stand_in:
             yield from self._lower_by_stand_in(method)
 
     def _method(self) -> Explicit | Implicit:
         options, shares = self.options, self.options.method.certifying
-        surplus = max(self.queries - budget.AMPLE_ROUND, 0)
+        ample = budget.AMPLE_FOR_AMOUNTS if self._adapts_to_amounts else budget.AMPLE_ROUND
+        surplus = max(self.queries - ample, 0)
         queries = shares.method.of(self.queries - surplus) + shares.method_if_ample.of(surplus)
         return options.method.start(self._inner(options, queries), self.goal)
 
@@ -151,47 +158,60 @@ class CertifyingRound:
             yield self._bounded()
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:
-        options, certificate = self.options, self.certificate
-        fitted = yield from self._fit_stand_in(method)
-        if fitted is None:
-            return
-        report, index = fitted
-        fit = report.score.fits[index]
-        regression, dimension = regression_of(fit.link), fit.k
-        yield from self._suggest(regression, dimension, report.score.interval(index)[0])
-        if report.span is None:  # implicit coordinates are only nearly linear, and prove nothing
-            return
-        halfspaces = options.witnesses.halfspaces
+        options, noise = self.options, self.certificate.noise
+        if fitted := (yield from self._fit_stand_in(method)):
+            report, index = fitted
+            fit = report.score.fits[index]
+            regression = regression_of(fit.link)
+            yield from self._suggest(regression, fit.k, report.score.interval(index)[0])
+            if report.span is not None:  # implicit coordinates are only nearly linear
+                directions = orthonormal(report.span @ fit.directions)  # so that they are Gaussian
+                yield from self._lower_by(regression, directions)
+        elif options.polish and options.n > MOST_DIRECTIONS:
+            queries = budget.STAND_IN.of(self._budget.left)
+            if link := (yield from quadric(options.n, queries, noise.signal, self.rng)):
+                yield from self._lower_by(link, np.eye(options.n))
+
+    def _lower_by(self, regression: Link, directions: Array) -> Algorithm[None]:
+        """Bound f by the stand-in that is this estimate of E[f | directions]."""
+        options, certificate, noise = self.options, self.certificate, self.certificate.noise
+        dimension, halfspaces = directions.shape[1], options.witnesses.halfspaces
         ks = sorted({k for k in self._ks() if halfspaces or k < dimension})
         if options.polish and not ks:
             return
-        queries = budget.STAND_IN_DISTANCE.of(self._budget.left)
-        deviation = certificate.noise.deviation if options.polish else USUAL_DEVIATION
-        reading = options.reading
-        table = yield from StepFunction.of(lambda u: reading.restored(regression(u)), dimension)
-        if certificate.noise.ceiling.mean == 1:  # labels jump at a boundary, but a fit blurs it
-            signal = certificate.noise.signal
-            table = StepFunction((2 * table.values).clip(-signal, signal))
-        directions = orthonormal(report.span @ fit.directions)  # the net needs Gaussian coordinates
-        h = Junta(directions, table)
-        certificate.distance = yield from distance(
-            h, options.n, queries, deviation, reading, self.rng
-        )
-        risk = certificate.risks(self.report)["net"]
-        for k in ks:
-            certificate.nets[k] = yield from best_correlation(
-                table, k, halfspaces, risk, self.offline_rng
+        # Labels jump at a boundary, but a fit blurs it.
+        gain, height = (2, noise.signal) if noise.ceiling.mean == 1 else (1, 1)
+
+        def link(points: Array) -> Array:
+            return (gain * options.reading.restored(regression(points))).clip(-height, height)
+
+        h, risk = link, certificate.risks(self.report)["net"]
+        if dimension > MOST_DIRECTIONS:
+            certificate.stand_in = yield from spread_of(
+                link, dimension, self.queries, self.offline_rng
             )
+        else:
+            h = table = yield from StepFunction.of(link, dimension)
+            for k in ks:
+                certificate.nets[k] = yield from best_correlation(
+                    table, k, halfspaces, risk, self.offline_rng
+                )
+        queries = budget.STAND_IN_DISTANCE.of(self._budget.left)
+        deviation = noise.deviation if options.polish else USUAL_DEVIATION
+        certificate.distance = yield from distance(
+            Junta(directions, h), options.n, queries, deviation, options.reading, self.rng
+        )
         yield self._bounded()
 
     def _stand_in_dimension(self) -> int:
         """All the clear directions, or 0 if a stand-in on them would bound nothing."""
-        options = self.options
-        dimension = clear_directions(self.report.spectrum, options.n)
+        options, fewest = self.options, min(self._ks())
+        dimension = max(clear_directions(self.report.spectrum, options.n), self._planes)
         if options.method.finds_directions and not options.polish:
             dimension = min(MOST_DIRECTIONS, options.n)
-        outside_class = dimension > min(self._ks()) or options.restricted
-        return dimension if dimension <= MOST_DIRECTIONS and outside_class else 0
+        if dimension > MOST_DIRECTIONS:
+            return dimension if options.polish and dimension > fewest else 0
+        return dimension if dimension > fewest or options.restricted else 0
 
     def _fit_stand_in(self, method: Explicit | Implicit) -> Algorithm[tuple[Report, int] | None]:
         """An unrestricted fit on all the clear directions: its report, and its index there."""
@@ -213,9 +233,10 @@ class CertifyingRound:
 
     def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""
-        signal = self.certificate.bounds(self.report)[0].signal
+        signal = max(self.certificate.bounds(self.report)[0].signal, self.certificate.noise.signal)
         trusted = self.options.witnesses.search_is_evidence and not self.goal.several_fits
-        if trusted and not self.options.reading.amounts and explained >= _NEARLY_ALL * signal:
+        trusted &= dimension <= MOST_DIRECTIONS and not self.options.reading.amounts
+        if trusted and explained >= _NEARLY_ALL * signal:
             found = yield from searched(regression, dimension, self.options, self.offline_rng)
             found = max(found * signal, self.report.score.means[0])
             self.certificate.suggested = found + max(signal - explained, 0)

@@ -3,16 +3,19 @@
 import numpy as np
 import pytest
 from generated import case
+from scipy.special import ndtri
 from scipy.stats import beta
 
 import explorer
 from explorer import functions
 from explorer.core.oracle import Oracle
 from explorer.core.reading import Reading
+from explorer.functions.noise import hashed
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.bounds.net import StepFunction, best_correlation
 from explorer.tester.bounds.noise import Noise
-from explorer.tester.bounds.spread import FromGram, FromVectors, Spread
+from explorer.tester.bounds.spread import FromGradients, FromGram, FromVectors, Spread
+from explorer.tester.bounds.standin import quadric
 
 
 def certified(f, **options):
@@ -81,7 +84,8 @@ def test_the_net_is_just_above_the_best_possible(link, dimension, k, halfspace, 
     [
         (functions.halfspace(10).with_noise(0.2), 1, 0.6, 0.64, "noise"),
         (functions.parity(10), 1, 0.5, 0.56, "stand-in"),
-        (functions.ball(50), 2, 0.119, 0.75, "spread"),
+        (functions.ball(100), 2, 0.083, 0.75, "spread"),
+        pytest.param(functions.ball(30), 2, 0.155, 0.5, "stand-in", marks=pytest.mark.slow),
     ],
     ids=repr,
 )
@@ -145,3 +149,81 @@ def test_a_slice_of_the_soundness_benchmark(seed):
     verdict = explorer.tolerant_test(near.f, **near.options)
     assert verdict.verdict != "reject" and verdict.estimate.upper >= near.score
     assert verdict.estimate.queries <= near.options["queries"]
+
+
+def effects(X):
+    """Its effects carry 2/3, 1/6 and 1/6 of the variance."""
+    return 2 * X[:, 0] + (X[:, 1] ** 2 + X[:, 2] ** 2) / 2**0.5
+
+
+def slopes(X):
+    return np.c_[np.full(len(X), 2), 2**0.5 * X[:, 1:3], 0 * X[:, 3:]]
+
+
+def shares_of(f, form, queries, seed, gradient=None):
+    spread = Spread(6, queries, form, Reading([-1, 1, 3]), np.random.default_rng(seed))
+    Oracle(f, gradient=gradient).finish(spread.sample())
+    return spread.shares(0.025)
+
+
+@pytest.mark.parametrize(
+    ("form", "queries", "excess"),
+    [(FromVectors, 30_000, 0.08), (FromGradients, 2000, 0.08), (FromGram, 200_000, 0.3)],
+)
+def test_the_shares_of_a_sum_are_just_above_those_of_its_largest_effects(form, queries, excess):
+    shares = np.array([shares_of(effects, form, queries, seed, slopes)[:2] for seed in range(20)])
+    errors = shares - [2 / 3, 5 / 6]
+    assert (errors > 0).sum(axis=0).min() >= 18 and np.median(errors) < excess
+
+
+@pytest.mark.parametrize(
+    ("hidden", "form"),
+    [(lambda u: 6 * np.sin(300 * u), FromVectors), (lambda u: 18**0.5 * np.sign(u), FromGradients)],
+    ids=["fine detail", "a jump"],
+)
+def test_variance_that_the_matrix_misses_may_lie_in_one_direction(hidden, form):
+    def f(X):
+        return effects(X) + hidden(X[:, 3])
+
+    assert sum(shares_of(f, form, 30_000, seed, slopes)[0] > 3 / 4 for seed in range(10)) >= 9
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, -1e200])
+def test_the_bounds_on_a_noisy_amount_hold_in_any_unit(scale):
+    def f(X):
+        return scale * (50 + effects(X) + 2**0.5 * ndtri(hashed(X[:, 3])))
+
+    result = certified(f, n=5, k=1, queries=30_000)
+    assert 0.4 < result.variance.lower < 0.52 and 0.5 < result.variance.upper < 0.68
+    assert result.bound.shares[0] == result.variance.upper and not result.bound.proved
+    assert result.bound.shares[2:] == pytest.approx([0.78] * 3, abs=0.05)  # what the noise allows
+
+
+@pytest.mark.parametrize("f", [lambda X: X[:, 0] / X[:, 1], lambda X: np.exp(4 * X[:, 0])])
+def test_heavy_tails_withhold_the_bounds(f):
+    runs = [certified(f, n=2, k=1, queries=3000, rng=seed) for seed in range(5)]
+    withheld = [run for run in runs if run.variance.lower is run.variance.upper is None]
+    assert len(withheld) >= 4 and all("tails are too heavy" in run.sentence for run in withheld)
+
+
+def test_a_quadric_stands_in_for_many_weak_directions_and_soon_gives_up_on_others():
+    f, points = functions.ball(12), np.random.default_rng(1).standard_normal((5000, 12))
+    h = Oracle(f).finish(quadric(12, 10_000, 1, np.random.default_rng(0)))
+    assert np.mean(h(points) * f(points) > 0) > 0.97
+    oracle = Oracle(functions.parity(12, k=5))
+    assert oracle.finish(quadric(12, 10_000, 1, np.random.default_rng(0))) is None
+    assert oracle.queries == 1000
+
+
+def test_a_stand_in_of_four_directions_is_bounded_by_its_spread():
+    result = certified(functions.parity(8, k=4), k=3, queries=60_000)
+    assert 0.75**0.5 < result.upper < 0.96 and result.bound.name == "stand-in"  # M = I/4
+    assert result.bound.shares[:4] == pytest.approx(np.arange(1, 5) / 4 + 0.075, abs=0.076)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("flips", "model"), [(0.4, "random"), (0.35, "boundary")])
+def test_a_count_does_not_overestimate_what_the_noise_allows(flips, model):
+    f = functions.halfspace(4).with_noise(flips, model)
+    counts = [explorer.count_directions(f, max_k=1, queries=50_000, rng=seed) for seed in range(5)]
+    assert sum(count.enough == 1 for count in counts) >= 4

@@ -67,7 +67,7 @@ def test_a_certificate_with_every_bound_spends_exactly_five_percent(form, monkey
     [
         (explorer.estimate, functions.halfspace(4).with_noise(0.1), {"k": 1, "certify": True}),
         (explorer.estimate, functions.halfspace(4), {"k": 1, "tolerance": 0.001}),
-        (explorer.count_directions, functions.ball(6), {"max_k": 3}),
+        (explorer.count_directions, functions.ball(30), {"max_k": 3}),
     ],
 )
 def test_the_risks_of_a_run_add_up_to_five_percent(ask, f, options, monkeypatch):

@@ -23,7 +23,9 @@ RISKS = {
     "ceiling": 0.04,
     "constant": 0.02,
 }
-_MEASURED = 0.75  # of the noise bound: an estimate of the signal above this is no mere chance
+# Of the noise bound: a signal above this is no mere chance, nor a fit's score a mere part of it.
+_MEASURED, _MEASURED_BY_FIT = 0.75, 0.6
+_SHOWN = 0.01  # the risk at which neighbours show more signal than a fit explains
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
 _ASSUMED_DETAIL = float(_ASSUMED_S * np.sqrt(DETAIL_TIME))  # what such a witness can gain from it
 _ASSUMPTION = (
@@ -50,6 +52,7 @@ class Certificate:
         self.spread: Spread | None = None
         self.distance = BoundedMean(0, 2)  # of the stand-in from f's signal
         self.nets: dict[int, float] = {}  # bounds on the best correlation with the stand-in, by k
+        self.stand_in: Spread | None = None  # in their place, if it has many directions
         self.suggested: float | None = None
         self._options, self._least = options, least
 
@@ -72,8 +75,10 @@ class Certificate:
         """`bound`, with the share of variance as its score."""
         variance, noise = report.score.variance, self.noise
         any_k = self._noise_share()
-        signal = max(noise.share.explained(0), variance.explained(index))
-        measured = not noise.too_fine and signal > _MEASURED * any_k
+        # The score's own variance divides it, so that their chance errors cancel.
+        signal = 1 - (1 - noise.share.explained(0)) * noise.share.total / (variance.total or 1)
+        scores = [variance.explained(each) for each in range(len(report.ks))]
+        signal, measured = self._signal(report, signal, scores, any_k)
         lower, upper = bound.variance
         withheld = _TOO_HEAVY.format(variance.largest_share) if variance.total else _CONSTANT
         if lower is None or upper is None or variance.largest_share > _HEAVY:
@@ -88,9 +93,23 @@ class Certificate:
             distance=(1 - upper, 1 - lower),
             constant=0.0,
             proved=False,
-            signal=signal if measured else any_k,
+            signal=signal,
             measured=measured,
         )
+
+    def _signal(
+        self, report: Report, estimate: float, scores: list[float], any_k: float
+    ) -> tuple[float, bool]:
+        """What noise allows, and whether that was measured.
+
+        The neighbours' `estimate` errs upwards. If they show no more variance than a fit may
+        explain, that fit's score is the better estimate.
+        """
+        least, shown = _MEASURED, self.noise.share.interval(0, _SHOWN)[0]
+        if any(report.score.variance.interval(index)[1] >= shown for index in range(len(scores))):
+            least, estimate = _MEASURED_BY_FIT, max(scores)
+        measured = not self.noise.too_fine and estimate > least * any_k
+        return (estimate if measured else any_k), measured
 
     def _noise_share(self) -> float:
         """The share of variance that noise allows, at most."""
@@ -115,6 +134,9 @@ class Certificate:
     def _energy(self, k: int, risks: dict[str, float]) -> float:
         """A bound on ‖A_E φ‖², which is also at most the best correlation."""
         found = [self.spread.upper(k, risks["spread"]) ** 2 if self.spread else 1.0]
+        if self.stand_in:  # ‖A_E φ‖² = E[φ·A_E φ] ≤ ‖A_E h‖·‖A_E φ‖ + distance
+            distance = self.distance.upper(risks["distance"])
+            found.append(self.stand_in.upper(k, risks["net"]) ** 2 + 2 * distance)
         if k in self.nets and not self._options.witnesses.halfspaces:
             found.append(self.nets[k] + self.distance.upper(risks["distance"]))
         return min(found)
@@ -132,7 +154,7 @@ class Certificate:
         # The upper bounds are on φ = P_ε f, and E[f·g] ≤ E[φ·g] + s√ε for an s-smooth g.
         detail = _ASSUMED_DETAIL if s is None else float(s * np.sqrt(DETAIL_TIME))
         any_k = most if too_fine else min(self.noise.upper(risks["noise"]) + detail, most)
-        measured = not too_fine and self.noise.signal > _MEASURED * any_k
+        signal, measured = self._signal(report, self.noise.signal, score.means[:MEAN], any_k)
         bounds, shares = [], self._shares(report, risks)
         for index, k in enumerate(report.ks):
             upper, name = (most, _CEILING) if too_fine else self._upper(k, any_k, detail, risks)
@@ -157,7 +179,7 @@ class Certificate:
                 distance=(min(nearest, farthest), farthest),
                 constant=constant,
                 proved=score.independent and not witnesses.is_averaged(score.fits[index].link),
-                signal=self.noise.signal if measured else any_k,
+                signal=signal,
                 measured=measured,
                 suggested=None if too_fine else self.suggested,
             )
@@ -169,11 +191,11 @@ class Certificate:
     ) -> tuple[float, Name]:
         """The least of the three upper bounds, in this round or an earlier one."""
         found: list[tuple[float, Name]] = [self._least.get(k, (1.0, "noise")), (any_k, "noise")]
+        directions = 1 if self._options.witnesses.halfspaces else k
         if self.spread and self._options.reading.bounded:
-            directions = 1 if self._options.witnesses.halfspaces else k
             found.append((self.spread.upper(directions, risks["spread"]) + detail, "spread"))
-        if k in self.nets:
-            distance = self.distance.upper(risks["distance"])
-            found.append((self.nets[k] + distance + detail, "stand-in"))
+        if k in self.nets or self.stand_in:
+            on_h = self.stand_in.upper(directions, risks["net"]) if self.stand_in else self.nets[k]
+            found.append((on_h + self.distance.upper(risks["distance"]) + detail, "stand-in"))
         self._least[k] = min(found)
         return self._least[k]

@@ -46,13 +46,13 @@ def neighbourhoods(centres: Array, scales: Array, rng: np.random.Generator) -> A
 
 
 class Noise:
-    """Evidence on how much of f is signal. Unless it may be `adaptive`, no query depends on f."""
+    """Evidence on how much of f is signal. No query depends on f."""
 
     def __init__(
-        self, n: int, planned: int, reading: Reading, adaptive: bool, rng: np.random.Generator
+        self, n: int, planned: int, reading: Reading, for_variance: bool, rng: np.random.Generator
     ) -> None:
         self._n, self._reading, self._rng = n, reading, rng
-        most = _FOR_VARIANCE if adaptive and reading.amounts else _MOST_NEIGHBOURS
+        most = _FOR_VARIANCE if for_variance else _MOST_NEIGHBOURS
         self._neighbours = int(np.clip(planned ** (1 / 3), 2, most))
         self.share = RunningVariance(1)  # of the variance, that φ explains
         self.ceiling = BoundedMean(0, 1)  # E|f|

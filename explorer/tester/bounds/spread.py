@@ -59,12 +59,12 @@ class Spread:
         self._mean = BoundedMean(-1, 1)
         self._detail = BoundedMean(-2, 2)
 
-    def sample(self) -> Algorithm[None]:
+    def sample(self, detail: float = DETAIL) -> Algorithm[None]:
         """The detail's variance is ‖P_ε f‖² − ‖P_t f‖² = E[f(x)·(f(x_2ε) − f(x_2t))].
 
         Each Gaussian plane gives a few such triples of points, at even turns around its origin.
         """
-        apart = np.arccos(1 - np.array([0, DETAIL, _FINEST]) ** 2)
+        apart = np.arccos(1 - np.array([0, detail, _FINEST]) ** 2)
         angles = np.add.outer(apart, np.linspace(0, np.pi, self._turns, endpoint=False)).ravel()
         weights = np.column_stack([np.cos(angles), np.sin(angles)])
         for rows in blocks(self._planes, 2 * self._n + len(angles), least=1):
@@ -90,7 +90,8 @@ class Spread:
         """
         if sum(map(len, self._triples)) < _FEWEST_ANCHORS:
             return 1.0
-        tops, trace = self._eigenvalues.by_anchor()
+        parts, trace = self._eigenvalues.by_anchor()
+        tops = parts.cumsum(axis=0)
         here, near, far = np.hsplit(np.concatenate(self._triples), 3)
         noise, fine = (((here - other) ** 2).mean(axis=1) / 2 for other in (near, far))
         variance = ((here - here.mean()) ** 2).mean(axis=1)
@@ -105,63 +106,57 @@ class Spread:
         return np.array([largest_ratio([(top, trace), rest], risk) for top in tops])
 
 
-def _scales(count: int, even: bool, rng: np.random.Generator) -> tuple[Array, Array]:
-    """σ and its weight for each of `count` anchors.
-
-    A proof needs `even` weights. Without one, a uniform √σ puts more anchors where the variance is.
-    """
-    if even:
-        return _FINEST ** rng.random(count), np.full(count, _WEIGHT)
-    roots = rng.uniform(_FINEST**0.5, 1, count)
+def _scales(draws: Array, amounts: bool) -> tuple[Array, Array]:
+    """σ and its weight, from uniform `draws`. Amounts vary at coarser scales, so √σ is uniform."""
+    if not amounts:
+        return _FINEST**draws, np.full(len(draws), _WEIGHT)
+    roots = 1 - draws * (1 - _FINEST**0.5)
     return roots**2, 4 * (1 - _FINEST**0.5) / roots
 
 
-class FromPairs:
-    """Two independent estimates of a at each anchor, which are kept for amounts."""
+class FromGradients:
+    """M is also the mean of ∇f(x)·∇f(x′)ᵀ, where x and x′ have a uniform correlation c²."""
 
     def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
-        self._n, self._queries, self._reading, self._rng = n, queries, reading, rng
-        self._pairs: deque[Array] = deque(maxlen=_KEPT_BLOCKS * reading.amounts)
-
-    def by_anchor(self) -> tuple[Array, Array | None]:
-        """Each anchor's part in the top 1, 2, … eigenvalues, and in the trace."""
-        first, second = np.concatenate(self._pairs, axis=1)
-        vectors = gradient_pca(first, second, min(self._n, MAX_K)).vectors
-        parts = ((first @ vectors) * (second @ vectors)).T
-        return parts[np.argsort(-parts.mean(axis=1))].cumsum(axis=0), np.vecdot(first, second)
-
-
-class FromGradients(FromPairs):
-    """M is also the mean of ∇f(x)·∇f(x′)ᵀ, where x and x′ have a uniform correlation c²."""
+        self._n, self._rng = n, rng
+        self._anchors = min(queries // 2, max(_GRADIENT_FLOATS // n, _FEWEST_ANCHORS))
+        self._pairs: list[Array] = []
 
     def sample(self) -> Algorithm[None]:
         most = 1 - _FINEST**2
-        for rows in blocks(min(self._queries // 2, _GRADIENT_FLOATS // self._n + 8), 2 * self._n):
+        for rows in blocks(self._anchors, 2 * self._n):
             points, others = self._rng.standard_normal((2, rows.stop - rows.start, self._n))
             r = most * self._rng.random((len(points), 1))
             gradients = yield Gradients(np.r_[points, r * points + np.sqrt(1 - r**2) * others])
             self._pairs.append(np.sqrt(most) * gradients.reshape(2, *points.shape))
+
+    def by_anchor(self) -> tuple[Array, Array | None]:
+        """Each anchor's part in each of the top eigenvalues, and in the trace."""
+        first, second = np.concatenate(self._pairs, axis=1)
+        vectors = gradient_pca(first, second, min(self._n, MAX_K)).vectors
+        parts = ((first @ vectors) * (second @ vectors)).T
+        return parts[np.argsort(-parts.mean(axis=1))], np.vecdot(first, second)
 
     def upper(self, k: int, risk: float) -> float:
         """Gradients have no limit, even where values do, and so they prove nothing."""
         return 1.0
 
 
-class FromVectors(FromPairs):
+class FromVectors:
     """M itself, from pairs of distinct offsets at each anchor. It needs more queries as n grows."""
 
     def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
-        super().__init__(n, queries, reading, rng)
-        self._bounded = reading.bounded
-        self._offsets = int(np.clip(2 * n**0.5, *_OFFSETS))
+        self._queries, self._reading, self._rng = queries, reading, rng
+        self._offsets = int(np.clip((4 if reading.amounts else 2) * n**0.5, *_OFFSETS))
         self._anchors = 0
         self._total = np.zeros((n, n))
+        self._latest: deque[Array] = deque(maxlen=_KEPT_BLOCKS)  # each anchor's sum, and its bias
 
     def sample(self) -> Algorithm[None]:
-        m, n = self._offsets, self._n
+        m, n = self._offsets, len(self._total)
         for rows in blocks(self._queries // (2 * m), 2 * m * n, least=1):
             count = rows.stop - rows.start
-            sigma, weights = _scales(count, self._bounded, self._rng)
+            sigma, weights = _scales(self._rng.random(count), self._reading.amounts)
             centres = np.sqrt(1 - sigma**2)[:, None, None] * self._rng.standard_normal(
                 (count, 1, n)
             )
@@ -169,13 +164,21 @@ class FromVectors(FromPairs):
             steps = sigma[:, None, None] * y
             points = np.concatenate([centres + steps, centres - steps]).reshape(-1, n)
             ahead, behind = (yield points).reshape(2, count, m)
-            terms = y * ((ahead - behind) / 2)[..., None]
+            terms = (
+                y * ((ahead - behind) * np.sqrt(weights[:, None] / (4 * m * (m - 1))))[..., None]
+            )
             sums, singles = terms.sum(axis=1), terms[ahead != behind]
-            self._total += (sums.T @ sums - singles.T @ singles) * (_WEIGHT / (m * (m - 1)))
+            self._total += sums.T @ sums - singles.T @ singles
             self._anchors += count
-            if self._reading.amounts:
-                halves = [half.mean(axis=1) for half in np.array_split(terms, 2, axis=1)]
-                self._pairs.append(np.sqrt(weights)[:, None] * np.array(halves))
+            self._latest.append(np.c_[sums, np.vecdot(terms, terms).sum(axis=1) / n])
+
+    def by_anchor(self) -> tuple[Array, Array | None]:
+        """As for `FromGradients`. The latest anchors show how the parts vary about their means."""
+        values, vectors = np.linalg.eigh(self._total / self._anchors)
+        sums, biases = np.hsplit(np.concatenate(self._latest), [-1])
+        parts = (sums @ vectors) ** 2 - biases
+        parts += values - parts.mean(axis=0)
+        return parts.T[::-1][:MAX_K], parts.sum(axis=1)
 
     def upper(self, k: int, risk: float) -> float:
         """Bennett's inequality for an anchor's trace X on the best subspace, whose mean is μ.
@@ -183,8 +186,9 @@ class FromVectors(FromPairs):
         Whatever f is, E X² ≤ slope·μ + rest, and X ≥ −depth.
         """
         m, top = self._offsets, self._reading.scale**2 * np.linalg.eigvalsh(self._total)[-k:].sum()
-        slope, rest = _WEIGHT * (_STEEPEST + 4 / m), 2 * k * _WEIGHT**2 / (m * (m - 1))
-        depth = _WEIGHT * chdtri(k * m, _NEGLECTED) / (m * (m - 1))
+        weight = _scales(np.ones(1), self._reading.amounts)[1][0]  # the largest
+        slope, rest = weight * (_STEEPEST + 4 / m), 2 * k * weight**2 / (m * (m - 1))
+        depth = weight * chdtri(k * m, _NEGLECTED) / (m * (m - 1))
         penalty = (np.expm1(_RATES * depth) - _RATES * depth) / depth**2
         return largest_plausible(
             lambda mean: (
@@ -202,7 +206,7 @@ class FromGram:
 
     def __init__(self, n: int, queries: int, reading: Reading, rng: np.random.Generator) -> None:
         self._n, self._reading, self._rng = n, reading, rng
-        self._parts: deque[Array] = deque(maxlen=_KEPT_BLOCKS * reading.amounts)
+        self._parts: deque[Array] = deque(maxlen=_KEPT_BLOCKS)
         self._at_once = max(-(-queries // (2 * _MOST_SIDE**2)), 1)
         side = max(int((queries / (2 * self._at_once)) ** 0.5), 1)
         self._tiles = -(-side // _TILE)
@@ -219,12 +223,11 @@ class FromGram:
             self._tables += 1
             # Anchors and offsets both vary by chance, so each anchor answers for one offset too.
             parts = values[:, None] * (self._side * (rows.T**2 + columns**2) - 1)
-            self._parts.append(parts[:MAX_K].cumsum(axis=0))
+            self._parts.append(parts[:MAX_K].copy())
 
     def by_anchor(self) -> tuple[Array, Array | None]:
-        """As for `FromPairs`. The higher terms hide the trace."""
-        parts = np.concatenate(self._parts, axis=1)
-        return parts[np.minimum(range(min(self._n, MAX_K)), len(parts) - 1)], None
+        """As for `FromGradients`. The higher terms hide the trace."""
+        return np.concatenate(self._parts, axis=1)[: self._n], None
 
     def _table(self) -> Algorithm[Array]:
         """It asks for one square tile of the table at a time."""
@@ -234,7 +237,7 @@ class FromGram:
         bases, tiles = np.empty((2 * size, n)), np.empty((self._tiles, self._tiles, size, size))
         for row in tiles:
             self._rng.standard_normal(out=bases[:size])
-            sigma = _scales(size, True, self._rng)[0]
+            sigma = _scales(self._rng.random(size), False)[0]
             c = np.sqrt(1 - sigma**2)
             centres, steps = (c[:, None] * anchor)[:, None], sigma[:, None, None] * offset
             weights = np.concatenate([centres + steps, centres - steps]).reshape(-1, 2 * size)
