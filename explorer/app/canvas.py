@@ -57,6 +57,7 @@ class Canvas(widgets.Box):
 
     snapshot = traitlets.Dict().tag(sync=True)
     progress = traitlets.Float().tag(sync=True)
+    thumbnails = traitlets.Unicode().tag(sync=True)
 
     def __init__(
         self,
@@ -91,7 +92,7 @@ class Canvas(widgets.Box):
     def show(self, panels: dict[str, Panel | None], progress: float, **rest: Any) -> None:
         """Send a snapshot. Each panel is its own string, so the browser can skip unchanged ones."""
         encoded = [
-            [name, panel and json.dumps(vars(panel), default=_plain), PANELS[name].columns]
+            [name, panel and packed(vars(panel)), PANELS[name].columns]
             for name, panel in panels.items()
         ]
         self._sent_at = self._reported_at = monotonic()
@@ -122,6 +123,10 @@ class Canvas(widgets.Box):
                     self._on_gesture(Gesture(**gesture))
                 self.send({"type": "heard"})
         self._on_news()
+
+
+def packed(data: object) -> str:
+    return json.dumps(data, default=_plain)
 
 
 def _plain(value: np.ndarray | np.generic) -> Any:

@@ -130,7 +130,9 @@ class Controller:
             self.playback.play()
 
     def load_preset(self, name: str) -> None:
-        self._preset, self.steps.index = name, None
+        self._preset = name
+        for tool in self._tools:
+            tool.put_down()
         self._replace(preset_values(name))
 
     def handle(self, gesture: Gesture) -> bool:

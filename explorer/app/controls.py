@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from explorer.app.presets import PRESETS
-from explorer.app.settings import Setting, Values, about, limit, offered
+from explorer.app.settings import NAMING_F, Setting, Values, about, limit, offered
 
 BUTTONS = {
     "play": ("Pause", "Pause or continue the run, or replay a finished one slowly"),
@@ -19,7 +19,6 @@ BUTTONS = {
     "link": ("Copy link", "An address that opens this run"),
     "download": ("Download", "The panels, as one page that opens offline"),
 }
-_HINT = "Point at a dotted word for its meaning, or at a panel for its tools."
 _SHARING = ("python", "link", "download")
 _NO_BOUND = float("inf")  # stands for None, which a slider cannot hold
 
@@ -152,7 +151,8 @@ class FormulaRow(widgets.Box):
     def __init__(
         self, name: str, setting: Setting, on_change: Callable[[str, Any, bool], None]
     ) -> None:
-        self._name, self._setting, self._on_change, self._shown = name, setting, on_change, ""
+        self._name, self._setting, self._on_change = name, setting, on_change
+        self._shown = self._function = ""
         self._box = widgets.Text(description=setting.title, placeholder=f"type {setting.default}")
         self._box.observe(lambda change: self._typed(change.new), "value")
         self._fault = styled(widgets.HTML(), "fault")
@@ -162,10 +162,10 @@ class FormulaRow(widgets.Box):
         styled(self, "control", name)
 
     def show(self, values: Values, dragged: bool) -> None:
-        """What is being typed stays, until the setting is changed from elsewhere."""
-        before = self._shown
+        """What is being typed stays, until the function is changed from elsewhere."""
+        before, self._function = (self._shown, self._function), values["function"]
         self._shown = values[self._name] if self._setting.applies(values) else ""
-        if self._shown != before and not dragged:
+        if (self._shown, self._function) != before and not dragged:
             self._box.value = self._shown
 
     def _typed(self, text: str) -> None:
@@ -206,8 +206,8 @@ class Controls(widgets.VBox):
         }
         for name, button in self._buttons.items():
             button.on_click(lambda _, name=name: on_press(name))
-            styled(button, "shares" if name in _SHARING else "runs")
-        options = [("Choose…", ""), *((preset.title, name) for name, preset in PRESETS.items())]
+            styled(button, name, "shares" if name in _SHARING else "runs")
+        options = [("Presets…", ""), *((preset.title, name) for name, preset in PRESETS.items())]
         self._presets = widgets.Dropdown(description="Preset", options=options)
         self._presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
         self._look = styled(widgets.Label(), "look", "text")
@@ -228,8 +228,8 @@ class Controls(widgets.VBox):
     ) -> None:
         """Show the controls that apply. Those that are not `in_view` wait behind More."""
         self._presets.value = preset or ""
-        self._look.value = PRESETS[preset].look if preset else _HINT
-        reveal(self._look, preset is not None or "preset" in self._names)
+        self._look.value = PRESETS[preset].look if preset else ""
+        reveal(self._look, preset is not None)
         for name, setting in self._settings.items():
             typed = setting.check is not None  # typing in it chooses its function
             if applies := setting.applies(values) or (typed and values["function"] is not None):
@@ -238,7 +238,7 @@ class Controls(widgets.VBox):
                     self._rows[name] = row(name, setting, self._on_change)
                 self._rows[name].show(values, dragged=name == dragged)
             if name in self._rows:
-                reveal(self._rows[name], applies)
+                reveal(self._rows[name], applies and not (values["hide"] and name in NAMING_F))
         tools = {"preset": self._presets} | self._buttons
         rows = {name: self._rows[name] for name in self._settings if name in self._rows}
         for name, tool in tools.items():

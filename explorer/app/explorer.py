@@ -10,12 +10,13 @@ from weakref import WeakValueDictionary
 import ipywidgets as widgets
 
 from explorer.app import links, scheduler, sharing
-from explorer.app.canvas import Canvas
+from explorer.app.canvas import Canvas, packed
 from explorer.app.controller import Controller
 from explorer.app.controls import Controls, close_all, reveal, styled
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import Given
 from explorer.app.subjects import FunctionSubject, ModelSubject, Subject
+from explorer.app.thumbnails import thumbnails
 from explorer.app.tools import Gesture
 from explorer.course.copies import digest
 from explorer.models.calling import name_of
@@ -96,6 +97,8 @@ class Explorer(widgets.VBox):
             on_press=lambda name: soon(self._press, name),
             on_gesture=lambda gesture: soon(self._handle, gesture),
         )
+        if "function" in shown and f is None:
+            self._canvas.thumbnails = packed(thumbnails())
         body = styled(widgets.HBox([self._controls, self._canvas]), "body")
         self._intro = styled(widgets.Label(), "intro", "text")
         reveal(self._intro, controls is None)  # a lesson has its own words
@@ -274,6 +277,7 @@ class Explorer(widgets.VBox):
             scene.panels,
             scene.session.progress,
             words=scene.words,
+            score=scene.score,
             error=error or controller.complaint,
             status=status,
             link=self.to_link() if follows else "",

@@ -16,7 +16,7 @@ class Preset(NamedTuple):
 
 
 _SMILE = [(-1.3, -0.4), (-0.9, -0.95), (-0.3, -1.25), (0.3, -1.25), (0.9, -0.95), (1.3, -0.4)]
-_FACE = (
+FACE = (
     Drawing.blank()
     .painted([(-0.7, 0.6), (-0.7, 1.1)], 0.3, True)
     .painted([(0.7, 0.6), (0.7, 1.1)], 0.3, True)
@@ -38,7 +38,7 @@ PRESETS = {
     "drawing": Preset(
         "A face in 100 dimensions",
         "Paint on the left, and watch the right.",
-        {"function": "drawn", "drawing": _FACE},
+        {"function": "drawn", "drawing": FACE},
     ),
     "solid": Preset(
         "Three, in 3D",
@@ -53,9 +53,9 @@ PRESETS = {
         | {"polish": False, "certify": False},
     ),
     "blurred": Preset(
-        "Too much smoothing",
-        "Compare f with the smoothed f, and look at the eigenvalues. Then lower t.",
-        {"function": "stripes", "t": 0.3, "noise": 0.0, "polish": False},
+        "Nothing stands out",
+        "Is this f far from every junta? Decide, and then untick Hide f.",
+        {"function": "stripes", "t": 0.3, "noise": 0.0, "polish": False, "hide": True},
     ),
     "starved": Preset(
         "Too few queries",

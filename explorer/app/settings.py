@@ -155,6 +155,13 @@ SETTINGS: dict[str, Setting] = {
         0.01,
         applies=_takes_noise,
     ),
+    "t": Setting(
+        "Smoothing t",
+        "How far f is smoothed. Higher gives calmer gradients, but less detail.",
+        "auto",
+        *T_RANGE,
+        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
+    ),
     "n": Setting(
         "Dimension n",
         "How many inputs the function has.",
@@ -213,13 +220,6 @@ SETTINGS: dict[str, Setting] = {
         "explicit",
         choices={"explicit": "Explicit", "implicit": "Implicit (the paper's)"},
     ),
-    "t": Setting(
-        "Smoothing t",
-        "How far f is smoothed. Higher gives calmer gradients, but less detail.",
-        "auto",
-        *T_RANGE,
-        stops=(0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, 2.0, "auto"),
-    ),
     "queries": Setting(
         "Budget",
         "How many queries of f the run may make.",
@@ -240,6 +240,7 @@ SETTINGS: dict[str, Setting] = {
         True,
         applies=lambda values: not QUESTIONS[values["question"]].certifies,
     ),
+    "hide": Setting("Hide f", "Show only what the run finds out.", False, applies=_planted),
     "seed": Setting("Seed", "The same seed gives the same run.", 0, 0, 2**31 - 1),
     "three_d": Setting(
         "Show in 3D",
@@ -257,8 +258,8 @@ SETTINGS["sweep"] = Setting(
     choices={"off": "Off"} | {name: s.title for name, s in SETTINGS.items() if s.numeric},
     applies=lambda values: not QUESTIONS[values["question"]].swept,
 )
-_OF_TEST_FUNCTIONS = {"function", "formula", "drawing", "noise_model", "noise", "n"}
-_OF_TEST_FUNCTIONS |= set(_keyword_settings())
+NAMING_F = {"function", "formula", "drawing", *_keyword_settings()}
+_OF_TEST_FUNCTIONS = {*NAMING_F, "noise_model", "noise", "n", "hide"}
 
 
 def about(name: str, values: Values) -> str:

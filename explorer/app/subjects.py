@@ -1,5 +1,7 @@
 """What an explorer is about: a function that the tester queries, or a model to explain."""
 
+from dataclasses import replace
+from functools import partial
 from inspect import signature
 from string import ascii_lowercase
 from typing import Any, Protocol
@@ -33,6 +35,7 @@ from explorer.tester.methods import METHODS
 _AUTO = "auto"  # leaves the choice to `explain`
 _KEYWORDS = {"k": "k", "queries": "queries", "seed": "rng"}  # of `explain`, for each setting
 _OPTIONS = set(signature(explain).parameters) - {"model", "X", "progress", *_KEYWORDS.values()}
+_AIM = "We look for the few that explain it best, just by querying f."
 _ABOUT_A_MODEL = (
     "We look for a few directions, weighted sums of the inputs, that predict your model's answers: "
     "that stand-in is the explanation."
@@ -67,7 +70,7 @@ class FunctionSubject:
     """The user's function `f`, or without one, the test function that the settings name."""
 
     settings, buttons = SETTINGS, list(BUTTONS)
-    main = ["play", "step", "function", "formula", "steps", "noise", "t", "k", "queries"]
+    main = ["play", "step", "function", "formula", "steps", "noise", "t", "n", "k", "queries"]
     main += [name for question in QUESTIONS.values() for name in question.parameters]
 
     def __init__(self, f: Function | None, keywords: dict[str, Any]) -> None:
@@ -95,21 +98,27 @@ class FunctionSubject:
         names = list(question.panels)
         if model.is_model and METHODS[values["method"]].finds_directions:
             names = [model.panel if name == "loadings" else name for name in question.model_panels]
+        if values["hide"]:
+            names = [name for name in names if name != "function"]
         scene = Scene(session, values, names, ["Querying the function…"], dict(values))
         if not isinstance(results := session.latest, list):
             return scene
+        if values["hide"]:  # a bare callable has no name, and no truth to draw
+            results = [replace(result, function=partial(result.function)) for result in results]
         answer = arguments.answer(values, results)
         scene.result = result = question.focus(answer, results)
         scene.intro = _intro(result.function, values["n"])
         scene.title = str(getattr(result.function, "name", scene.title))
-        scene.parts |= {"result": result, question.part: answer, "plane": Lazy(scene.plane)}
+        scene.parts |= {"result": result, question.part: answer}
+        scene.parts |= {"plane": Lazy(scene.plane), "sample": Lazy(scene.sample)}
         if model.is_model and result.subspace is not None:
             scene.parts |= _loadings(answer if isinstance(answer, list) and answer else [result])
-        facts = [question.details(answer, result), sentences.remarks(result)]
+        facts = [sentences.remarks(result)]
         if isinstance(result, ModelResult) and result.on_own_rows:
             facts.append(f"On your own rows, {result.on_own_rows}.")
         headline = question.headline(answer, result)
-        scene.words = [headline, " ".join(filter(None, [*facts, *result.caveats]))]
+        rest = " ".join(filter(None, [*facts, *result.caveats]))
+        scene.words = list(filter(None, [headline, question.details(answer, result), rest]))
         return scene
 
     def to_python(self, values: Values, key: str) -> str:
@@ -123,15 +132,9 @@ def _intro(f: Function, n: int) -> str:
     known, box = metadata(f), f"The black box f has {counted(n, 'input')}"
     if known.directions is not None:
         hidden = counted(known.directions.shape[1], "hidden direction")
-        return (
-            f"{box}, but apart from noise it depends on only {hidden}, which makes it a junta: "
-            "we try to find what is hidden, just by querying f."
-        )
-    fact = "is built not to be" if known.is_test_function else "may be"
-    return (
-        f"{box}, and {fact} a junta, a function of only a few directions: we look for the few that "
-        "explain it best, just by querying f."
-    )
+        return f"{box}, but apart from noise it depends on only {hidden}: it is a junta. {_AIM}"
+    fact = "is built not to be" if known.is_test_function and not known.coordinates else "may be"
+    return f"{box}, and {fact} a junta, a function of only a few directions. {_AIM}"
 
 
 def _own_noise(f: Any) -> dict[str, Any]:

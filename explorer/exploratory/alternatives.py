@@ -1,26 +1,26 @@
 """What other directions than a run's would have scored: those of its top plane, or within a cut.
 
-Each link is scored on points that it was not fitted on. But the user compares many of them on
-the same points, so the scores are exploratory, and back no interval.
+Each link is of the run's own class, and is scored on points that it was not fitted on. But the user
+compares many of them on the same points, so the scores are exploratory, and back no interval.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
 from explorer.core.checks import Array, Link
-from explorer.core.oracle import Algorithm
+from explorer.core.oracle import Algorithm, Oracle
 from explorer.learning.frames import orthonormal
 from explorer.learning.junta import Junta
 from explorer.questions.result import Result, uphill
 from explorer.questions.scores import Scores
-from explorer.tester.classes.juntas import regression_of, witness_of
+from explorer.tester.classes.juntas import witness_of
 from explorer.tester.samples import sample
 from explorer.tester.scoring import RunningScore
+from explorer.tester.search import SubspaceSearch
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget
@@ -38,21 +38,24 @@ class Alternatives:
     eigenvectors: Array
     coordinates: Array
     values: Array
+    _along: dict[float, Result] = field(default_factory=dict)
     _within: dict[int, Result] = field(default_factory=dict)
 
     @property
     def cost(self) -> str:
         return f"It took {len(self.values):,} extra queries."
 
-    @cached_property
+    @property
     def curve(self) -> Array:
         """The score of the best link along each of `ANGLES`."""
         return np.array([self.along(angle).score.value for angle in ANGLES.tolist()])
 
     def along(self, degrees: float) -> Result:
         """As if the run had chosen this one direction of the top plane."""
-        frame = np.array([[np.cos(np.radians(degrees))], [np.sin(np.radians(degrees))]])
-        return self._refitted(frame)
+        if degrees not in self._along:
+            frame = np.array([[np.cos(np.radians(degrees))], [np.sin(np.radians(degrees))]])
+            self._along[degrees] = self._refitted(frame)
+        return self._along[degrees]
 
     def within(self, kept: int) -> Result:
         """As if the run had seen only the top `kept` eigenvectors.
@@ -69,20 +72,21 @@ class Alternatives:
         if kept < run.used:
             return [self._refitted(np.eye(kept))]
         frame = orthonormal(self.eigenvectors[:, :kept].T @ run.subspace[:, : run.used])
-
-        link = Junta(run.axes[:, : run.used].T @ run.fit.directions, regression_of(run.fit.link))
+        link = Junta(run.axes[:, : run.used].T @ run.fit.directions, run.fit.link)
         return [self._scored(Junta(frame, link), slice(None)), self._refitted(frame)]
 
     def _refitted(self, frame: Array) -> Result:
-        points, values = self.coordinates[:, : len(frame)] @ frame, self.values
+        run, held = self.result, len(self.values) // 2
+        points, values = self.coordinates[held:, : len(frame)] @ frame, self.values[held:]
+        if run.options.restricted:
+            return self._scored(Junta(frame, _member(run, points, values)), slice(held))
         fit: Callable[[Array, Array], Link] = _binned if frame.shape[1] == 1 else _nearest
-        held = len(values) // 2
-        return self._scored(Junta(frame, fit(points[held:], values[held:])), slice(held))
+        return self._scored(witness_of(Junta(frame, fit(points, values)), run.amounts), slice(held))
 
-    def _scored(self, mean: Junta, rows: slice) -> Result:
-        """As if the run had found this estimate of E[f | u], and scored it on these rows."""
-        run, kept = self.result, len(mean.directions)
-        score = RunningScore([fit := witness_of(mean, run.amounts)], run.options.reading)
+    def _scored(self, fit: Junta, rows: slice) -> Result:
+        """As if the run had found this witness, and scored it on these rows."""
+        run, kept = self.result, len(fit.directions)
+        score = RunningScore([fit], run.options.reading)
         score.add(self.coordinates[rows, :kept], self.values[rows], groups=len(self.values[rows]))
         return replace(
             run,
@@ -94,13 +98,28 @@ class Alternatives:
         )
 
 
-def alternatives(result: Result) -> Algorithm[Alternatives]:
+def alternatives(result: Result, with_curve: bool = False) -> Algorithm[Alternatives]:
+    """`with_curve`, it fits every angle now, in short steps."""
     assert result.eigenvectors is not None
     eigenvectors = result.eigenvectors * uphill(result)
     rng = np.random.default_rng([result.options.rng, _POINTS])  # not the run's own points
     count = min(_POINTS, result.options.queries // 10)
     sampling = result.options.reading.applied(sample(eigenvectors, count, rng))
-    return Alternatives(result, eigenvectors, *(yield from sampling))
+    found = Alternatives(result, eigenvectors, *(yield from sampling))
+    for angle in ANGLES.tolist() if with_curve and eigenvectors.shape[1] > 1 else ():
+        found.along(angle)
+        yield
+    return found
+
+
+def _member(run: Result, points: Array, values: Array) -> Link:
+    """The member of the run's class that its search finds, when it sees only these coordinates."""
+    options, seen = run.options, points.shape[1]
+    widened = np.eye(seen, max(seen, options.k))
+    rng = np.random.default_rng(options.rng)
+    search = SubspaceSearch(points @ widened, values, kept=seen, effort=1, rng=rng)
+    fits = Oracle(run.function).finish(options.witnesses.members(search, options.k))  # no queries
+    return Junta(widened, max(fits, key=lambda fit: fit.merit))
 
 
 def _binned(points: Array, values: Array) -> Link:

@@ -72,8 +72,9 @@ class SteadyAxes:
 
     def _turn(self, name: str, result: Result, basis: Array) -> Array:
         target = basis.copy()
-        hidden = None if result.subspace is None else metadata(result.function).directions
-        for known in (self._drawn.get(name), hidden):
+        f = metadata(result.function)
+        hidden = f.plane if f.directions is None and f.coordinates else f.directions
+        for known in (self._drawn.get(name), None if result.subspace is None else hidden):
             if known is not None:
                 count = min(known.shape[1], basis.shape[1])
                 target[:, :count] = known[:, :count]

@@ -31,7 +31,7 @@ def _score_axis(score: Score, **more: Any) -> Spec:
 
 
 def _bounds(x: Any, lower: Any, upper: Any) -> Spec:
-    return style.band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best possible")
+    return style.band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best")
 
 
 def _scores(x: Any, scores: Any, size: int) -> Spec:
@@ -129,7 +129,7 @@ def count_panel(count: DirectionCount) -> Panel:
     ]
     if (ceiling := limits(first)[1]) < 1:
         traces.append(style.line(ends, [ceiling] * 2, MUTED, "ceiling", "dashdot", 1))
-    across = style.axis("directions allowed, k", range=ends, dtick=1)
+    across = style.axis("directions allowed, k (0 is a constant)", range=ends, dtick=1)
     layout = {"xaxis": across, "yaxis": _score_axis(first.score)}
     if not first.amounts and not first.options.restricted:
         shares = [Score(0, (0, 0), 0, 0), *(result.variance for result in results)]
@@ -140,4 +140,4 @@ def count_panel(count: DirectionCount) -> Panel:
         style.side_by_side(layout, 2, gap=0.14)
     reached = f"first reaches the target at k = {count.enough}"
     caption = f"The {first.score.name} {reached if enough else 'stays under the target'}."
-    return Panel("How many directions?", f"{caption} k = 0 is a constant.", traces, layout)
+    return Panel("How many directions?", caption, traces, layout)

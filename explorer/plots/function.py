@@ -33,6 +33,8 @@ class Shades(NamedTuple):
         low, high = np.quantile(values, [0.03, 0.97]).tolist()
         if low == high:
             low, high = float(values.min()), float(values.max())
+        if 0 < high / 2 < -low < 2 * high:  # then the colours can be the signs
+            low, high = -max(-low, high), max(-low, high)
         places = -int(np.floor(np.log10((high - low or 1) / 4)))
         low, high = round(low, places), round(high if high > low else low + 1 + abs(low), places)
         return cls(low, high, (f"f ≤ {low:z.12g}", f"f ≥ {high:z.12g}"))

@@ -28,7 +28,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
         style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
-        style.markers(tips[:, 0], tips[:, 1], INK, "tip of a gradient", size=4)
+        style.markers(tips[:, 0], tips[:, 1], INK, f"{len(tips)} gradients", size=4)
         | {"hoverinfo": "skip"},
     ]
     if result.spectrum.gram is not None:
@@ -43,24 +43,32 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
                 ends[..., 0].ravel(), ends[..., 1].ravel(), TRUTH, "hidden directions", "dash", 1.5
             ),
         )
-    layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach)
-    return Panel(
-        "Sample its gradients", f"{len(tips)} gradients. {_spread(result)}", traces, layout
-    )
+    layout = style.square_axes("PCA axis 1", "PCA axis 2", reach)
+    return Panel("Sample its gradients", _spread(result), traces, layout)
 
 
 def _spread(result: Result) -> str:
-    if not result.kept:
+    if not (gaps := _gaps(result)):
         return "No direction stands out among them."
-    many = "at least " * (result.kept == len(result.eigenvalues) < result.options.n)
-    return f"They spread along {many}{directions(result.kept)}."
+    if gaps[-1] == result.kept:
+        return f"They spread along {directions(result.kept)}."
+    return f"They spread most along {directions(gaps[-1])}."
+
+
+def _gaps(result: Result) -> list[int]:
+    """Each count of kept eigenvalues that stands clear of the next. The floor may part equals."""
+    values, errors = result.eigenvalues, result.spectrum.errors
+    if len(values) == result.options.n:  # there are no more
+        values, errors = np.r_[values, 0], np.r_[errors, 0]
+    clear = -np.diff(values) > np.maximum(values[1:], 2 * np.hypot(errors[:-1], errors[1:]))
+    return (1 + np.flatnonzero(clear[: result.kept])).tolist()
 
 
 def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: float) -> Panel:
     assert result.spectrum.gram is not None
     gram = result.spectrum.gram[np.ix_(order, order)]
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
-    layout = style.square_axes("slope, PCA axis 1", "slope, PCA axis 2", reach, index="2") | {
+    layout = style.square_axes("PCA axis 1", "PCA axis 2", reach, index="2") | {
         "xaxis": style.axis("gradient i, sorted", **plain),
         "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
     }
@@ -97,7 +105,7 @@ def spectrum_panel(
             ranks,
             values,
             INK,
-            "eigenvalue, with 95% bar",
+            "eigenvalue ± 95%",
             size=7,
             symbol=np.where((ranks <= kept) | (not cut), "circle", "circle-open").tolist(),
         )
@@ -121,10 +129,14 @@ def spectrum_panel(
         "yaxis": style.axis("eigenvalue", range=[bottom, top]),
     }
     count = {0: "No eigenvalue clears", 1: "1 eigenvalue clears"}.get(result.kept)
+    f, clear = metadata(result.function), count or f"{result.kept} eigenvalues clear"
+    blurred = ", with no clear gap at the cut" * (result.kept not in (0, *_gaps(result)))
+    weaker = "boundary normals and weaker axes" if result.options.polish else "weaker axes"
     said = {
-        f"{count or f'{result.kept} eigenvalues clear'} the noise floor.": True,
+        f"{clear} the noise floor{blurred}.": True,
         _off_the_truth(result): True,
-        "More queries are needed to tell.": not result.resolved,
+        f"The fit also tries {weaker}, and uses {result.used}.": result.used > result.kept,
+        "The noise adds a direction of its own.": f.noise > 0 and f.noise_model == "adversarial",
         f"{MIXED} is a mix of u and v.": MIXED in names,
     }
     title = f"PCA: keep {directions(kept)}" if cut else "PCA of the gradients"

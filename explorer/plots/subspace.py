@@ -5,36 +5,47 @@ from contourpy import contour_generator
 
 from explorer.core.checks import Array, Link
 from explorer.core.metadata import metadata
-from explorer.learning.frames import sine
+from explorer.learning.frames import orthonormal, sine
 from explorer.plots import style
 from explorer.plots.axes import SteadyAxes, hidden_names
 from explorer.plots.function import Shades, heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import EXTENT, INK, NEGATIVE, POSITIVE, Panel, Spec
+from explorer.questions.plane import FRESH_POINTS
 from explorer.questions.result import Result
 from explorer.questions.sentences import directions
 
-_POINTS = 240  # that are drawn: more slow each repaint
+_POINTS = 600  # that are drawn
 
 
 @panel("subspace")
-def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool = False) -> Panel:
-    """On a line for k = 1, in space if `three_d` and k ≥ 3, and otherwise on a plane."""
+def subspace_panel(
+    result: Result,
+    axes: SteadyAxes | None = None,
+    three_d: bool = False,
+    sample: tuple[Array, Array] | None = None,
+) -> Panel:
+    """On a line for k = 1, in space if `three_d` and k ≥ 3, and otherwise on a plane.
+
+    The whole points of a `sample` are drawn in place of the result's, and can turn in the app.
+    """
     turn, k = (axes or SteadyAxes()).of_link(result), result.options.k
     shown = 3 if three_d and k >= 3 else min(k, 2)
     f, shades = metadata(result.function), Shades.of(result)
-    values = np.where(result.labels > 0, 1, -1) if result.options.reading.labels else result.labels
-    clouds = [(result.points @ turn, values)]
-    if f.user_rows is not None and result.subspace is not None:
-        clouds.append((f.user_rows[0] @ result.subspace @ turn, f.user_rows[1]))
-    if _depth(result):
-        inside = (clouds[0][0][:, shown : result.used] > 0).all(axis=1)
-        clouds[0] = clouds[0][0][inside], clouds[0][1][inside]
-    traces = []
-    for index, (points, labels) in enumerate(clouds):
-        rows = np.arange(len(labels))[:: len(labels) // _POINTS + 1] if index else slice(_POINTS)
-        faint = len(clouds) > 1 and index == 0
-        traces += _cloud(points[rows, :shown], labels[rows], shades, of_user=index > 0, faint=faint)
+    points, values = result.points @ turn, result.labels
+    if sample and result.subspace is not None and shown < 3 and 2 * shown <= result.options.n:
+        frame = result.subspace @ turn
+        points, values = sample[0] @ np.c_[frame, _random_beside(frame[:, :shown])], sample[1]
+    if result.options.reading.labels:
+        values = np.where(values > 0, 1, -1)
+    rows = np.flatnonzero((points[:, shown : result.used] > 0).all(axis=1) | (not _depth(result)))
+    rows, elsewhere = rows[:_POINTS], points[rows[:_POINTS], k:]
+    own = f.user_rows if result.subspace is not None else None
+    traces = _cloud(points[rows, :shown], values[rows], elsewhere, shades, faint=bool(own))
+    if own:
+        points, values = (part[:: len(part) // _POINTS + 1] for part in own)
+        points = points @ result.subspace @ turn
+        traces += _cloud(points[:, :shown], values, points[:, k:], shades, of_user=True)
 
     names = [f"found direction {index + 1}" for index in range(shown)]
     if shown == 1:
@@ -73,7 +84,8 @@ def subspace_panel(result: Result, axes: SteadyAxes | None = None, three_d: bool
     notes = {
         _found(result): True,
         f"The first {shown} are drawn, {cut}.": result.used > shown,
-        "Your rows are drawn at half height.": shown == 1 and len(clouds) > 1,
+        "Your rows are drawn at half height.": shown == 1 and own and not result.amounts,
+        f"{FRESH_POINTS} extra queries draw the marks.": elsewhere.size and not f.is_test_function,
         "The witness is an average over members of the class.": result.averaged,
     }
     return Panel("Fit the witness", " ".join(note for note in notes if notes[note]), traces, layout)
@@ -87,6 +99,12 @@ def subspace_3d_panel(result: Result) -> Panel:
 def fitted(result: Result) -> Link:
     """The function whose score drove the run, of the link's coordinates."""
     return result.regression if result.amounts else result.link
+
+
+def _random_beside(frame: Array) -> Array:
+    """As many random directions, at right angles to those of `frame`."""
+    draws = np.random.default_rng(0).standard_normal(frame.shape)
+    return orthonormal(draws - frame @ (frame.T @ draws))
 
 
 def _depth(result: Result) -> float:
@@ -110,12 +128,21 @@ def _found(result: Result) -> str:
         return f"{uses}. Each mark is a query."
     degrees = degrees_from(result.subspace[:, : result.used], hidden)
     ones = "ones" if hidden.shape[1] > 1 else "one"
+    if result.used > hidden.shape[1]:
+        return f"{uses}, more than are hidden. Their span is {degrees:.2g}° from the hidden {ones}."
     polished = "polished to " * (result.options.polish and result.stage != "gradients")
     return f"{uses}, {polished}{degrees:.2g}° from the hidden {ones}."
 
 
-def _cloud(points: Array, values: Array, shades: Shades, of_user: bool, faint: bool) -> list[Spec]:
-    """Marks in two colours. Those of middling amounts are small."""
+def _cloud(
+    points: Array,
+    values: Array,
+    elsewhere: Array,
+    shades: Shades,
+    of_user: bool = False,
+    faint: bool = False,
+) -> list[Spec]:
+    """Marks in two colours, small for middling amounts. `elsewhere` they lie on a random plane."""
     signed = shades.signed(values)
     if points.shape[1] == 1 and (abs(values) == 1).all():
         jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(values))
@@ -132,6 +159,8 @@ def _cloud(points: Array, values: Array, shades: Shades, of_user: bool, faint: b
             trace = style.markers(across, up, colour, key, symbol=symbol, size=size)
             trace |= {"hoverinfo": "skip", "opacity": 0.3 if faint else 0.9}
             trace["meta"] = "cloud"  # for app/web/clouds.js
+            if elsewhere.size:
+                trace["customdata"] = elsewhere[rows]
             if points.shape[1] == 3:
                 trace |= {"type": "scatter3d", "z": points[rows, 2]}
                 trace["marker"] |= {"size": 2, "symbol": "diamond" if symbol == "x" else symbol}

@@ -11,6 +11,7 @@ from explorer.core.oracle import Algorithm, Sums
 from explorer.learning.frames import orthonormal
 from explorer.learning.grid import centres, smoothed
 
+FRESH_POINTS = 600
 _NUDGE = 1e-7  # takes the grid off lines such as u = v, where a formula may jump or have a pole
 
 
@@ -26,6 +27,12 @@ class Plane(NamedTuple):
     @property
     def ticks(self) -> Array:
         return centres(len(self.plain))
+
+
+def fresh_points(n: int) -> Algorithm[tuple[Array, Array]]:
+    """Gaussian points that no run has seen, and their values."""
+    points = np.random.default_rng([n, FRESH_POINTS]).standard_normal((FRESH_POINTS, n))
+    return points, (yield points)
 
 
 def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Algorithm[Plane]:

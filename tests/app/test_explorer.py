@@ -40,7 +40,10 @@ def test_a_slider_starts_a_new_run():
 
 
 def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is_about():
-    app, main = Explorer(), ["Function", "f =", "Noise", "Directions k", "Smoothing t", "Budget"]
+    app, main = (
+        Explorer(),
+        ["Function", "f =", "Noise", "Smoothing t", "Dimension n", "Directions k", "Budget"],
+    )
     assert list(in_view(app)) == ["Preset", "Pause", "Step", *main, "More settings and buttons"]
     in_view(app)["Preset"].value = "blurred"
     app.update(t=0.1, question="test")
@@ -241,8 +244,11 @@ async def test_a_pinned_run_stays_beside_the_next():
     controls(app)["Pin"].click()
     app.update(queries=4000)
     shown = await snapshot(app)
-    assert f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][2]
-    assert f"{app.result.queries / before.queries:.2g}× the cost" in shown["words"][2]
+    assert (
+        f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][-1]
+    )
+    assert f"This run: {app.result.correlation:.2f} at" in shown["words"][-1]
+    assert f"{app.result.queries / before.queries:.2g}× the cost" in shown["words"][-1]
     for name in ("spectrum", "correlation"):
         assert "pinned" in [trace["name"] for trace in shown["panels"][name]["traces"]]
 

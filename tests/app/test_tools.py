@@ -209,14 +209,14 @@ async def test_accuracy_against_n_spends_the_budget_and_names_only_a_clear_lead(
     function, finding, monkeypatch
 ):
     monkeypatch.setitem(QUESTIONS["scaling"].swept, "n", (10,))
-    app, scope = Explorer(function=function, question="scaling", n=10, queries=5000), {}
+    app, scope = Explorer(function=function, question="scaling", n=10, queries=20_000), {}
     shown = await snapshot(app)
-    assert shown["words"][0].startswith(f"At 5,000 queries, {finding}")
+    assert shown["words"][0].startswith(f"At 20,000 queries, {finding}")
     exec(app.to_python(), scope)
     curves = [trace(shown["panels"]["scaling"], name)[1][0] for name in ("explicit", "implicit")]
     assert curves == pytest.approx(scope["table"].to_pandas().correlation.tolist(), abs=1e-6)
     touch(app, "scaling", "key", name="ArrowUp")
-    assert (app.settings["method"], app.settings["queries"]) == ("implicit", 5000)
+    assert (app.settings["method"], app.settings["queries"]) == ("implicit", 20_000)
     assert isinstance(scope["table"], explorer.Sweep)
     assert app.result.correlation == scope["table"].to_pandas().correlation[1]
 

@@ -41,6 +41,9 @@ class Tool:
     def annotate(self, scene: Scene) -> None:
         """After they are drawn: add buttons and marks to the scene's `panels`."""
 
+    def put_down(self) -> None:
+        """Go back to how it opened, for a preset that says where to look."""
+
     def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
         """The settings to change, which may be none. Returns None if nothing needs redrawing."""
         return None

@@ -34,6 +34,9 @@ class Paint(Tool):
         self._history: list[tuple[str, Values]] = []  # that start, and the settings to go back to
         self._pen: list[Sequence[float]] = []  # where the stroke is, during a drag
 
+    def put_down(self) -> None:
+        self._brush = "plus"
+
     def _active(self, scene: Scene) -> bool:
         return scene.values["function"] == "drawn" and bool(self._brush) and scene.lit is None
 

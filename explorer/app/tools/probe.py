@@ -29,6 +29,9 @@ class ProbeTool(Tool):
         self._point: tuple[float, ...] | None = None  # it stays put while the settings move
         self._lit: int | None = None  # the sampled gradient under the pointer
 
+    def put_down(self) -> None:
+        self._point = self._lit = None
+
     def annotate(self, scene: Scene) -> None:
         panel, result = scene.panels.get("function"), scene.result
         if panel is None or result is None or (plane := scene.plane()) is None:
@@ -81,14 +84,10 @@ class ProbeTool(Tool):
 
     def _pointed_at(self, gesture: Gesture, scene: Scene) -> int | None:
         result, plane = scene.result, scene.plane()
-        if (
-            gesture.kind == "leave"
-            or result is None
-            or result.spectrum.anchors is None
-            or plane is None
-        ):
+        anchors = result and result.spectrum.anchors
+        if gesture.kind == "leave" or result is None or anchors is None or plane is None:
             return None
-        places: Array = result.spectrum.anchors[:_ARROWS] @ plane.frame
+        places: Array = anchors[:_ARROWS] @ plane.frame
         if gesture.panel == "gradients":
             places = gradient_tips(result, self._axes)
         distances = np.linalg.norm(places - gesture.path[-1], axis=1)

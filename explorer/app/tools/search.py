@@ -26,9 +26,12 @@ class SearchTool(Tool):
         self._kept: int | None = None
         self._session: Session | None = None  # that those two belong to
 
+    def put_down(self) -> None:
+        self._angle = self._kept = None
+
     def prepare(self, scene: Scene) -> None:
         if scene.session is not self._session:
-            self._angle = self._kept = None
+            self.put_down()
         if scene.values["search"] and "search" not in scene.names and scene.lit is None:
             add_panel(scene, "search")
         if "search" in scene.names:
@@ -68,9 +71,10 @@ class SearchTool(Tool):
             return ""
         result, score = tried.result, tried.within(self._kept).score.value
         caption = f"With {self._kept} kept, PCA's raw directions give {score:z.2f}."
-        if result.options.polish and self._kept >= result.used:
-            caption += f" Polish sharpens them, so the run has {result.score.value:z.2f}."
+        caption += f" The run's own witness has {result.score.value:z.2f}."
         hidden = hidden_by_cut(result, self._kept)
+        if result.ceiling is None or hidden >= result.ceiling:  # then it limits nothing
+            return caption
         return f"{caption} The dropped ones hold at most {hidden:.2f} of a correlation with Pₜf."
 
     def handle(self, gesture: Gesture, scene: Scene) -> Values | None:
@@ -78,7 +82,7 @@ class SearchTool(Tool):
         if result is None:
             return None
         if gesture.name in ("back", "search") or (gesture.name == "cut" and self._kept):
-            self._angle = self._kept = None
+            self.put_down()
             return {"search": not scene.values["search"]} if gesture.name == "search" else {}
         if gesture.panel == "search" and (gesture.path or step):
             angle = gesture.path[-1][0] if gesture.path else (self._angle or 0) + _TURN * step
@@ -97,4 +101,6 @@ def _alternatives(scene: Scene) -> Alternatives | None:
     result = scene.result
     if result is None or result.eigenvectors is None or result.stage != "score":
         return None
-    return scene.session.extra("search", result.options.k, result.function, alternatives(result))
+    searched = "search" in scene.names and result.options.restricted  # that takes some seconds
+    key, work = (result.options.k, searched), alternatives(result, searched)
+    return scene.session.extra("search", key, result.function, work, long=searched)

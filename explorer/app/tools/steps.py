@@ -89,6 +89,9 @@ class Steps(Tool):
         self._may_change_panels = may_change_panels
         self.index: int | None = None  # while stepping
 
+    def put_down(self) -> None:
+        self.index = None
+
     def advance(self, scene: Scene) -> None:
         following = 0 if self.index is None else self.index + 1
         self.index = following if following < len(steps_of(scene.values)) else None

@@ -4,7 +4,7 @@ import { clamp } from "./dom.js";
 
 const LEAST_AREA = 122; // pixels, each way, of a plot area
 const CHARACTER = 0.64; // a digit's width, in units of the type size
-const LETTER = 0.55; // the same, on average, in words
+const LETTER = 0.52; // the same, on average, in words
 const HALF_BROAD = 0.5; // the same, for half of a broad letter such as m
 const OVERHANG = 1; // the same, for how far a label may reach past the end of its axis
 const GRID = { gridcolor: "rgba(138,138,138,0.2)", zerolinecolor: "rgba(138,138,138,0.6)" };
@@ -28,12 +28,28 @@ function labelLength({ ticktext, range = [0, 1], type }) {
   return Math.max(4, decimals + 2 + (Math.min(...range) < 0 && decimals > 2));
 }
 
+// A square picture of a plane. Each axis has its name between its two ticks, to save a line.
+const isPlane = ({ xaxis, yaxis }) => Boolean(yaxis?.scaleanchor && xaxis.range && xaxis.side !== "top");
+
+function nameBetweenTicks(layout, suffix, length, size) {
+  const places = { x: { x: 0.5, y: 0, yanchor: "top" }, y: { x: 0, y: 0.5, xanchor: "right", textangle: -90 } };
+  for (const [letter, place] of Object.entries(places)) {
+    const axis = layout[`${letter}axis${suffix}`];
+    const [text, tick] = [axis.title.text, Number(((2 / 3) * axis.range[1]).toPrecision(1))];
+    const clear = (length * tick) / axis.range[1] > (text.length * LETTER + 2) * size && String(tick).length < 2;
+    Object.assign(axis, { title: {}, tickvals: [-tick, tick], showticklabels: clear && Boolean(text) });
+    const where = { xref: `x${suffix} domain`, yref: `y${suffix} domain`, ...place };
+    if (text) (layout.annotations ??= []).push({ text, showarrow: false, ...where });
+  }
+}
+
 function margins({ scene, xaxis = {}, yaxis = {} }, size) {
   if (scene) return { l: 0, r: 0, t: 0, b: 0 };
+  if (isPlane({ xaxis, yaxis })) return { l: Math.ceil(1.6 * size), r: 2, t: 2, b: Math.ceil(1.6 * size) };
   const labels = yaxis.showticklabels === false ? 0 : labelLength(yaxis) * CHARACTER;
   const left = labels + (yaxis.title?.text ? 1.7 : 0.8);
   const top = xaxis.side === "top";
-  return { l: Math.ceil(left * size), r: size, t: top ? 2 * size : 5, b: Math.ceil((top ? 0.5 : 3.1) * size) };
+  return { l: Math.ceil(left * size), r: size, t: top ? 2 * size : 5, b: Math.ceil((top ? 0.5 : 2.9) * size) };
 }
 
 const lettersOf = (text) => text.match(/&#?\w+;|./gu) ?? [];
@@ -117,7 +133,7 @@ export function fittedLayout(original, look, [width, height]) {
     yaxis.domain = [share(height - top - pitch, tall), share(tall - top, tall)];
     if (!left) yaxis.showticklabels = layout.yaxis.showticklabels;
   });
-  const font = { size: look.size };
+  const font = { size: look.size - 1 };
   const plain = { fixedrange: true, tickangle: 0, ...GRID };
   for (const holder of [layout, layout.scene ?? {}]) {
     for (const [name, axis] of Object.entries(holder)) {
@@ -129,6 +145,8 @@ export function fittedLayout(original, look, [width, height]) {
       holder[name] = { ...plain, ...ticked, automargin: false, title: { ...axis.title, text, font } };
     }
   }
+  const side = Math.min(length, pitch - margin.t - margin.b);
+  if (isPlane(layout)) subplotSuffixes(layout).forEach((suffix) => nameBetweenTicks(layout, suffix, side, look.size));
   return {
     ...layout,
     width,

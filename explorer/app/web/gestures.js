@@ -132,7 +132,7 @@ function watchKeys(box, plot, listens, report) {
     const arrow = event.key in ARROWS;
     const pointing = arrow ? !listens("arrows") : [" ", "Enter"].includes(event.key) && !event.shiftKey;
     const typed = command ? /^[zy]$/i.test(event.key) : /^([a-z]|Delete|Backspace)$/i.test(event.key);
-    if (event.target !== box && !typed) return; // a button in the panel keeps Enter and Space
+    if (event.target !== box && !typed) return; // a button or a slider in the panel keeps its keys
     if (pointing && !command && ["click", "drag", "hover"].some(listens)) point(event);
     else if (arrow ? listens("arrows") : typed && listens("keys")) {
       report("key", undefined, `${command ? "Ctrl+" : ""}${event.key}`);

@@ -28,7 +28,8 @@ export function setText(box, text) {
   appendText(box, text);
 }
 
-// Marks the terms in the text that ipywidgets wrote. Tab stops once at each term, where it is first used.
+// Marks the terms in the text that ipywidgets wrote. A term is underlined once, where it is first
+// in view, and Tab stops there.
 export function markTerms(root) {
   for (const label of root.querySelectorAll(".junta-text")) {
     if (!label.firstElementChild && label.textContent.search(TERM) >= 0) setText(label, label.textContent);
@@ -36,9 +37,10 @@ export function markTerms(root) {
   const seen = new Set();
   for (const term of root.querySelectorAll(".junta-term")) {
     const definition = term.getAttribute("aria-description");
-    const stop = seen.has(definition) ? "-1" : "0";
+    const away = term.closest("[style*='display: none'], .junta-fills :is(.junta-about, .junta-details)");
+    const stop = away || seen.has(definition) ? "-1" : "0";
     if (term.getAttribute("tabindex") !== stop) term.tabIndex = stop;
-    if (!term.closest("[style*='display: none']")) seen.add(definition);
+    if (!away) seen.add(definition);
   }
 }
 

@@ -3,9 +3,11 @@
 import { clamp, element, holdHeights, releaseHeights, total } from "./dom.js";
 import { PanelView } from "./panel.js";
 
-const GAP = 4; // pixels, as in app.css
+const GAP = 8; // pixels, as in panels.css
 const BEST_SHAPE = 1.1; // of a column: its width over its height
 const TALLEST = 1.5; // a row's height, over the width of a column
+const STEPS = /^(function|normals),gradients,spectrum,subspace,correlation$/;
+const LEAST_FOR_STEPS = [68, 38]; // the grid's width and height, in units of the type size
 
 // Panels in order, in rows of up to `capacity` columns. Each has a `least` width, and `columns`.
 function packed(panels, capacity, width) {
@@ -75,19 +77,22 @@ export class Grid {
       const [least, tall] = view.needs(size, width);
       return { view, columns: view.columns, least, tall };
     });
+    const texts = views.flatMap((view) => [view.head, view.notes]);
+    // The method's five steps have places of their own, which panels.css gives them.
+    const roomy = [width, height].every((length, side) => length >= LEAST_FOR_STEPS[side] * size);
+    const steps = roomy && STEPS.test(views.map((view) => view.box.dataset.panel)) && views[1].columns === 1;
+    this.box.classList.toggle("junta-steps", steps);
     const rows = bestRows(panels, width, height || 0.6 * width);
     const column = columnWidth(rows, width);
     const shared = Math.min((height + GAP) / rows.length - GAP, views.length > 1 ? TALLEST * column : Infinity);
-    const rowHeight = Math.floor(fills ? shared : clamp(column / BEST_SHAPE, 0, 26 * size));
-    const texts = views.flatMap((view) => [view.head, view.caption, view.legend]);
+    const rowHeight = Math.floor(fills ? shared : clamp(column / BEST_SHAPE, 0, 28 * size));
     const shares = rows.flatMap((row) => widths(row, width - GAP * (row.length - 1)));
-    if (shares.join() !== this.shares) releaseHeights(texts);
-    this.shares = shares.join();
+    if (this.shares !== (this.shares = [steps, ...shares].join())) releaseHeights(texts);
     panels.forEach(({ view, tall }, index) => {
       Object.assign(view.box.style, { width: `${shares[index]}px`, minHeight: `${rowHeight}px` });
       view.plot.div.style.minHeight = `${tall}px`;
     });
-    return texts;
+    return steps ? texts.slice(0, 6) : texts; // the last two have their notes beside the plot
   }
 
   async draw(Plotly, { panels, lit }, fills) {

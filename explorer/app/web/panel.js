@@ -1,16 +1,18 @@
 // One panel: its title, tools, plot and key.
 
 import { leastSize } from "./axes.js";
+import { canTurn } from "./clouds.js";
 import { element, smallButton } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { appendText, setText } from "./glossary.js";
 import { Ink } from "./ink.js";
 import { Plot, unpacked } from "./plot.js";
+import { Turning } from "./turning.js";
 
 const INK = "#212121"; // as in plots/style.py; replaced by the theme's text colour
 const GLYPHS = { square: "■", diamond: "◆", x: "✖", "circle-open": "○", "line-ns-open": "│" };
 const DASHES = { solid: "━", dash: "╍╍", dot: "┅", dashdot: "╴·" };
-const BORDER = 10; // pixels of a panel's width that its plot does not get
+const BORDER = 18; // pixels of a panel's width that its plot does not get
 
 // A legend in plain text takes far less room than plotly's own.
 function writeKey(legend, traces) {
@@ -34,13 +36,15 @@ export class PanelView {
     this.box = Object.assign(document.createElement("figure"), { className: "junta-panel", tabIndex: 0 });
     this.box.dataset.panel = name;
     this.head = element(this.box, "div", "junta-head");
-    this.enlarger = smallButton(this.head, "⤢", "", onEnlarge);
-    this.enlarger.classList.add("junta-enlarger");
+    this.number = element(this.head, "span", "junta-number");
     this.title = element(this.head, "span", "junta-title");
     this.tools = element(this.head, "span", "junta-tools");
-    this.caption = element(this.box, "div", "junta-caption");
+    this.enlarger = smallButton(this.head, "⤢", "", onEnlarge);
+    this.enlarger.classList.add("junta-enlarger");
     this.plot = new Plot(element(this.box, "div", "junta-plot"));
-    this.legend = element(this.box, "div", "junta-legend");
+    this.notes = element(this.box, "div", "junta-notes");
+    this.caption = element(this.notes, "div", "junta-caption");
+    this.legend = element(this.notes, "div", "junta-legend");
     this.ink = new Ink(this.box, this.plot);
     this.buttons = new Map();
     this.written = {};
@@ -55,7 +59,8 @@ export class PanelView {
     if (!json) return;
     const { title, caption, traces, buttons: tools, listens } = this.spec;
     const keyed = traces.filter((trace) => trace.name && trace.showlegend);
-    this.rewrite("title", title, () => setText(this.title, (this.box.ariaLabel = title)));
+    this.rewrite("title", title, () => this.showTitle(title));
+    this.rewrite("turning", traces.some(canTurn), () => this.showTurning(traces.some(canTurn)));
     this.rewrite("caption", caption, () => setText(this.caption, caption));
     this.rewrite("tools", [tools, listens], () => this.showTools(tools, listens));
     this.rewrite("legend", keyed.map(({ name, marker, line }) => [name, marker?.color, line?.color]), () => writeKey(this.legend, keyed));
@@ -64,6 +69,17 @@ export class PanelView {
   // Writing text costs a layout, so each part is written only when its content is new.
   rewrite(part, content, write) {
     if (this.written[part] !== (this.written[part] = JSON.stringify(content))) write();
+  }
+
+  showTurning(shown) {
+    if (shown) this.turning ??= new Turning(this.notes, this.plot);
+    this.turning?.show(shown);
+  }
+
+  showTitle(title) {
+    const [, number = "", words] = title.match(/^(?:(\d)\. )?(.*)$/s);
+    [this.box.ariaLabel, this.number.textContent] = [title, number];
+    setText(this.title, words);
   }
 
   // A button that stays is kept, and so keeps the focus.

@@ -6,7 +6,7 @@ import { isPicture, pictureOf } from "./pictures.js";
 
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const XLINK = "http://www.w3.org/1999/xlink";
-const BASE_SIZE = 11; // pixels
+const BASE_SIZE = 12; // pixels
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
 // A JSON reviver for the arrays that canvas.py packs.
@@ -49,7 +49,7 @@ function scaled(trace, { size }) {
 
 export class Plot {
   constructor(div) {
-    this.div = div;
+    Object.assign(this, { div, turned: 1 });
   }
 
   async draw(Plotly, spec, look, size) {
@@ -95,8 +95,15 @@ export class Plot {
       if (source !== image.href.baseVal) image.setAttributeNS(XLINK, "href", source);
       image.style.imageRendering = this.heatmaps[index]?.zsmooth ? "auto" : "pixelated";
     }
-    const subplot = this.div._fullLayout._plots?.xy;
-    if (subplot?.plot) drawClouds(subplot, this.clouds);
+    this.turn(this.turned);
+  }
+
+  // The witness belongs to the found plane, so it fades as the points turn away.
+  turn(share) {
+    if (share !== this.turned) this.div.style.setProperty("--junta-found", share ** 6);
+    this.turned = share;
+    const subplot = this.div._fullLayout?._plots?.xy;
+    if (subplot?.plot) drawClouds(subplot, this.clouds, share);
   }
 
   // Each subplot's pair of axes as drawn, which convert between pixels and data.

@@ -4,7 +4,7 @@ import { clamp, element } from "./dom.js";
 
 const LEAST_HEIGHT = 440; // pixels; in a lower window, the page scrolls
 const EMBEDDED_HEIGHT = 680; // where the window tells nothing, as in a frame that grows with its content
-const LEAST_BESIDE = 68; // the width that controls beside the panels need, in units of the type size
+const LEAST_BESIDE = 64; // the width that controls beside the panels need, in units of the type size
 
 export const scrollerOf = (root) => root.closest(".jp-WindowedPanel-outer");
 
@@ -21,7 +21,7 @@ function room(root, lecture) {
 export function fitWindow(root) {
   const lecture = root.classList.contains("junta-lecture");
   const [width, height] = [root.clientWidth, Math.floor(room(root, lecture))];
-  const size = lecture ? clamp(Math.min(width / 98, height / 50), 12, 26) : clamp(Math.min(width / 115, height / 58), 11, 17);
+  const size = lecture ? clamp(Math.min(width / 98, height / 50), 12, 26) : clamp(Math.min(width / 104, height / 52), 12, 18);
   root.style.setProperty("--junta-size", `${Math.round(size)}px`);
   root.style.setProperty("--junta-room", `${height}px`);
   root.classList.toggle("junta-narrow", width < LEAST_BESIDE * size);
@@ -39,6 +39,8 @@ export function linkLessons(root) {
 
 export function watchShell(root, grid, signal) {
   root.closest(".jp-OutputArea-child")?.classList.add("junta-output");
+  root.closest(".jp-Cell")?.classList.toggle("junta-cell", root.classList.contains("junta-fills"));
+  root.spellcheck = false;
   const onKey = (event) => {
     // JupyterLab keeps its commands, such as Ctrl+S. A plain M would turn the cell into Markdown.
     if (event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter")) return;

@@ -8,14 +8,18 @@ import { watchKernel } from "./kernel.js";
 import { Memory } from "./memory.js";
 import { Offers } from "./offers.js";
 import { loadPlotly, receivePlotly } from "./plotly.js";
+import { ScoreView } from "./score.js";
 import { Notice } from "./sharing.js";
 import { fitWindow, linkLessons, scrollerOf, watchShell } from "./shell.js";
+import { showTiles } from "./tiles.js";
 
 class CanvasView {
   constructor(el, channel) {
     Object.assign(this, { el, channel, asked: 0, id: Math.random().toString(36), life: new AbortController() });
     el.classList.add("junta-canvas", "tex2jax_ignore", "mathjax_ignore");
-    this.words = element(el, "div", "junta-words");
+    const answer = element(el, "div", "junta-answer");
+    this.score = new ScoreView(answer);
+    this.words = element(answer, "div", "junta-words");
     this.words.setAttribute("role", "status");
     this.offers = new Offers(el, channel);
     this.bar = element(el, "progress", "junta-progress");
@@ -95,11 +99,13 @@ class CanvasView {
     }
   }
 
-  write({ words = ["Starting…"], status, ...snapshot }) {
+  write({ words = ["Starting…"], status, score, ...snapshot }) {
     const error = this.loss || snapshot.error;
     if (error !== this.error) releaseHeights([this.words]);
     this.error = error;
-    const lines = words.map((line, index) => [index ? "junta-facts" : "junta-headline", line]);
+    this.score.show(score, !error);
+    const facts = (line) => (line === score?.about ? "junta-facts junta-details" : "junta-facts");
+    const lines = words.map((line, index) => [index ? facts(line) : "junta-headline", line]);
     const shown = [["junta-error", error && `⚠ ${error}`], ...lines, ["junta-status", status]].filter(([, line]) => line);
     while (this.words.children.length > shown.length) this.words.lastChild.remove();
     shown.forEach(([className, line], index) => {
@@ -110,6 +116,7 @@ class CanvasView {
   async drawSnapshot(snapshot) {
     this.write(snapshot);
     this.offers.show(snapshot);
+    if (this.root) showTiles(this.root, this.channel.get("thumbnails"));
     if (!this.Plotly || !snapshot.panels) return;
     if (snapshot.done && spareLines(this.words) > 1.5) releaseHeights([this.words]);
     if (this.el.dataset.run !== String(snapshot.run)) this.notice.hide();
