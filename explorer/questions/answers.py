@@ -50,10 +50,16 @@ class DirectionCount(Summarised):
 
     @property
     def enough(self) -> int | None:
-        """The fewest directions that reach `level`: 0 if a constant does, and None if none did."""
+        """The fewest directions that reach `level`: 0 if a constant does, and None if none did.
+
+        A direction is not counted if it adds no more than the score's sampling error.
+        """
         if not self.results[0].scores.varies:
             return 0
-        return next((k for k, score in enumerate(self.scores) if score.value >= self.level), None)
+        scores = self.scores
+        if not (first := next((k for k, s in enumerate(scores) if s.value >= self.level), None)):
+            return first
+        return next(k for k in range(1, first + 1) if scores[k].interval[1] >= scores[first].value)
 
     @property
     def chosen(self) -> Result:
