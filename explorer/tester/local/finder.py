@@ -227,10 +227,10 @@ class DirectionFinder:
                 if misses >= _MISSES + len(self.gradients):
                     return
             elif not self._add_if_new(plane):
-                if len(self.gradients) >= self._k or self._undecided:
+                if len(self.gradients) >= self._k or len(self._undecided) >= _MISSES:
                     break
-                # A known plane may be so rough that it was found again. Refine, and try once more.
-                self._undecided = [plane]
+                # A known plane may be so rough that it was found again. Refine, and try again.
+                self._undecided.append(plane)
                 yield from self.refine(self._budget.left // 4, error / 3, self.planes)
         self.complete = bool(self.gradients)
 
