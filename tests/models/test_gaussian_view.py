@@ -121,8 +121,7 @@ def test_a_column_that_is_not_numbers_is_refused_only_if_the_model_reads_it(conv
 @pytest.mark.torch
 @pytest.mark.parametrize("probabilities", [False, True])
 def test_a_module_brings_its_gradient(probabilities):
-    import torch
-
+    torch = pytest.importorskip("torch")
     torch.manual_seed(0)
     layers = [torch.nn.Flatten(), torch.nn.Linear(12, 2), torch.nn.Tanh(), torch.nn.Dropout()]
     last = [torch.nn.Linear(2, 1), torch.nn.Sigmoid() if probabilities else torch.nn.Identity()]
