@@ -14,7 +14,7 @@ import numpy as np
 import traitlets
 from plotly.offline import get_plotlyjs
 
-from explorer.app.tools import Gesture
+from explorer.app.tools.base import Gesture
 from explorer.plots import PANELS
 from explorer.plots.style import Panel
 

@@ -10,17 +10,14 @@ from explorer.app.scene import Scene
 from explorer.app.session import Session
 from explorer.app.settings import Values
 from explorer.app.subjects import FunctionSubject, Subject
-from explorer.app.tools import (
-    Gesture,
-    Paint,
-    Pin,
-    ProbeTool,
-    SearchTool,
-    Steps,
-    SweepTool,
-    Tool,
-    Why,
-)
+from explorer.app.tools.base import Gesture, Tool
+from explorer.app.tools.paint import Paint
+from explorer.app.tools.pin import Pin
+from explorer.app.tools.probe import ProbeTool
+from explorer.app.tools.search import SearchTool
+from explorer.app.tools.steps import Steps
+from explorer.app.tools.sweep import SweepTool
+from explorer.app.tools.why import Why
 from explorer.core.calls import RAISED_BY_F, raised_by_f
 from explorer.plots import PANELS
 from explorer.plots.axes import SteadyAxes
@@ -152,21 +149,22 @@ class Controller:
         self._axes.start_run()
         self.runs += 1
 
-    def scene(self) -> Scene:
+    def scene(self, tools: Sequence[Tool] | None = None) -> Scene:
         """The words, and which panels to draw from what."""
         scene = self.subject.scene(self.session, self.values)
         scene.names = list(scene.names if self._panels is None else self._panels)
         scene.parts["axes"] = self._axes
-        for tool in self._tools:
+        for tool in self._tools if tools is None else tools:
             tool.prepare(scene)
         return scene
 
-    def drawn(self) -> tuple[Scene, str]:
+    def drawn(self, for_page: bool = False) -> tuple[Scene, str]:
         """The scene with its panels, and what has gone wrong, if anything."""
+        tools = [tool for tool in self._tools if tool.in_pages or not for_page]
         try:
-            scene = self.scene()
+            scene = self.scene(tools)
             scene.panels = {name: PANELS[name].draw(scene.parts) for name in scene.names}
-            for tool in self._tools:
+            for tool in tools:
                 tool.annotate(scene)
         except Exception as fault:
             return Scene(self.session, self.values, [], []), _explained(fault)

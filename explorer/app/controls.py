@@ -210,7 +210,8 @@ class Controls(widgets.VBox):
         options = [("Presets…", ""), *((preset.title, name) for name, preset in PRESETS.items())]
         self._presets = widgets.Dropdown(description="Preset", options=options)
         self._presets.observe(lambda change: on_preset(change.new) if change.new else None, "value")
-        self._look = styled(widgets.Label(), "look", "text")
+        self.intro = styled(widgets.Label(), "intro", "text")
+        self._look = styled(widgets.Label(), "look", "text")  # a preset's line takes its place
         self._more = widgets.ToggleButton(description="More settings and buttons")
 
         self._bars = [styled(widgets.HBox(), "bar") for _ in range(2)]  # in view, and the rest
@@ -218,9 +219,8 @@ class Controls(widgets.VBox):
         rest = styled(widgets.VBox([self._bars[1], self._lists[1]]), "rest")
         reveal(rest, False)
         self._more.observe(lambda change: reveal(rest, change.new), "value")
-        super().__init__(
-            [self._bars[0], self._look, self._lists[0], styled(self._more, "more"), rest]
-        )
+        first = [self.intro, self._look, self._bars[0], self._lists[0]]
+        super().__init__([*first, styled(self._more, "more"), rest])
         styled(self, "controls")
 
     def show(
@@ -230,6 +230,7 @@ class Controls(widgets.VBox):
         self._presets.value = preset or ""
         self._look.value = PRESETS[preset].look if preset else ""
         reveal(self._look, preset is not None)
+        reveal(self.intro, preset is None)
         for name, setting in self._settings.items():
             typed = setting.check is not None  # typing in it chooses its function
             if applies := setting.applies(values) or (typed and values["function"] is not None):

@@ -12,12 +12,12 @@ import ipywidgets as widgets
 from explorer.app import links, scheduler, sharing
 from explorer.app.canvas import Canvas, packed
 from explorer.app.controller import Controller
-from explorer.app.controls import Controls, close_all, reveal, styled
+from explorer.app.controls import Controls, close_all, styled
 from explorer.app.presets import PRESETS
 from explorer.app.sharing import Given
 from explorer.app.subjects import FunctionSubject, ModelSubject, Subject
 from explorer.app.thumbnails import thumbnails
-from explorer.app.tools import Gesture
+from explorer.app.tools.base import Gesture
 from explorer.course.copies import digest
 from explorer.models.calling import name_of
 from explorer.models.explain.record import Runs
@@ -66,6 +66,7 @@ class Explorer(widgets.VBox):
         if (preset and f is not None) or (link and X is not None):
             raise ValueError("Presets and links choose a test function. Leave them out, or f.")
         settings = (PRESETS[preset].settings if preset else {}) | settings
+        self._introduces = controls is None  # a lesson has its own words
         self._in_view = {*(settings if controls is None else controls)}
         subject: Subject = (
             FunctionSubject(f, settings) if X is None else ModelSubject(f, X, settings)
@@ -99,14 +100,11 @@ class Explorer(widgets.VBox):
         )
         if "function" in shown and f is None:
             self._canvas.thumbnails = packed(thumbnails())
-        body = styled(widgets.HBox([self._controls, self._canvas]), "body")
-        self._intro = styled(widgets.Label(), "intro", "text")
-        reveal(self._intro, controls is None)  # a lesson has its own words
-        super().__init__([self._intro, body])
+        super().__init__([styled(widgets.HBox([self._controls, self._canvas]), "body")])
         self.add_class("junta")
         looks = {
             "lecture": lecture,
-            "fills": lecture or controls is None,
+            "fills": lecture or (controls is None and X is None),
             "few": len(set(shown) & set(subject.settings)) <= _FEW,
         }
         styled(self, *(look for look in looks if looks[look]))
@@ -272,7 +270,8 @@ class Explorer(widgets.VBox):
         status, stopped = playback.status, playback.stopped
         scene, error = controller.drawn()
         follows = self._lecture and controller.subject.given.f is None and not controller.complaint
-        self._intro.value = scene.intro or self._intro.value
+        if scene.intro and self._introduces:
+            self._controls.intro.value = scene.intro
         self._canvas.show(
             scene.panels,
             scene.session.progress,
@@ -300,9 +299,7 @@ class Explorer(widgets.VBox):
 
     def _page(self) -> str:
         """What is on show now, even if the run is not over."""
-        scene, error = self._controller.drawn()
-        if scene.found:  # a chosen row's words would hide the finding, and give the row away
-            scene.words = self._controller.subject.scene(scene.session, scene.values).words
+        scene, error = self._controller.drawn(for_page=True)
         cause = error.partition("\n")[0]  # the rest may name a row
         lines = list(filter(None, [scene.intro, cause, self._playback.unfinished, *scene.words]))
         panels = [panel for panel in scene.panels.values() if panel]

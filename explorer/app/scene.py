@@ -36,18 +36,21 @@ class Scene:
         """For the large figure and its gauge. `about` is the sentence that they stand for."""
         if (result := self.result) is None or self.lit not in (None, "correlation"):
             return None
-        score, places, span = result.score, digits(result), "95% interval:"
+        score, places, span, aside = result.score, digits(result), "95% interval:", ""
         low, high = score.interval
         if score.lower is not None and score.upper is not None:
             low, high = score.lower, score.upper
-            span = f"best possible{', roughly' * result.amounts}:"
+            span = f"best possible:{' about' * result.amounts}"
+            aside = (
+                ", fine detail aside" if result.bound and result.bound.covers and high < 1 else ""
+            )
         return {
             "name": score.name,
             "value": score.value,
             "figure": f"{score.value:z.{places}f}",
             "low": low,
             "high": high,
-            "span": f"{span} {between(low, high, places)[8:].replace('and', 'to')}",
+            "span": f"{span} {between(low, high, places)[8:].replace('and', 'to')}{aside}",
             "about": "" if result.options.certify and score.upper is None else details(result),
         }
 

@@ -12,7 +12,7 @@ from explorer.app import arguments, settings, sharing
 from explorer.app.controls import BUTTONS
 from explorer.app.scene import Scene
 from explorer.app.session import MainRun, Session
-from explorer.app.settings import SETTINGS, Setting, Values
+from explorer.app.settings import NAMING_F, SETTINGS, Setting, Values
 from explorer.app.sharing import Given
 from explorer.core.checks import Function
 from explorer.core.display import Lazy
@@ -35,7 +35,6 @@ from explorer.tester.methods import METHODS
 _AUTO = "auto"  # leaves the choice to `explain`
 _KEYWORDS = {"k": "k", "queries": "queries", "seed": "rng"}  # of `explain`, for each setting
 _OPTIONS = set(signature(explain).parameters) - {"model", "X", "progress", *_KEYWORDS.values()}
-_AIM = "We look for the few that explain it best, just by querying f."
 _ABOUT_A_MODEL = (
     "We look for a few directions, weighted sums of the inputs, that predict your model's answers: "
     "that stand-in is the explanation."
@@ -70,7 +69,7 @@ class FunctionSubject:
     """The user's function `f`, or without one, the test function that the settings name."""
 
     settings, buttons = SETTINGS, list(BUTTONS)
-    main = ["play", "step", "function", "formula", "steps", "noise", "t", "n", "k", "queries"]
+    main = ["play", "step", *NAMING_F, "noise", "t", "n", "k", "queries"]
     main += [name for question in QUESTIONS.values() for name in question.parameters]
 
     def __init__(self, f: Function | None, keywords: dict[str, Any]) -> None:
@@ -132,9 +131,10 @@ def _intro(f: Function, n: int) -> str:
     known, box = metadata(f), f"The black box f has {counted(n, 'input')}"
     if known.directions is not None:
         hidden = counted(known.directions.shape[1], "hidden direction")
-        return f"{box}, but apart from noise it depends on only {hidden}: it is a junta. {_AIM}"
-    fact = "is built not to be" if known.is_test_function and not known.coordinates else "may be"
-    return f"{box}, and {fact} a junta, a function of only a few directions. {_AIM}"
+        return f"{box}, but noise aside it depends on only {hidden}. Can queries find this junta?"
+    if known.is_test_function and not known.coordinates:
+        return f"{box}, and is built not to be a junta. How much can a few directions explain?"
+    return f"{box}. Is it a junta, a function of only a few directions? We can only query it."
 
 
 def _own_noise(f: Any) -> dict[str, Any]:

@@ -4,17 +4,15 @@ Each link is of the run's own class, and is scored on points that it was not fit
 compares many of them on the same points, so the scores are exploratory, and back no interval.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.special import ndtr
 
 from explorer.core.checks import Array, Link
 from explorer.core.oracle import Algorithm, Oracle
 from explorer.learning.frames import orthonormal
 from explorer.learning.junta import Junta
+from explorer.learning.regression import regress
 from explorer.questions.result import Result, uphill
 from explorer.questions.scores import Scores
 from explorer.tester.classes.juntas import witness_of
@@ -24,10 +22,6 @@ from explorer.tester.search import SubspaceSearch
 
 ANGLES = np.arange(-30, 150, 2)  # degrees from the first eigenvector towards the second
 _POINTS = 12_000  # and at most a tenth of the run's budget
-_BINS = 128  # of equal mass, for a link on a line
-_GAPS = np.subtract.outer(np.arange(_BINS), np.arange(_BINS))
-_KERNELS = np.array([np.exp(-((_GAPS / width) ** 2) / 2) for width in (0.5, 1, 2, 4, 8, 16)])
-_NEIGHBOURS = 25  # for a link on more coordinates
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +72,8 @@ class Alternatives:
     def _refitted(self, frame: Array) -> Result:
         run, held = self.result, len(self.values) // 2
         points, values = self.coordinates[held:, : len(frame)] @ frame, self.values[held:]
-        if run.options.restricted:
-            return self._scored(Junta(frame, _member(run, points, values)), slice(held))
-        fit: Callable[[Array, Array], Link] = _binned if frame.shape[1] == 1 else _nearest
-        return self._scored(witness_of(Junta(frame, fit(points, values)), run.amounts), slice(held))
+        link = Oracle(run.function).finish(_best_link(run, points, values))  # it makes no queries
+        return self._scored(Junta(frame, link), slice(held))
 
     def _scored(self, fit: Junta, rows: slice) -> Result:
         """As if the run had found this witness, and scored it on these rows."""
@@ -112,27 +104,14 @@ def alternatives(result: Result, with_curve: bool = False) -> Algorithm[Alternat
     return found
 
 
-def _member(run: Result, points: Array, values: Array) -> Link:
-    """The member of the run's class that its search finds, when it sees only these coordinates."""
+def _best_link(run: Result, points: Array, values: Array) -> Algorithm[Link]:
+    """The member of the run's class that it would find, if it saw only these coordinates."""
     options, seen = run.options, points.shape[1]
-    widened = np.eye(seen, max(seen, options.k))
     rng = np.random.default_rng(options.rng)
+    if not options.restricted:
+        regression = yield from regress(points, values, run.amounts, rng)
+        return witness_of(Junta(np.eye(seen), regression.mean), run.amounts)
+    widened = np.eye(seen, max(seen, options.k))
     search = SubspaceSearch(points @ widened, values, kept=seen, effort=1, rng=rng)
-    fits = Oracle(run.function).finish(options.witnesses.members(search, options.k))  # no queries
+    fits = yield from options.witnesses.members(search, options.k)
     return Junta(widened, max(fits, key=lambda fit: fit.merit))
-
-
-def _binned(points: Array, values: Array) -> Link:
-    """A kernel mean over quantiles, at the width with the least leave-one-out squared error."""
-    bins = np.minimum(ndtr(points[:, 0]) * _BINS, _BINS - 1).astype(int)
-    counts, sums, squares = (np.bincount(bins, values**power, _BINS) for power in range(3))
-    weights, totals = _KERNELS @ counts + 1, _KERNELS @ sums  # one more point, of value 0
-    errors = weights**2 * squares - 2 * weights * totals * sums + totals**2 * counts
-    best = (errors / np.maximum(weights - 1, 1) ** 2).sum(axis=1).argmin()
-    means = totals[best] / weights[best]
-    return lambda points: np.interp(ndtr(points[:, 0]) * _BINS - 0.5, np.arange(_BINS), means)
-
-
-def _nearest(points: Array, values: Array) -> Link:
-    tree, count = KDTree(points), min(_NEIGHBOURS, len(values) // 4)
-    return lambda points: values[tree.query(points, count)[1]].mean(axis=1)

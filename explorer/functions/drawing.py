@@ -15,7 +15,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from explorer.core.checks import Array, Link
+from explorer.core.checks import Array
 
 CELLS = 64  # along each side. Saved drawings and links depend on it
 CELL_WIDTH = 0.1  # so the picture covers ±3.2. Beyond it, a drawing keeps its value at the edge
@@ -39,11 +39,6 @@ class Drawing:
     @classmethod
     def blank(cls) -> Drawing:
         return cls(np.zeros((CELLS, CELLS), dtype=bool))
-
-    @classmethod
-    def of(cls, link: Link) -> Drawing:
-        """Trace where `link` is positive."""
-        return cls(link(_CENTRES.reshape(-1, 2)).reshape(CELLS, CELLS) > 0)
 
     def painted(self, path: Sequence[Sequence[float]], radius: float, ink: Array | bool) -> Drawing:
         """A copy in which the cells within `radius` of `path` are `ink`, or are taken from it."""

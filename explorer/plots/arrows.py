@@ -32,6 +32,12 @@ def arrows(starts: Array, shafts: Array) -> tuple[Array, Array]:
     return corners.real.ravel(), corners.imag.ravel()
 
 
+def segments(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """One line through them all, with gaps between them."""
+    across, up = np.stack([starts, ends, np.full_like(ends, np.nan)], axis=1).reshape(-1, 2).T
+    return across, up
+
+
 def dots(points: Array, colour: str, name: str = "", **marker: Any) -> Spec:
     return style.markers(points[:, 0], points[:, 1], colour, name, **marker) | {"hoverinfo": "skip"}
 

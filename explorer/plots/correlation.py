@@ -8,6 +8,7 @@ import numpy as np
 from explorer.core.metadata import Optimum, metadata
 from explorer.core.words import percent
 from explorer.plots import style
+from explorer.plots.arrows import RING
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, TRUTH, Panel, Spec
 from explorer.questions.answers import DirectionCount
@@ -22,7 +23,7 @@ _BOUNDS = "rgba(0,158,115,0.22)"  # TRUTH's colour, since the truth lies between
 def _truth(optimum: Optimum | None, ends: Sequence[float]) -> list[Spec]:
     if optimum is None:
         return []
-    name = f"best possible (known: {'' if optimum.exact else '≥ '}{optimum.value:.2f})"
+    name = f"known best: {'' if optimum.exact else '≥ '}{optimum.value:.2f}"
     return [style.line(ends, [optimum.value] * 2, TRUTH, name, "dash")]
 
 
@@ -32,11 +33,6 @@ def _score_axis(score: Score, **more: Any) -> Spec:
 
 def _bounds(x: Any, lower: Any, upper: Any) -> Spec:
     return style.band(x, lower, np.asarray(upper), TRUTH, _BOUNDS, "bounds on the best")
-
-
-def _scores(x: Any, scores: Any, size: int) -> Spec:
-    curve = {"mode": "lines+markers", "line": {"color": INK}, "hovertemplate": "%{y:.3f}"}
-    return style.markers(x, scores, INK, "witness", size=size) | curve
 
 
 def _history(result: Result) -> Any:
@@ -61,7 +57,7 @@ def correlation_panel(
         _bounds(queries, low, uppers)
         if result.score.upper is not None
         else style.band(queries, low, high, MUTED, SHADE, "95% confidence"),
-        _scores(queries, scores, size=4),
+        style.curve(queries, scores, INK, "witness", size=4),
         *_truth(known_optimum(result), ends),
         style.line(ends, [constant] * 2, MUTED, "best constant", "dot"),
     ]
@@ -103,14 +99,13 @@ def _against_k(scores: Sequence[Score], optima: Sequence[Optimum | None]) -> lis
     uppers = np.array([score.upper for score in scores], dtype=float)
     bounded, bars = np.isfinite(uppers), {"array": high - values, "arrayminus": values - low}
     known = np.array([best.value if best and best.exact else np.nan for best in optima])
-    traces = [_scores(ks, values, size=7) | {"error_y": bars | {"thickness": 1, "width": 3}}]
+    errors = {"error_y": bars | {"thickness": 1, "width": 3}}
+    traces = [style.curve(ks, values, INK, "reached", size=7) | errors]
     if bounded[1:].any():
         traces.append(style.line(ks, uppers, TRUTH, "the most that is possible", "dot"))
         traces.insert(0, style.band(ks[bounded], low[bounded], uppers[bounded], TRUTH, _BOUNDS))
     if np.isfinite(known).any():
-        traces.append(
-            style.markers(ks[1:], known, TRUTH, "best possible (known)", symbol="diamond")
-        )
+        traces.append(style.markers(ks[1:], known, TRUTH, "known best", symbol="diamond"))
     return traces
 
 
@@ -119,8 +114,7 @@ def count_panel(count: DirectionCount) -> Panel:
     """The score against k. Where that is a correlation, the share of variance stands beside it."""
     results, scores, first = count.results, count.scores, count.results[0]
     ends, enough = [-0.3, len(results) + 0.3], [] if count.enough is None else [count.enough]
-    ring: Spec = {"symbol": "circle-open", "size": 18, "line": {"width": 2}}
-    ruled_out = count.ruled_out
+    ring, ruled_out = RING | {"size": 18}, count.ruled_out
     traces = [
         *_against_k(scores, [known_optimum(result) for result in results]),
         style.line(ends, [count.level] * 2, MUTED, "target", "dash"),

@@ -49,10 +49,8 @@ def _picture(result: Result) -> tuple[list[Spec], str]:
         points = mesh.reshape(-1, 2) @ (plane.T @ result.subspace)
         values = fitted(result)(points).reshape(mesh.shape[:2])
         picture = heatmap(values, _TICKS, shades=shades) | {"zsmooth": "fast"}
-        return [
-            picture,
-            shades.signs(values, _TICKS),
-        ], "Each is drawn on the hidden directions: u across, v up."
+        note = "Each is drawn on the hidden directions: u across, v up."
+        return [picture, shades.signs(values, _TICKS)], note
     if result.options.k == 1:
         curve = style.line(_TICKS, shades.signed(fitted(result)(_TICKS[:, None])), INK)
         return [curve], "Each is drawn along its own direction."

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.core.metadata import metadata
 from explorer.plots import style
-from explorer.plots.arrows import steepest
+from explorer.plots.arrows import dots, segments, steepest
 from explorer.plots.axes import MIXED, SteadyAxes, hidden_names
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, SHADE, TRUTH, Panel, Spec
@@ -25,34 +25,29 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
     axes = axes or SteadyAxes()
     tips, turn = gradient_tips(result, axes), axes.of_gradients(result)
     reach = 1.1 * steepest(result)
-    rays = np.stack([np.zeros_like(tips), tips], axis=1).reshape(-1, 2)  # one line, out and back
     traces = [
-        style.line(rays[:, 0], rays[:, 1], SHADE, width=1),
-        style.markers(tips[:, 0], tips[:, 1], INK, f"{len(tips)} gradients", size=4)
-        | {"hoverinfo": "skip"},
+        style.line(*segments(0 * tips, tips), SHADE, width=1),
+        dots(tips, INK, f"{len(tips)} gradients", size=4),
     ]
     if result.spectrum.gram is not None:
         return _gram_panel(result, traces, tips[:, 0].argsort(), reach)
     hidden = metadata(result.function).directions
     if hidden is not None and result.eigenvectors is not None and len(turn) > 1:
-        shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn
-        ends = np.stack([-shadows, shadows, np.full_like(shadows, np.nan)], axis=1)
-        traces.insert(
-            0,
-            style.line(
-                ends[..., 0].ravel(), ends[..., 1].ravel(), TRUTH, "hidden directions", "dash", 1.5
-            ),
-        )
+        shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn[:, :2]
+        truth = style.line(*segments(-shadows, shadows), TRUTH, "hidden directions", "dash", 1.5)
+        traces.insert(0, truth)
     layout = style.square_axes("PCA axis 1", "PCA axis 2", reach)
     return Panel("Sample its gradients", _spread(result), traces, layout)
 
 
 def _spread(result: Result) -> str:
-    if not (gaps := _gaps(result)):
-        return "No direction stands out among them."
-    if gaps[-1] == result.kept:
+    if not result.kept:
+        return "No direction stands out from the noise."
+    if result.kept in (gaps := _gaps(result)):
         return f"They spread along {directions(result.kept)}."
-    return f"They spread most along {directions(gaps[-1])}."
+    if gaps:
+        return f"They spread most along {directions(gaps[0])}."
+    return f"They spread along {directions(result.kept)} or more."
 
 
 def _gaps(result: Result) -> list[int]:
@@ -129,7 +124,8 @@ def spectrum_panel(
         "yaxis": style.axis("eigenvalue", range=[bottom, top]),
     }
     count = {0: "No eigenvalue clears", 1: "1 eigenvalue clears"}.get(result.kept)
-    f, clear = metadata(result.function), count or f"{result.kept} eigenvalues clear"
+    every = "All the top " * (result.kept == len(values) < result.options.n)
+    f, clear = metadata(result.function), count or f"{every}{result.kept} eigenvalues clear"
     blurred = ", with no clear gap at the cut" * (result.kept not in (0, *_gaps(result)))
     weaker = "boundary normals and weaker axes" if result.options.polish else "weaker axes"
     said = {

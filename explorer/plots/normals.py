@@ -5,7 +5,7 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.metadata import metadata
 from explorer.plots import style
-from explorer.plots.arrows import arrows, dots
+from explorer.plots.arrows import arrows, dots, segments
 from explorer.plots.function import Shades, heatmap
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, Panel
@@ -31,9 +31,8 @@ def normals_panel(plane: Plane, result: Result) -> Panel | None:
         traces = [heatmap(plane.plain, plane.ticks, 0.45, shades), *style.sign_key(*shades.sides)]
     else:
         along = 0.6 * shafts[:, ::-1] * [1, -1]
-        pieces = np.stack([starts - along, starts + along, np.full_like(along, np.nan)], axis=1)
-        across, up = pieces.reshape(-1, 2).T
-        traces = [style.line(across, up, MUTED, "boundary, near the point")]
+        pieces = segments(starts - along, starts + along)
+        traces = [style.line(*pieces, MUTED, "boundary, near the point")]
     traces += [
         dots(starts, INK, "boundary point", size=7),
         style.line(*arrows(starts, shafts), INK, "normal"),

@@ -7,6 +7,7 @@ from explorer.core.checks import Array
 from explorer.core.metadata import metadata
 from explorer.exploratory.alternatives import ANGLES, Alternatives
 from explorer.plots import style
+from explorer.plots.arrows import RING
 from explorer.plots.registry import panel
 from explorer.plots.style import INK, MUTED, PINNED, TRUTH, Panel, Spec
 from explorer.questions.sentences import directions, limits
@@ -33,10 +34,9 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
         return np.interp(degrees, ANGLES, scores, period=180)
 
     def upright(degrees: float, colour: str, dash: str, label: str, level: float) -> list[Spec]:
-        words = {"mode": "text", "text": [label], "textposition": "middle right"}
-        words_at = style.markers([degrees], [level * top], colour) | {"textfont": {"color": colour}}
+        words = style.texts([degrees], [level * top], [label], colour)
         rule = style.line([degrees] * 2, [0, top], colour, dash=dash, width=1.5)
-        return [rule, words_at | words | {"hoverinfo": "skip"}]
+        return [rule, words | {"textposition": "middle right"}]
 
     traces = [
         *upright(0, MUTED, "dot", " PCA axis 1", 0.97),
@@ -50,18 +50,12 @@ def search_panel(alternatives: Alternatives, dragged: float | None = None) -> Pa
                 useless.append(height(_degrees(shadow)) < 0.25 * scores.max())
     nodes = np.unique(_degrees(np.transpose([*net_normals(2, _NET_EPSILON)])).round(6))
     peaks = _peaks(alternatives)
-    ring = {"symbol": "circle-open", "size": 15, "line": {"width": 2}}
+    best = f"best single direction: {scores.max():.2f}" if len(peaks) else ""
     traces += [
         style.line(ends, [limits(alternatives.result)[0]] * 2, MUTED, "best constant", "dot", 1),
         style.line([*ANGLES, ends[1]], [*scores, scores[0]], INK),
         style.markers(nodes, height(nodes), INK, f"angles of an ε-net, ε = {_NET_EPSILON}", size=5),
-        style.markers(
-            peaks,
-            height(peaks),
-            INK,
-            f"best single direction: {scores.max():.2f}" if len(peaks) else "",
-            **ring,
-        ),
+        style.markers(peaks, height(peaks), INK, best, **RING),
     ]
     if dragged is not None:
         at = np.array([dragged])

@@ -83,16 +83,20 @@ def markers(x: Any, y: Any, colour: str, name: str = "", **marker: Any) -> Spec:
     return _scatter(x, y, name) | {"mode": "markers", "marker": {"color": colour} | marker}
 
 
+def curve(x: Any, y: Any, colour: str, name: str, **marker: Any) -> Spec:
+    """Marks that a line joins."""
+    joined = {"mode": "lines+markers", "line": {"color": colour}, "hovertemplate": "%{y:.4~g}"}
+    return markers(x, y, colour, name, **marker) | joined
+
+
+def texts(x: Any, y: Any, words: list[str], colour: str = INK, **font: Any) -> Spec:
+    written = {"mode": "text", "text": words, "textfont": {"color": colour} | font}
+    return _scatter(x, y, "") | written | {"hoverinfo": "skip"}
+
+
 def signs(x: Any, y: Any, values: Any) -> Spec:
     """+ and − marks, so that a sign does not rest on colour alone."""
-    marks = ["+" if value > 0 else "−" for value in values]
-    font = {"color": INK, "size": 14}
-    return _scatter(x, y, "") | {
-        "mode": "text",
-        "text": marks,
-        "textfont": font,
-        "hoverinfo": "skip",
-    }
+    return texts(x, y, ["+" if value > 0 else "−" for value in values], size=14)
 
 
 def signed_picture(values: Array, what: str, strong: float = 0.6, step: int = 0) -> list[Spec]:

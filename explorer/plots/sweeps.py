@@ -107,20 +107,13 @@ def _curves(
         done = np.isfinite(means[:, index])
         fill = MUTED if colour == INK else colour
         band = style.band(x[done], lows[done, index], highs[done, index], MUTED, fill)
-        curve = {
-            "mode": "lines+markers",
-            "line": {"color": colour},
-            "hovertemplate": f"{label} %{{y:.4~g}}<extra></extra>",
-        }
         traces.append(band | {"opacity": 0.25})
-        traces.append(
-            style.markers(x, means[:, index], colour, name, symbol=symbol, size=7) | curve
-        )
+        traces.append(style.curve(x, means[:, index], colour, name, symbol=symbol, size=7))
         if scores and np.isfinite(uppers[:, index]).any():
             traces.append(style.line(x, uppers[:, index], colour, "upper bound", "dot", 1.5))
         repeated = index > 0 and np.allclose(exact[:, index], exact[:, 0], equal_nan=True)
         if measure == table.measure and np.isfinite(exact[:, index]).any() and not repeated:
-            known = style.line(x, exact[:, index], TRUTH, "best possible (known)", "dash")
+            known = style.line(x, exact[:, index], TRUTH, "known best", "dash")
             truths.append(known | {"mode": "lines+markers", "marker": {"color": TRUTH, "size": 4}})
     traces += truths
     if scores and by is None and len(table.seeds) == 1:
@@ -145,8 +138,7 @@ def _verdicts(table: Sweep, places: Array) -> Spec:
     marks = {
         max(trial): MARKS[run.verdict] for trial, run in list(table.outcomes.items()) if run.verdict
     }
-    row = style.markers(places[list(marks)], [1.08] * len(marks), INK)
-    return row | {"mode": "text", "text": list(marks.values()), "hoverinfo": "skip"}
+    return style.texts(places[list(marks)], [1.08] * len(marks), list(marks.values()))
 
 
 def _map(table: Sweep, keywords: list[str], measure: str, means: Array) -> Panel:

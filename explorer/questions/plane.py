@@ -45,8 +45,8 @@ def sample_plane(f: Function, n: int, t: float, top: Array | None = None) -> Alg
     known = metadata(f)
     if known.plane is not None:
         hidden = 0 if known.directions is None else known.directions.shape[1]
-        flat = hidden in (1, 2)  # nothing out of the plane matters, so one pass is enough
-        cells, repeats, frame = 64, 1 if flat or n > 1000 else 12, known.plane
+        flat = hidden in (1, 2) and not known.noise  # then nothing out of the plane matters
+        cells, repeats, frame = 64, 1 if flat or n > 1000 else 8, known.plane
         note = "The other hidden directions are held at 1." if hidden > 2 else ""
         names = [f"hidden direction {name}" for name in known.coordinates]
         names += ["another direction"] * 2

@@ -40,14 +40,12 @@ def test_a_slider_starts_a_new_run():
 
 
 def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is_about():
-    app, main = (
-        Explorer(),
-        ["Function", "f =", "Noise", "Smoothing t", "Dimension n", "Directions k", "Budget"],
-    )
-    assert list(in_view(app)) == ["Preset", "Pause", "Step", *main, "More settings and buttons"]
+    app, about_f = Explorer(), ["Function", "f =", "Hidden directions"]
+    main = ["Noise", "Smoothing t", "Dimension n", "Directions k", "Budget"]
+    assert list(in_view(app))[:-1] == ["Preset", "Pause", "Step", *about_f, *main]
     in_view(app)["Preset"].value = "blurred"
     app.update(t=0.1, question="test")
-    assert {"Smoothing t", "Near", "Far", *main} <= set(in_view(app))
+    assert {"Polish", "Near", "Far", *main} <= set(in_view(app))
     assert {"Seed", "Download"} <= set(controls(app))
 
 
@@ -56,7 +54,7 @@ def test_the_main_controls_are_in_view_with_those_that_a_preset_or_a_question_is
     [
         ({"function": "majority"}, "depends on only 3 hidden directions"),
         ({"function": "ball"}, "is built not to be a junta"),
-        ({"f": lambda points: points[:, 0] > 0}, "may be a junta"),
+        ({"f": lambda points: points[:, 0] > 0}, "Is it a junta"),
     ],
 )
 def test_the_opening_sentence_says_only_what_is_known_to_be_hidden(given, fact):
@@ -245,7 +243,8 @@ async def test_a_pinned_run_stays_beside_the_next():
     app.update(queries=4000)
     shown = await snapshot(app)
     assert (
-        f"Pinned: {before.correlation:.2f} after {before.queries:,} queries" in shown["words"][-1]
+        f"Pinned run: correlation {before.correlation:.2f} after {before.queries:,} queries"
+        in shown["words"][-1]
     )
     assert f"This run: {app.result.correlation:.2f} at" in shown["words"][-1]
     assert f"{app.result.queries / before.queries:.2g}× the cost" in shown["words"][-1]

@@ -88,7 +88,7 @@ async def test_a_written_link_gets_the_noise_controls_and_the_truth():
     controls(app)["Noise"].value = 0.05
     assert app.result.function.noise == 0.05
     shown = await panels(app)
-    assert trace(shown["correlation"], "best possible")[1] == pytest.approx([0.9, 0.9])
+    assert trace(shown["correlation"], "known best")[1] == pytest.approx([0.9, 0.9])
     assert "from the hidden ones" in shown["subspace"]["caption"]
 
 
@@ -149,7 +149,7 @@ async def test_the_search_shows_a_paritys_two_diagonals():
 @live
 async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_fifth_of_its_variance():
     app, scores = Explorer(function="decoy", noise=0, n=6, t=0.02, polish=False, certify=False), []
-    second = app.result.eigenvalues[1]
+    assert app.result.kept == 2
     for place in (2.6, 1.4):
         touch(app, "spectrum", "move", (place, 0))
         spectrum = (await panels(app))["spectrum"]
@@ -157,7 +157,6 @@ async def test_cutting_the_decoy_to_its_top_eigenvector_costs_a_fifth_of_its_var
         assert f"keep {int(place)} direction" in spectrum["title"]
         scores.append(float(re.search(r"give (\S+)\. ", note)[1]))
     assert scores == pytest.approx([0.6, 0.39], abs=0.05)
-    assert float(re.search(r"at most (\S+) of", note)[1]) == pytest.approx(second**0.5, abs=0.05)
 
 
 @live
@@ -179,7 +178,7 @@ async def test_a_sweep_fills_in_is_reproduced_by_its_code_and_loads_a_clicked_ru
     scope = {}
     shown = (await panels(app))["sweep"]
     noises, scores = trace(shown, "correlation")
-    assert trace(shown, "best possible")[1] == pytest.approx(1 - 2 * noises)
+    assert trace(shown, "known best")[1] == pytest.approx(1 - 2 * noises)
     exec(app.to_python(), scope)
     assert scope["table"].to_pandas().correlation.tolist() == pytest.approx(scores, abs=1e-6)
     touch(app, "sweep", "click", (0.31, 0.9))

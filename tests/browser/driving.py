@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
@@ -260,6 +261,10 @@ class App:
             mouse.move(*place, steps=4)
         mouse.up()
 
+    def clouds(self):
+        """Where the witness's panel draws the points of each colour, in the window."""
+        return map(np.array, self.panel("subspace").locator(".junta-cloud").evaluate_all(_CENTRES))
+
     def data(self):
         """The shapes, pictures and text that are drawn in each panel that shows something."""
         return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(_DRAWN)
@@ -281,6 +286,10 @@ _PIXEL = """(plot, [x, y, subplot]) => {
     const [across, up] = ['xaxis', 'yaxis'].map(name => plot._fullLayout[name + suffix]);
     return [box.left + across._offset + across.d2p(x), box.top + up._offset + up.d2p(y)];
 }"""
+_CENTRES = """paths => paths.map(path =>
+    [...path.getAttribute('d').matchAll(/M([-.\\d]+),([-.\\d]+)/g)]
+        .map(([, x, y]) => new DOMPoint(+x, +y).matrixTransform(path.getScreenCTM()))
+        .map(({x, y}) => [x, y]))"""
 _DRAWN = """panels => Object.fromEntries(panels.map(panel => [
     panel.dataset.panel,
     [...panel.querySelectorAll('.main-svg :is(path, image, text)')]

@@ -47,7 +47,7 @@ class Browser:
 
 
 def touch(app, panel, kind, *path, name=""):
-    gesture = {"panel": panel, "kind": kind, "subplot": 0, "path": path, "name": name}
+    gesture = {"panel": panel, "kind": kind, "path": path, "name": name}
     Browser(app).send(type="gestures", gestures=[gesture])
 
 

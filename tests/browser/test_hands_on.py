@@ -136,10 +136,10 @@ def test_dragging_the_search_and_the_cut_shows_why_the_decoys_top_eigenvector_lo
     expect(app.panel("search").locator(".junta-legend")).to_be_in_viewport(ratio=1)
     subspace = caption(app, "subspace")
     app.drag("search", (40, 0.2), (0, 0.2))
-    first = number(r"correlation (\S+) along 0°", subspace)
+    first = number(r"variance (\S+) along 0°", subspace)
     app.drag("search", (88, 0.2))
     app.root.page.keyboard.press("ArrowRight")
-    assert number(r"correlation (\S+) along 90°", subspace) > first + 0.05
+    assert number(r"variance (\S+) along 90°", subspace) > first + 0.05
 
     app.drag("spectrum", (2.5, 0.3), (1.5, 0.3))
     assert number(r"(\S+) within PCA's top 1", subspace) == pytest.approx(first, abs=0.02)

@@ -64,8 +64,11 @@ FAULTS = """async root => {
     for (const label of all('.widget-label').filter(label => label.checkVisibility()))
         if (label.scrollWidth > label.clientWidth) faults.push(`${label.textContent} is cut off`);
     const bottom = Math.max(...all('.junta-panel').map(panel => box(panel).bottom));
-    if (box(root).right > innerWidth || box(root).bottom > innerHeight) faults.push('overflows');
-    if (bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
+    const fills = root.matches('.junta-fills'), grid = root.querySelector('.junta-grid');
+    if (box(root).right > innerWidth || fills && box(root).bottom > innerHeight)
+        faults.push('overflows');
+    if (fills && bottom < 0.88 * innerHeight) faults.push('leaves the window empty');
+    if (!fills && bottom > box(grid).bottom + 1) faults.push('hides a panel in an inner scroll');
     all('.junta-grid, .junta-controls, .junta-rest').forEach(scroller => scroller.scrollTop = 0);
     return faults;
 }"""
@@ -78,8 +81,10 @@ def assert_fits(app, windows):
 
 
 def test_the_opening_view_fits_every_window_with_its_main_controls(app):
-    for title in ("Function", "Noise", "Directions k", "Smoothness s", "Budget"):
-        expect(app.control(title).locator(".junta-about")).to_be_in_viewport(ratio=1)
+    for title in ("Function", "f =", "Noise", "Smoothing t", "Directions k", "Budget"):
+        expect(about := app.control(title).locator(".junta-about")).to_be_hidden()
+        app.control(title).hover()
+        expect(about).to_be_in_viewport(ratio=1)
     expect(app.root.page.locator(".jp-CodeCell .cm-editor")).to_be_hidden()
     assert_fits(app, WINDOWS)
     app.after(app.nudge, "Smoothing t", "End")

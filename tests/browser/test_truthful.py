@@ -18,10 +18,6 @@ REDRAW_FROM_NOTHING = """async () => {
     for (const plot of document.querySelectorAll('.junta-plot'))
         await Plotly.newPlot(plot, plot.data, plot.layout, {displayModeBar: false});
 }"""
-CENTRES_OF_MARKS = """paths => paths.map(path =>
-    [...path.getAttribute('d').matchAll(/M([-.\\d]+),([-.\\d]+)/g)]
-        .map(([, x, y]) => new DOMPoint(+x, +y).matrixTransform(path.getScreenCTM()))
-        .map(({x, y}) => [x, y]))"""
 # No hand can be timed so well, so the page presses the button as the last snapshot is drawn.
 PRESS_AS_IT_ENDS = """canvas => {
     const {run} = canvas.dataset, play = canvas.closest('.junta').querySelector('.junta-runs');
@@ -55,8 +51,8 @@ def test_a_term_shows_its_definition_when_pointed_at_focused_or_tapped(app):
     expect(tip).to_have_text(glossary()["junta"])
     page.mouse.move(0, 0)
     expect(tip).to_be_hidden()
-    app.control("Directions k").locator("input").press("Tab")
-    expect(tip).to_have_text(glossary()["direction"])
+    app.root.locator(".junta-intro").get_by_text("black box").press("Tab")
+    expect(tip).to_have_text(glossary()["noise"])
     page.keyboard.press("Escape")
     expect(tip).to_be_hidden()
     box = app.panel("spectrum").locator(".junta-term", has_text="noise floor").last.bounding_box()
@@ -111,12 +107,12 @@ def test_coin_flips_are_drawn_as_coin_flips(app):
 
 def test_the_decoys_labels_outlive_a_change_of_t_and_the_presets_line_does_not(app):
     app.load("The decoy")
-    expect(app.root.locator(".junta-look")).not_to_contain_text("dotted word")
+    expect(app.root.locator(".junta-look")).to_contain_text("u or v?")
     for key in ("ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
         app.after(app.nudge, "Smoothing t", key)
         labels = app.panel("spectrum").locator(".textpoint text").all_text_contents()
         assert sorted(label.lstrip("≈") for label in labels[:2]) in (["u", "v"], ["uv", "uv"])
-    expect(app.root.locator(".junta-look")).to_contain_text("dotted word")
+    expect(app.root.locator(".junta-look")).to_be_hidden()
 
 
 def test_redrawing_only_the_data_gives_the_picture_of_a_full_redraw(app):
@@ -128,16 +124,6 @@ def test_redrawing_only_the_data_gives_the_picture_of_a_full_redraw(app):
         quick = app.data()  # of what plotly draws
         page.evaluate(REDRAW_FROM_NOTHING)
         assert app.data() == quick
-
-
-def test_the_clouds_of_a_parity_lie_in_their_own_quadrants(app):
-    app.after(app.type, "Noise", "0")
-    app.settled()
-    origin = np.array(app.pixel("subspace", 0, 0))
-    clouds = app.panel("subspace").locator(".junta-cloud").evaluate_all(CENTRES_OF_MARKS)
-    sides = [np.sign((cloud - origin).prod(axis=1)) for cloud in clouds]
-    assert sum(map(len, sides)) == 240
-    assert sides[0].mean() * sides[1].mean() < -0.9
 
 
 def test_a_slow_replay_can_be_paused_and_its_download_says_so(app):

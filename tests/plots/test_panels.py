@@ -38,7 +38,7 @@ def test_the_panels_show_the_results_numbers():
     result = explorer.estimate(functions.halfspace(20).with_noise(0.1), k=1, queries=20_000)
     assert np.array_equal(trace(result.figure("spectrum"), "eigenvalue").y, result.eigenvalues)
     assert trace(result.figure("correlation"), "witness").y[-1] == result.correlation
-    assert trace(result.figure("correlation"), "best possible (known: 0.80)").y == (0.8, 0.8)
+    assert trace(result.figure("correlation"), "known best: 0.80").y == (0.8, 0.8)
     smooth = result.figure("function").data[1]
     exact = 0.8 * (2 * norm.cdf(smooth.x / np.sqrt(np.exp(0.3) - 1)) - 1)
     assert smooth.z.mean(axis=0) == pytest.approx(exact, abs=0.04)
@@ -53,7 +53,7 @@ def test_a_figure_has_no_colour_that_a_dark_or_a_light_page_would_hide():
 
 def test_a_planted_correlation_is_labelled_a_lower_bound():
     result = explorer.estimate(functions.slab(9).with_noise(0.1, "boundary"), queries=2000)
-    assert trace(result.figure("correlation"), "best possible (known: ≥ 0.80)").y == (0.8, 0.8)
+    assert trace(result.figure("correlation"), "known best: ≥ 0.80").y == (0.8, 0.8)
 
 
 @pytest.mark.parametrize("known", [True, False])

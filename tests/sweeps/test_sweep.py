@@ -43,7 +43,7 @@ def test_one_keyword_gives_a_curve_in_a_band_and_two_give_a_map():
     table = explorer.sweep(experiment, noise=[0.2, 0, 0.1], n=[3], seeds=2)
     figure, groups = table.figure(), table.to_pandas().groupby("noise")
     assert trace(figure, "correlation").y == pytest.approx(groups.correlation.mean().to_numpy())
-    assert trace(figure, "best possible (known)").y == pytest.approx([1, 0.8, 0.6])
+    assert trace(figure, "known best").y == pytest.approx([1, 0.8, 0.6])
     assert figure.data[0].y == pytest.approx([*groups.low.min(), *groups.high.max()[::-1]])
 
     table = explorer.sweep(experiment, n=[3, 4, 5], noise=[0, 0.3])

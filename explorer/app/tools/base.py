@@ -27,13 +27,14 @@ class Gesture(NamedTuple):
 
     panel: str
     kind: str
-    subplot: int = 0
     path: Sequence[Sequence[float]] = ()  # the (x, y) since the last gesture, in data coordinates
     name: str = ""  # of the key or the button
 
 
 class Tool:
     """It changes what a scene shows, and can change a run only through a setting."""
+
+    in_pages = True  # whether a downloaded page shows its work
 
     def prepare(self, scene: Scene) -> None:
         """Before the panels are drawn: change the scene's `names`, `parts` or `words`."""

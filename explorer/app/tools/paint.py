@@ -10,7 +10,7 @@ from explorer.app.tools.base import Gesture, Tool, extended, tinted
 from explorer.functions.drawing import BLANK, TICKS, Drawing
 from explorer.plots import style
 from explorer.plots.function import LABELS, Shades, heatmap
-from explorer.plots.style import INK, MUTED, NEGATIVE, POSITIVE, Button, Panel
+from explorer.plots.style import MUTED, NEGATIVE, POSITIVE, Button, Panel
 from explorer.questions.plane import Plane
 from explorer.questions.registry import PIPELINE
 
@@ -60,8 +60,7 @@ class Paint(Tool):
         assert self._brush is not None
         traces = [heatmap(plane.plain, plane.ticks), *style.sign_key(*LABELS.sides)]
         if values["drawing"] == BLANK:
-            invitation = {"mode": "text", "text": ["Drag here to paint"], "textfont": {"size": 18}}
-            traces.append(style.markers([0], [0], INK) | invitation)
+            traces.append(style.texts([0], [0], ["Drag here to paint"], size=18))
         buttons = (
             *(Button(name, *words[:2], name == self._brush) for name, words in _BRUSHES.items()),
             Button("undo", "Undo", "Take back the last change (Ctrl+Z)"),

@@ -19,7 +19,10 @@ class Pin(Tool):
             for number in (result.queries / pinned.queries, pinned.noise_floor, result.noise_floor)
         )
         scene.words.append(
-            f"Pinned: {pinned.score.value:z.2f} after {pinned.queries:,} queries, "
-            f"noise floor {old}. This run: {result.score.value:z.2f} at {cost}× the cost, "
-            f"noise floor {new}."
+            f"Pinned run: {_scored(pinned)} after {pinned.queries:,} queries, noise floor {old}. "
+            f"This run: {_scored(result)} at {cost}× the cost, noise floor {new}."
         )
+
+
+def _scored(result: Result) -> str:
+    return f"{result.score.name} {result.score.value:z.2f}"

@@ -13,6 +13,7 @@ from explorer.plots.search import wrapped
 from explorer.plots.style import Button
 from explorer.plots.subspace import subspace_panel
 from explorer.questions.result import hidden_by_cut
+from explorer.questions.sentences import limits
 
 _ARROW_KEYS = {"ArrowLeft": -1, "ArrowRight": 1}
 _TURN = int(ANGLES[1] - ANGLES[0])  # degrees, for one press of an arrow
@@ -59,7 +60,7 @@ class SearchTool(Tool):
                 f"Exploratory: {other.score.name} {other.score.value:z.2f} {where}. {tried.cost}"
             )
             back = Button("back", "Back", "Show the run's own witness again")
-            drawn = replace(subspace_panel(other), title="Fit, without polish")
+            drawn = replace(subspace_panel(other), title=f"{subspace.title} again")
             subspace = extended(drawn, back, caption=caption)
         if scene.values["search"] or "search" not in panels:  # a lesson's own panel stays
             hint = "Try a witness of one direction, at every angle of PCA's top plane"
@@ -73,7 +74,7 @@ class SearchTool(Tool):
         caption = f"With {self._kept} kept, PCA's raw directions give {score:z.2f}."
         caption += f" The run's own witness has {result.score.value:z.2f}."
         hidden = hidden_by_cut(result, self._kept)
-        if result.ceiling is None or hidden >= result.ceiling:  # then it limits nothing
+        if result.amounts or hidden >= limits(result)[1]:  # then it does not limit the score
             return caption
         return f"{caption} The dropped ones hold at most {hidden:.2f} of a correlation with Pₜf."
 
@@ -101,6 +102,6 @@ def _alternatives(scene: Scene) -> Alternatives | None:
     result = scene.result
     if result is None or result.eigenvectors is None or result.stage != "score":
         return None
-    searched = "search" in scene.names and result.options.restricted  # that takes some seconds
+    searched = "search" in scene.names  # then every angle is fitted, which takes a while
     key, work = (result.options.k, searched), alternatives(result, searched)
     return scene.session.extra("search", key, result.function, work, long=searched)

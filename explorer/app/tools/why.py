@@ -12,6 +12,8 @@ from explorer.plots.style import Button
 class Why(Tool):
     """The row is remembered by its position in X, so it stays chosen while k moves."""
 
+    in_pages = False  # its words would hide the finding, and give the row away
+
     def __init__(self) -> None:
         self._position: int | None = None
 

@@ -148,10 +148,10 @@ function watchKeys(box, plot, listens, report) {
   });
 }
 
-// `listens(kind)` says what the panel wants now, and `send` takes each gesture.
+// `listens(kind)` says what the panel wants now, and `send` takes each gesture and its subplot.
 export function watchGestures(box, plot, listens, send) {
   const report = (kind, spot, name = "") =>
-    send({ kind, name, subplot: spot?.subplot ?? 0, path: spot ? [dataAt(plot, spot)] : [] });
+    send({ kind, name, path: spot ? [dataAt(plot, spot)] : [] }, spot?.subplot ?? 0);
   watchPointer(plot, listens, report);
   watchKeys(box, plot, listens, report);
 }

@@ -1,4 +1,4 @@
-// Shares the room among the panels. What does not fit scrolls, while the controls stay put.
+// Shares the room among the panels. In a small window, the full app scrolls them.
 
 import { clamp, element, holdHeights, releaseHeights, total } from "./dom.js";
 import { PanelView } from "./panel.js";

@@ -10,7 +10,7 @@ export class Ink {
     this.wipe();
   }
 
-  follow({ kind, subplot, path }, [colour, width]) {
+  follow({ kind, path }, subplot, [colour, width]) {
     if (kind === "down") this.begin(this.plot.axes[subplot], colour, width);
     if (kind === "up") {
       this.pen = undefined;

@@ -29,8 +29,8 @@ function writeKey(legend, traces) {
 
 export class PanelView {
   constructor(name, onGesture, onEnlarge) {
-    this.send = (gesture) => {
-      if (this.spec.stroke) this.ink.follow(gesture, this.spec.stroke);
+    this.send = (gesture, subplot) => {
+      if (this.spec.stroke) this.ink.follow(gesture, subplot, this.spec.stroke);
       onGesture({ panel: name, ...gesture });
     };
     this.box = Object.assign(document.createElement("figure"), { className: "junta-panel", tabIndex: 0 });
@@ -89,7 +89,7 @@ export class PanelView {
     if (names.join() !== [...this.buttons.keys()].join()) {
       if (this.tools.contains(document.activeElement)) this.box.focus({ preventScroll: true });
       this.tools.replaceChildren();
-      const press = (name) => () => this.send({ kind: "button", name, subplot: 0, path: [] });
+      const press = (name) => () => this.send({ kind: "button", name, path: [] });
       this.buttons = new Map(names.map((name) => [name, smallButton(this.tools, "", "", press(name))]));
     }
     for (const [name, label, hint, pressed] of tools) {

@@ -8,7 +8,7 @@ const NOTCHES = 100; // of the slider
 export class Turning {
   constructor(parent, plot) {
     Object.assign(this, { plot, box: element(parent, "div", "junta-turning") });
-    this.button = smallButton(this.box, "", "Turn the view of the points", () => this.swing());
+    this.button = smallButton(this.box, "", "Turn the view of the points to this plane", () => this.swing());
     const slider = { type: "range", max: NOTCHES, step: 2, ariaLabel: "Turn from a random plane to the found plane" };
     this.slider = Object.assign(element(this.box, "input"), slider);
     this.slider.oninput = () => this.turn(this.slider.value / NOTCHES);
@@ -20,7 +20,7 @@ export class Turning {
   turn(share) {
     cancelAnimationFrame(this.frame);
     this.slider.value = share * NOTCHES;
-    this.button.textContent = share > 0.5 ? "↺ To a random plane" : "↻ To the found plane";
+    this.button.textContent = share > 0.5 ? "↺ Random plane" : "↻ Found plane";
     this.plot.turn(share);
   }
 
