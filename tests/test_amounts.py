@@ -79,11 +79,20 @@ def test_a_count_follows_the_variance():
     assert explorer.count_directions(lambda X: np.tanh(X[:, 0] ** 2), **SMALL).enough == 1
 
 
+def test_a_count_adds_no_direction_for_a_gain_within_the_sampling_error():
+    f = explorer.functions.product(8).with_noise(0.3)
+    counts = [
+        explorer.count_directions(f, max_k=4, target=1, queries=20_000, rng=seed)
+        for seed in range(4)
+    ]
+    assert [count.enough for count in counts].count(2) >= 3
+
+
 @pytest.mark.parametrize(("f", "k", "word"), [(half_silent, 1, "reject"), (product, 2, "accept")])
 def test_a_verdict_is_on_the_unexplained_share_and_never_certified(f, k, word):
     verdict = explorer.tolerant_test(f, n=8, k=k, near=0.05, far=0.6, queries=100_000)
     low, high = verdict.estimate.bound.distance
-    assert low <= {"reject": 0.5, "accept": 0}[word] <= high
+    assert low <= {"reject": 0.5, "accept": 0}[word] == pytest.approx(high, abs=0.04)
     assert (verdict.verdict, verdict.certified) == (word, False)
     assert "rare, huge value" in verdict.reason
 

@@ -27,7 +27,6 @@ class Reading:
 
     Attributes:
         labels, amounts: Which of the two they are. Values that are taken literally are neither.
-        two_labels: Whether the sample had both labels.
         bounded: Whether every value so far lay in [-1, 1], so that f has a correlation.
         centre, scale: An amount is `centre` + `scale` × what the tester sees.
     """
@@ -36,7 +35,6 @@ class Reading:
         values = np.asarray(values, dtype=float)
         self._source, self._negatives = source, set(values[values != 1].tolist())
         self.labels = self._negatives <= {0} or self._negatives <= {-1}
-        self.two_labels = self.labels and len(np.unique(values)) == 2
         self.amounts = not (self.labels or literally)
         self.bounded = _within_one(values)
         self.centre, self.scale = 0.0, 1.0

@@ -19,8 +19,8 @@ class Share(NamedTuple):
 PILOT = Share(0.01, 6, 1200)  # tells labels from amounts, and looks for randomness that rows share
 PILOT_IN_DOUBT = Share(0.05, 6, 10_000)  # in all, once it has seen signs of that
 GRADIENT_CHECK = Share(0.15, most=768)  # if the user supplies a gradient
-NEEDS_LESS_SMOOTHING = Share(0.02, most=2400)  # under t="auto": is the method's longest t too long?
-SMOOTHING_TIME = Share(0.03, most=8400)  # if it is, how long should t be?
+NEEDS_LESS_SMOOTHING = Share(0.02, most=800)  # under t="auto": each look at the longest t
+SMOOTHING_TIME = Share(0.03, most=8400)  # if that is too long, how long should t be?
 
 # The explicit method. These are shares of its own queries, and polish gets what they leave.
 GRADIENTS = Share(0.04)

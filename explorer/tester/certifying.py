@@ -21,7 +21,7 @@ from explorer.tester.bounds.spread import FromGradients, FromGram, FromVectors, 
 from explorer.tester.bounds.standin import clear_directions, distance, quadric, searched, spread_of
 from explorer.tester.classes.juntas import regression_of
 from explorer.tester.explicit import Explicit
-from explorer.tester.goals import BEST, Goal
+from explorer.tester.goals import Goal
 from explorer.tester.implicit import Implicit
 from explorer.tester.options import Options
 from explorer.tester.scoring import CEILING, Report, Stage, next_report
@@ -68,8 +68,7 @@ class CertifyingRound:
         self._budget = yield from Budget.of(self.queries)
         method = self._method()
         yield from self._run_method(method)
-        if isinstance(method, Explicit) and method.finder and method.flat:
-            self._planes = len(method.finder.planes)
+        self._planes = method.planes
         if may_stop(self._bounded(), self.options, self.goal):
             return self._bounded()
         if self._adapts_to_amounts:
@@ -102,7 +101,7 @@ class CertifyingRound:
         ample = budget.AMPLE_FOR_AMOUNTS if self._adapts_to_amounts else budget.AMPLE_ROUND
         surplus = max(self.queries - ample, 0)
         queries = shares.method.of(self.queries - surplus) + shares.method_if_ample.of(surplus)
-        return options.method.start(self._inner(options, queries), self.goal)
+        return options.method.run(self._inner(options, queries), self.goal)
 
     def _inner(self, options: Options, queries: int) -> Options:
         return replace(options, queries=queries, rng=int(self.rng.integers(2**63)))
@@ -221,15 +220,9 @@ class CertifyingRound:
         if self.goal.each_k and not options.restricted and dimension <= options.k:
             return report, dimension - 1
         free = replace(options, k=dimension, s=None, surface_area=None, among=None)
-        if isinstance(method, Implicit):
-            return (yield from method.refit(free, BEST, report.spectrum)), 0
-        queries = budget.STAND_IN.of(self._budget.left)
-        if queries < options.method.fewest_queries:
-            return None
-        run = Explicit(self._inner(free, queries), BEST).steps()
-        while (report := (yield from next_report(run))).stage != "score":
-            pass
-        return report, 0
+        free = self._inner(free, budget.STAND_IN.of(self._budget.left))
+        fitted = yield from method.best_fit(free, report.spectrum)
+        return fitted and (fitted, 0)
 
     def _suggest(self, regression: Link, dimension: int, explained: float) -> Algorithm[None]:
         """If the stand-in explains all but the noise, a search of it is nearly one of f."""

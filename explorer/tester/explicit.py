@@ -15,7 +15,7 @@ from explorer.learning.junta import Junta
 from explorer.learning.regression import KNOWN, Mean
 from explorer.tester import budget
 from explorer.tester.classes.juntas import witness_of
-from explorer.tester.goals import Goal
+from explorer.tester.goals import BEST, Goal
 from explorer.tester.local.finder import DirectionFinder
 from explorer.tester.local.votes import pairs_off
 from explorer.tester.options import Options
@@ -24,7 +24,7 @@ from explorer.tester.polish.memory import MOST_ROWS, Memory
 from explorer.tester.polish.planes import HyperplanePolisher
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.schedule import ExplicitSchedule
-from explorer.tester.scoring import Report, RunningScore, Stage
+from explorer.tester.scoring import Report, RunningScore, Stage, next_report
 from explorer.tester.search import SubspaceSearch
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 from explorer.tester.supplied import span_of, supplied_gradients
@@ -64,6 +64,20 @@ class Explicit:
             fits = yield from self.goal.choose(search, self.options)
             yield from self._score(fits, "search")
         yield from self._score(fits, "score")
+
+    @property
+    def planes(self) -> int:
+        """How many make up f's boundary, or 0 if it does not seem to be made of planes."""
+        return len(self.finder.planes) if self.finder and self.flat else 0
+
+    def best_fit(self, options: Options, spectrum: Spectrum) -> Algorithm[Report | None]:
+        """The best witness under other `options`, from a new run, if their budget allows one."""
+        if options.queries < options.method.fewest_queries:
+            return None
+        run = Explicit(options, BEST).steps()
+        while (report := (yield from next_report(run))).stage != "score":
+            pass
+        return report
 
     def _gradients(self) -> Algorithm[None]:
         options, plan = self.options, self.schedule

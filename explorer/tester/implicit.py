@@ -8,7 +8,7 @@ import numpy as np
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm, Mixtures
 from explorer.tester import budget
-from explorer.tester.goals import Goal
+from explorer.tester.goals import BEST, Goal
 from explorer.tester.options import Options
 from explorer.tester.projection import ImplicitProjection, projections
 from explorer.tester.scoring import Report, RunningScore, Stage
@@ -72,6 +72,8 @@ class Group(NamedTuple):
 class Implicit:
     """One run. `steps` is an algorithm that yields a `Report` at each checkpoint."""
 
+    planes = 0  # it never looks at f's boundary
+
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
         # A witness in a list explains only part of f, so its score varies between groups.
@@ -100,9 +102,9 @@ class Implicit:
             yield from self._sample(anchors)
         return (yield from self._test(spectrum, "score"))
 
-    def refit(self, options: Options, goal: Goal, spectrum: Spectrum) -> Algorithm[Report]:
-        """Answer another question from the queries that were made."""
-        self.options, self.goal = options, goal
+    def best_fit(self, options: Options, spectrum: Spectrum) -> Algorithm[Report | None]:
+        """The best witness under other `options`, from the queries that were made."""
+        self.options, self.goal = options, BEST
         return (yield from self._test(spectrum, "score"))
 
     def _sample(self, anchors: Array) -> Algorithm[None]:

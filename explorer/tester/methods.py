@@ -1,17 +1,10 @@
 """The two methods. Each owns its defaults and its limits, so that nothing else asks which runs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from explorer.tester import budget
 from explorer.tester.explicit import Explicit
 from explorer.tester.implicit import Implicit
-
-if TYPE_CHECKING:
-    from explorer.tester.goals import Goal
-    from explorer.tester.options import Options
 
 
 @dataclass(frozen=True)
@@ -34,9 +27,6 @@ class Method:
     fewest_queries: int
     first_round: int
     finds_directions: bool
-
-    def start(self, options: Options, goal: Goal) -> Explicit | Implicit:
-        return self.run(options, goal)
 
     def __str__(self) -> str:
         return self.name

@@ -55,7 +55,7 @@ def _once_read(options: Options, goal: Goal, rng: np.random.Generator) -> Algori
     if options.certify and not options.rows_share_randomness:  # the bounds need independent rows
         yield from _rounds(options, goal, rng)
     else:
-        yield from options.method.start(options, goal).steps()
+        yield from options.method.run(options, goal).steps()
 
 
 def _rounds(options: Options, goal: Goal, rng: np.random.Generator) -> Algorithm[None]:

@@ -15,6 +15,7 @@ from explorer.tester.bounds.noise import DETAIL_TIME
 # More steadies the gradients but blurs f. This gives t near 0.08/Γ², for a surface area Γ.
 _RISE = 0.55
 _FEWEST_POINTS = 20  # with fewer, the measurement would be mostly noise
+_LOOKS = 3
 _STEPS = 4.0 ** np.arange(-5, 1)  # the times that are tried, as shares of the longest
 
 
@@ -22,15 +23,25 @@ def measured_time(
     n: int, longest: float, queries: int, rng: np.random.Generator
 ) -> Algorithm[float]:
     """The time that suits f, from a few of the run's `queries`. It is `longest` in any doubt."""
-    first = budget.NEEDS_LESS_SMOOTHING.of(queries)
-    excess = yield from _excess(n, np.array([longest]), first, rng)
-    if not excess.size or excess.mean() <= 2 * excess.std() / np.sqrt(excess.size):
+    if not (yield from _is_too_long(n, longest, budget.NEEDS_LESS_SMOOTHING.of(queries), rng)):
         return longest
     times = longest * _STEPS
     excess = yield from _excess(n, times, budget.SMOOTHING_TIME.of(queries), rng, at_least=True)
     # The curve rises, and at first as √t.
     curve = np.minimum.accumulate(excess.mean(axis=1)[::-1])[::-1]
     return float(np.interp(0, curve, np.sqrt(times)) ** 2)
+
+
+def _is_too_long(n: int, t: float, queries: int, rng: np.random.Generator) -> Algorithm[bool]:
+    """Whether that is clear. While it only seems so, this takes as many `queries` again."""
+    excess = np.empty(0)
+    for _ in range(_LOOKS):
+        excess = np.append(excess, (yield from _excess(n, np.array([t]), queries, rng)))
+        if excess.sum() <= 0:
+            break
+        if excess.mean() > 2 * excess.std() / np.sqrt(excess.size):
+            return True
+    return False
 
 
 def _excess(

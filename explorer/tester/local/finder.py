@@ -32,6 +32,7 @@ from explorer.tester.spectrum import Spectrum, spectrum_size
 
 # An error is about the tangent of the angle to the truth. A smaller one costs more queries.
 _ROUGH = 0.12  # of a normal, before the next is sought
+_CORNER = 0.012  # at which a normal that a corner has bent is seen to stall
 FINEST = 6e-4  # past this, the score can no longer tell
 _LINK_COST = 30  # over the budget, the error at which queries are better spent on the link
 _USABLE = 0.7  # the most for a direction that a learner can start from
@@ -119,8 +120,12 @@ class DirectionFinder:
         yield from self._add_normals(_ROUGH, self._k)
         if not (self.complete and self.planes):
             return
-        queries = int(_REFINING * (self._budget.left - self.cells_cost))
-        yield from self.refine(queries, self._error, self.planes + self._undecided)
+        refining = yield from Budget.of(int(_REFINING * (self._budget.left - self.cells_cost)))
+        error = max(self._error, _CORNER)
+        yield from self.refine(refining.left, error, self.planes + self._undecided)
+        if len(bent := [plane for plane in self.planes if plane.stalled]) < len(self.planes) / 2:
+            yield from at_most(refining.left, self._look_again(bent, error))
+        yield from self.refine(refining.left, self._error, self.planes + self._undecided)
         # Another search finds normals that are so nearly parallel that rough ones hid them.
         error = max(plane.expected_error for plane in self.planes)
         for plane in self._undecided:
@@ -151,23 +156,23 @@ class DirectionFinder:
         queries = _SECOND_LOOK * (self._budget.left - self.cells_cost)
         doubtful = not self.reliable or (not flat and len(self.planes) > 1)
         if doubtful and len(self.planes) * self._cost(self._error) < queries:
-            yield from at_most(queries, self._look_again())
+            yield from at_most(queries, self._look_again(self.planes, self._error))
             return flat and self.reliable
         return flat
 
-    def _look_again(self) -> Algorithm[None]:
+    def _look_again(self, planes: list[TangentPlane], error: float) -> Algorithm[None]:
         """Measure each plane far from the others, where no corner bends it, and over a radius
         that rounding cannot disturb. A curved boundary stalls there, and keeps its old planes."""
         misses = 0
-        for old in sorted(self.planes, key=lambda plane: -plane.error):
+        for old in sorted(planes, key=lambda plane: -plane.error):
             index = self.gradients.index(old)
             pair = pair_across(old.point, *self.cuts, index, _CLEARANCE)
             plane, radius = old, _WIDE / len(self.planes)
             if segment := (yield from at_most(self._check(), self.voter.differing(pair))):
                 point = yield from self.voter.bisect(segment, radius / (4 * _CLEARANCE))
                 plane = TangentPlane(point, _UNCROSSED * self.voter.signal, self._rng, radius)
-                yield from self.refine(self._budget.left, self._error, [plane])
-            if plane.error < max(old.error, STALLED * self._error):
+                yield from self.refine(self._budget.left, error, [plane])
+            if plane.error < max(old.error, STALLED * error):
                 self.gradients[index] = plane
             misses += self.gradients[index] is old
             if misses > len(self.planes) // _MISSES:
