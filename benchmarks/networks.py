@@ -68,7 +68,9 @@ def rows():
     digits, trials = load_digits(), {k: [] for k in (3, 5, 9)}
     images = (digits.images[:, None] / 16).astype(np.float32)
     for seed in SEEDS:
-        seen, unseen, truth, _ = train_test_split(images, digits.target, test_size=0.3, random_state=seed)
+        seen, unseen, truth, _ = train_test_split(
+            images, digits.target, test_size=0.3, random_state=seed
+        )
         network = trained(seen, truth, seed)
         for k in trials:
             trials[k].append([*trial(network, seen, unseen, k, seed)])

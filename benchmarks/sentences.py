@@ -127,14 +127,18 @@ class Judge:
 
     def effect(self, j, sentence):
         """The kind of sentence, and whether it is true."""
-        if said := re.fullmatch(r"Higher values (mostly )?push towards ([\w ]+)(, and.*)?\.", sentence):
+        if said := re.fullmatch(
+            r"Higher values (mostly )?push towards ([\w ]+)(, and.*)?\.", sentence
+        ):
             changes = np.diff(self.curves(j, said[2]), axis=0)
             # A jagged column moves single rows both ways by chance, so their means decide there.
             changes = changes.mean(axis=1) if self.model.twist == "jagged" else changes
             one_way = changes.clip(0).sum() >= (MOSTLY if said[1] else ALWAYS) * abs(changes).sum()
             away = not said[3] or self.rises(j, said[3].removeprefix(", and away from "), -1)
             return "Pushes one way", one_way and away and self.rises(j, said[2])
-        if stretches := re.findall(r"(towards|away from) ([\w ]+?)(?: up to about (\S+),|\.)", sentence):
+        if stretches := re.findall(
+            r"(towards|away from) ([\w ]+?)(?: up to about (\S+),|\.)", sentence
+        ):
             ends = [-np.inf, *(float(end) for *_, end in stretches[:-1]), np.inf]
             return "Turns at a value", all(
                 self.rises(j, side, 1 if way == "towards" else -1, ends[at : at + 2])
@@ -142,16 +146,23 @@ class Judge:
             )
         changes = [np.diff(self.curves(j, side), axis=0) for side in self.model.sides(self.rows)]
         if "depends on the other" in sentence:
-            cancels = [abs(c.mean(axis=1)).sum() < ALWAYS * abs(c).mean(axis=1).sum() for c in changes]
+            cancels = [
+                abs(c.mean(axis=1)).sum() < ALWAYS * abs(c).mean(axis=1).sum() for c in changes
+            ]
             return "Its way depends on the others", any(cancels)
         means = [c.mean(axis=1) for c in changes]
         return "Pushes both ways", any(abs(m.sum()) < MOSTLY * abs(m).sum() for m in means)
 
     def interact(self, i, j):
         """Whether swapping both coordinates does more than the sum of swapping each."""
-        gaps = [np.roll(self.coordinates[:, at], by) - self.coordinates[:, at] for at, by in ((i, 1), (j, 2))]
+        gaps = [
+            np.roll(self.coordinates[:, at], by) - self.coordinates[:, at]
+            for at, by in ((i, 1), (j, 2))
+        ]
         first, second = np.outer(gaps[0], self.steps[i]), np.outer(gaps[1], self.steps[j])
-        neither, one, other, both = (self.answers(self.rows + move) for move in (0, first, second, first + second))
+        neither, one, other, both = (
+            self.answers(self.rows + move) for move in (0, first, second, first + second)
+        )
         joint = np.mean((neither - one - other + both) ** 2, axis=1) / 4
         return bool((joint > JOINT * neither.var(axis=1)).any())
 
@@ -190,11 +201,15 @@ def verdicts(model, found):
             yield Verdict(*judge.effect(j, sentence), f"{j + 1}: {sentence}")
         elif title == "interactions":
             for pair in re.findall(r"(\d+) and (\d+)", text):
-                yield Verdict("Two directions interact", judge.interact(*(int(at) - 1 for at in pair)), text)
+                yield Verdict(
+                    "Two directions interact", judge.interact(*(int(at) - 1 for at in pair)), text
+                )
         elif title == "influence":
             truth = judge.influence()
             shares = re.findall(r"(\w) <?([\d.]+)%", text)
-            close = all(abs(float(share) / 100 - truth[name]) <= INFLUENCE for name, share in shares)
+            close = all(
+                abs(float(share) / 100 - truth[name]) <= INFLUENCE for name, share in shares
+            )
             yield Verdict("Each column's influence", close, f"{text} {truth}")
         elif title == "proxies":
             for name, at in re.findall(r"(\w) with direction (\d+)", text):
@@ -230,4 +245,8 @@ def rows():
     for kind, count in printed.most_common():
         yield {"sentence": kind, "printed": count, "false": false[kind]}
     total = f"{false.total()} ({false.total() / printed.total():.1%})"
-    yield {"sentence": f"All, on {directions} directions", "printed": printed.total(), "false": total}
+    yield {
+        "sentence": f"All, on {directions} directions",
+        "printed": printed.total(),
+        "false": total,
+    }

@@ -24,6 +24,7 @@ from explorer.models.explain.explainer import Explainer
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.record import Runs
 from explorer.models.explain.search import MAX_K
+from explorer.models.explain.summary import highlights
 from explorer.models.gaussian.model import ModelResult
 from explorer.questions import running, sentences
 from explorer.questions.api import options_of
@@ -210,11 +211,11 @@ class ModelSubject:
         scene = Scene(session, values, names, ["Querying the model…"], intro=_ABOUT_A_MODEL)
         scene.title = self._explainer.name
         if isinstance(found := session.latest, Explanation):
-            scene.found, scene.parts = found, found.parts()
+            scene.found, scene.parts = found, {"found": found, "loadings": found.loadings}
             if found.interactions:
                 names.insert(3, "interactions")
             # The warning comes early, since a narrow window shows only the first lines.
-            scene.words = [found.sentence, found.loadings.caveat(), *found.highlights()]
+            scene.words = [found.sentence, found.loadings.caveat(), *highlights(found)]
         return scene
 
     def to_python(self, values: Values, key: str) -> str:

@@ -241,8 +241,8 @@ class Input:
                 "X.reset_index(), and a model that reads those columns."
             )
         return (
-            "That row mixes two of your rows. If such a row cannot occur, return NaN for it, "
-            "and it will be left out."
+            "That row mixes two of your rows. If such a row cannot occur, return NaN for it or "
+            "name the exception in skip=, and it will be left out."
         )
 
     def _keeps_index(self, blends: Array) -> bool:
@@ -251,13 +251,14 @@ class Input:
     def _pool(self, X: Any) -> tuple[Table, Plan, Array | None, Array | None]:
         if not self.options.vectorized:
             raise TypeError("vectorized=False is for a simulator. A model gets a table of rows.")
-        table = self.read(X)
-        if (width := tables.width(table)) > self.max_width:
+        # A list of huge rows would not fit in one array, so its first row is measured.
+        width = tables.width(self.read(X[:1] if isinstance(X, list | tuple) else X))
+        if width > self.max_width:
             raise ValueError(
                 f"A row of X has {width:,} cells, past the limit of {self.max_width:,} for "
                 f"{self.too_wide}."
             )
-        table = named(table, self.options)
+        table = named(self.read(X), self.options)
         size, stored = table.shape[0], self.cells_in_a_row(table)
         plan = Plan.of(self.options, self.default_queries, self.max_cells // stored)
         drawn = self._rng.choice(size, min(size, _MAX_ROWS, max(MAX_CELLS // stored, 5)), False)

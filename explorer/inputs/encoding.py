@@ -139,11 +139,6 @@ class ColumnEncoder:
         """The columns that have loadings."""
         return np.arange(self.width)
 
-    @property
-    def opaque(self) -> list[int]:
-        """The columns in which the terms tell few cells apart: ids, free text and lists."""
-        return [column.index for column in self.columns if column.covered < 0.5]
-
     @cached_property
     def terms(self) -> list[Term]:
         return [term for column in self.columns for term in column.terms(self.names[column.index])]
@@ -193,10 +188,6 @@ class BlockEncoder:
     def listed(self) -> Array:
         """Every pixel, but only the fitted columns of a sparse matrix, which may have millions."""
         return np.arange(self.width) if self.image_shape else self.kept
-
-    @property
-    def opaque(self) -> list[int]:
-        return []
 
     @cached_property
     def terms(self) -> list[Term]:

@@ -53,9 +53,7 @@ class Simulator(Input):
         return scalars_hint(error) if self.vectorized else ""
 
     def _advice(self, blend: Array) -> str:
-        return (
-            "If that run is impossible, narrow the inputs, or return NaN and it will be left out."
-        )
+        return "To leave out such runs, return NaN for them, or name the exception in skip=."
 
     def _pool(self, X: Any) -> tuple[Table, Plan, None, None]:
         """Independent draws to score on, and a Latin hypercube to fit."""

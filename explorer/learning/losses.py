@@ -54,14 +54,12 @@ class CrossEntropy:
 
 
 class SquaredError:
-    """Standardised amounts, by squared error over its own running mean."""
+    """Standardised amounts, by squared error over its own running mean. Several weigh as one."""
 
-    outputs = 1
-
-    def __init__(self) -> None:
-        self.variance = 1.0
+    def __init__(self, outputs: int = 1) -> None:
+        self.outputs, self.variance = outputs, 1.0
 
     def gradient(self, scores: Array, targets: Array) -> Array:
-        errors = scores - targets.astype(np.float32)[:, None]
+        errors = scores - targets.astype(np.float32).reshape(scores.shape)
         self.variance += _TRACKING * (float((errors**2).mean()) + 1e-8 - self.variance)
-        return errors / self.variance
+        return errors / (self.variance * self.outputs)

@@ -41,9 +41,8 @@ class Swaps(NamedTuple):
 
     def means(self, values: Array, count: int) -> Array:
         """Of one value for each swap, in each of `count` groups."""
-        return np.bincount(self.groups, values, count) / np.bincount(self.groups, None, count).clip(
-            1
-        )
+        sizes = np.bincount(self.groups, None, count).clip(1)
+        return np.bincount(self.groups, values, count) / sizes
 
 
 class Sensitivity:

@@ -6,7 +6,7 @@ from plotly.colors import hex_to_rgb
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
 from explorer.models.explain.explanation import Explanation
-from explorer.models.explain.rows import FEW, Profile, blurred
+from explorer.models.explain.rows import FEW, Effect, blurred
 from explorer.plots import style
 from explorer.plots.explanation import direction_axis, side_colour, span, ticked
 from explorer.plots.function import heatmap
@@ -22,22 +22,22 @@ _GRID, _BACKGROUND = 30, 40  # a map's cells each way, and the rows that each ce
 @panel("effects", columns=3)
 def effects_panel(found: Explanation, row: int | None = None) -> Panel:
     """The mean answer of the held-out rows in each stretch of a coordinate."""
-    profiles, used = found.profiles[:_SHOWN], found.surrogate.used
-    count, sides = len(profiles), {profile.side for profile in profiles}
-    heights = np.concatenate([[*each.model, *each.explanation] for each in profiles])
+    effects, used = found.effects[:_SHOWN], found.surrogate.used
+    count, sides = len(effects), {effect.side for effect in effects}
+    heights = np.concatenate([[*each.model, *each.explanation] for each in effects])
     low, spread = heights.min(), np.ptp(heights) or 1
     ends = [low - 0.2 * spread, low + 1.08 * spread]  # with room beneath for the rows
 
     traces: list[Spec] = []
     layout: Spec = {}
     for direction, index in enumerate(style.subplot_indices(count)):
-        profile, along = profiles[direction], _along(found, direction)
+        effect, along = effects[direction], _along(found, direction)
         marked = np.sort(along[: _MARKED if found.rows else 0])
         beneath = np.full(len(marked), low - 0.14 * spread)
-        colour = side_colour(found, profile.side)
+        colour = side_colour(found, effect.side)
         drawn = [
-            style.markers(profile.across, profile.model, colour, "the model", size=7),
-            style.line(profile.across, profile.explanation, INK, "the explanation", width=1.5),
+            style.markers(effect.across, effect.model, colour, "the model", size=7),
+            style.line(effect.across, effect.explanation, INK, "the explanation", width=1.5),
             style.markers(marked, beneath, MUTED, "a row", symbol="line-ns-open")
             | {"hoverinfo": "skip"},
         ]
@@ -47,7 +47,7 @@ def effects_panel(found: Explanation, row: int | None = None) -> Panel:
         across_axis = direction_axis(found, direction, along, _CHARACTERS // count)
         layout[f"xaxis{index}"] = across_axis | {"anchor": f"y{index}"}
         own_title = direction == 0 or len(sides) > 1
-        title = style.literal(found.target.height_name(profile.side)) * own_title
+        title = style.literal(found.target.height_name(effect.side)) * own_title
         layout[f"yaxis{index}"] = style.axis(
             title, anchor=f"x{index}", showticklabels=direction == 0, **ticked(ends)
         )
@@ -66,8 +66,8 @@ def interactions_panel(found: Explanation) -> Panel | None:
     alongs = [_along(found, j) for j in pair]
     across, up = map(_grid, alongs)
     points = np.zeros((len(up), len(across), _BACKGROUND, found.k))
-    for j, profile in enumerate(found.profiles):
-        points[..., j] = _draws(profile, np.random.default_rng(j))
+    for j, effect in enumerate(found.effects):
+        points[..., j] = _draws(effect, np.random.default_rng(j))
     points[..., pair] = np.stack(np.meshgrid(across, up), axis=-1)[:, :, None]
     standard = (points - surrogate.shifts) / surrogate.scales
     answers = surrogate.junta.link(standard.reshape(-1, found.k))
@@ -112,18 +112,18 @@ def _grid(along: Array) -> Array:
 def _along(found: Explanation, direction: int) -> Array:
     """A coordinate of the held-out rows, as a plot may hold it. Without rows, its bins stand in."""
     if found.rows is None:
-        profile = found.profiles[direction]
-        if len(profile.across) < FEW:
-            return profile.across
-        return np.interp(range(_GRID), [0, _GRID - 1], span(profile.across))
+        effect = found.effects[direction]
+        if len(effect.across) < FEW:
+            return effect.across
+        return np.interp(range(_GRID), [0, _GRID - 1], span(effect.across))
     along = found.surrogate.shown(found.rows.coordinates)[:, direction]
     return blurred(along, along)
 
 
-def _draws(profile: Profile, rng: np.random.Generator) -> Array:
+def _draws(effect: Effect, rng: np.random.Generator) -> Array:
     """Values of a coordinate, about as often as the rows have them."""
     shares = (rng.permutation(_BACKGROUND) + 0.5) / _BACKGROUND
-    return np.quantile(profile.across, shares, weights=profile.counts, method="inverted_cdf")
+    return np.quantile(effect.across, shares, weights=effect.counts, method="inverted_cdf")
 
 
 def _joint_variance(means: Array) -> float:

@@ -15,15 +15,22 @@ from explorer.plots.style import INK, MUTED, NEGATIVE, PINNED, POSITIVE, SHADE, 
 
 _COLOURS = (NEGATIVE, POSITIVE, "#8C6BB1", "#5A9F2F", "#D5401A", "#5CC8D7", "#8C6239")
 _SYMBOLS = ("x", "circle", "square", "diamond", "circle-open")
+_DRAWN = 400  # held-out rows in a scatter plot
 _GROUPS = 10  # classes that a panel tells apart
 _FAR_FROM_ZERO = 10  # lengths of an axis; plotly's labels then grow too long for their margins
 
 
+def drawn_rows(found: Explanation) -> tuple[Array, Array, Array]:
+    """The first two coordinates of some held-out rows, the model's encoded answers, and ours."""
+    if (rows := found.rows) is None:
+        raise ValueError(NO_ROWS)
+    points = found.surrogate.shown(rows.coordinates[:_DRAWN, :2])
+    return points, rows.answers[:_DRAWN], rows.predicted[:_DRAWN]
+
+
 def row_positions(found: Explanation) -> Array:
     """Where the rows panel draws each row. Rows that share a few values are spread around them."""
-    if found.rows is None:
-        raise ValueError(NO_ROWS)
-    places = np.transpose([blurred(along, along) for along in found.points.T])
+    places = np.transpose([blurred(along, along) for along in drawn_rows(found)[0].T])
     places = places if found.surrogate.used > 1 else np.c_[places[:, 0], _groups(found)[0]]
     gaps = [np.diff(np.unique(along)) for along in places.T]
     room = [gap.min() if 0 < len(gap) < FEW else 0 for gap in gaps]
@@ -34,6 +41,7 @@ def row_positions(found: Explanation) -> Array:
 def rows_panel(found: Explanation, row: int | None = None) -> Panel:
     """On a line if one direction is used, and otherwise on the plane of the first two."""
     places, (groups, names, colours) = row_positions(found), _groups(found)
+    points, answers, predicted = drawn_rows(found)
     traces = [
         dots(
             places[groups == group],
@@ -44,7 +52,7 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
         )
         for group, name in enumerate(names)
     ]
-    if found.by_class and (missed := found.answers != found.predicted).any():
+    if found.by_class and (missed := answers != predicted).any():
         traces.append(
             dots(places[missed], INK, "explanation differs", symbol="circle-open", size=8)
         )
@@ -56,18 +64,16 @@ def rows_panel(found: Explanation, row: int | None = None) -> Panel:
         "yaxis": direction_axis(found, 1, places[:, 1]) if found.surrogate.used > 1 else up,
     }
     some = f"{len(places):,} of " * (len(places) < found.score.rows)
-    few = min(len(np.unique(along)) for along in found.points.T) <= FEW
+    few = min(len(np.unique(along)) for along in points.T) <= FEW
     jittered = ", and jittered" * (few or found.surrogate.used == 1)
-    title = f"{some}{found.score.rows:,} {found.scored_on}"
+    title = f"{some}{found.score.rows:,} {found.score.on}"
     return Panel(title, f"Coloured by the model's answer{jittered}.", traces, layout)
 
 
 def direction_axis(found: Explanation, direction: int, along: Array, width: int = 40) -> Spec:
     """For the values `along`. Its title has `width` characters of the direction's formula."""
-    title, notation = (
-        _direction_title(found, direction, width),
-        found.surrogate.notations[direction],
-    )
+    title = _direction_title(found, direction, width)
+    notation = found.surrogate.notations[direction]
     if len(ends := np.unique(along)) != 2:
         return style.axis(title, **ticked(span(along), notation.zone))
     half = (ends[1] - ends[0]) / 2  # a coordinate of two values, such as a level, shows just those
@@ -105,15 +111,16 @@ def _common(found: Explanation) -> Array:
 
 def _groups(found: Explanation) -> tuple[Array, list[str], list[str]]:
     """Each row's group, and the groups' names and colours. Rare classes share the last."""
+    answers = drawn_rows(found)[1]
     if not found.by_class:
-        side = found.profiles[0].side
-        amounts, name = found.target.heights(found.answers, side), found.target.height_name(side)
+        side = found.effects[0].side
+        amounts, name = found.target.heights(answers, side), found.target.height_name(side)
         cuts = np.quantile(amounts, [1 / 3, 2 / 3])
         low, high = (Notation(float(amounts.std())).text(at, 3) for at in blurred(cuts, amounts))
         names = [f"{name} up to {low}", "between", f"above {high}"]
         return np.searchsorted(cuts, amounts), names, [NEGATIVE, MUTED, POSITIVE]
     common, sides = _common(found), found.target.sides
-    groups = np.where(np.isin(found.answers, common), common.searchsorted(found.answers), _GROUPS)
+    groups = np.where(np.isin(answers, common), common.searchsorted(answers), _GROUPS)
     names = shortened([sides[side] for side in common]) + ["other classes"] * (len(sides) > _GROUPS)
     return groups, names, [*(side_colour(found, side) for side in common), MUTED]
 
@@ -155,9 +162,8 @@ def fidelity_panel(found: Explanation) -> Panel:
 def agreement_panel(found: Explanation) -> Panel:
     """The classes or amounts that are followed worst, or each row's amount against the model's."""
     if not (parts := found.target.by_part(found.score)):
-        if found.rows is None:
-            raise ValueError(NO_ROWS)
-        theirs, ours = (blurred(each, found.answers) for each in (found.answers, found.predicted))
+        _, answers, predicted = drawn_rows(found)
+        theirs, ours = blurred(answers, answers), blurred(predicted, answers)
         ends = span(theirs)
         traces = [
             style.line(ends, ends, MUTED, width=1),
@@ -202,7 +208,7 @@ def agreement_panel(found: Explanation) -> Panel:
 
 @panel("eigenvalues")
 def eigenvalues_panel(found: Explanation) -> Panel:
-    values, floor, title = found.eigenvalues, found.noise_floor, "Spectrum of the gradients"
+    (values, floor), title = found.spectrum, "Spectrum of the gradients"
     if not len(values):
         blank = {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
         return Panel(title, "Too few queries for gradients." if found.finished else "", [], blank)

@@ -9,7 +9,7 @@ from scipy import stats
 
 import explorer
 from explorer.core.notation import Notation
-from explorer.models.explain.effects import Answered, Course, interactions
+from explorer.models.explain.effects import Course, interactions
 from explorer.models.explain.links import AnswerLink
 from explorer.models.explain.targets.amounts import Amounts
 from explorer.models.explain.targets.labels import Labels
@@ -21,9 +21,9 @@ HIGHER, LOWER = "towards higher answers", "towards lower answers"
 def said(scores, target, points=POINTS, model=None):
     """The sentence on the first coordinate with # for each number, and those numbers."""
     link = AnswerLink(scores, target)
-    answered = Answered(points, AnswerLink(model or scores, target)(points), target)
-    misses = target.observed(answered.values) - link.expected(points, target)
-    interacts = bool(interactions(link, answered))
+    values = AnswerLink(model or scores, target)(points)
+    misses = target.observed(values) - link.expected(points, target)
+    interacts = bool(interactions(link, points, values, target))
     course = Course(link, points, 0, target)
     sentence = course.sentence(points[:, 0], misses, interacts, Notation(1), [1, 0])
     number = r"-?\d+(?:\.\d+)?"
@@ -93,7 +93,7 @@ def test_a_score_that_never_changes_the_class_is_no_effect():
 def test_every_pair_that_interacts_is_kept():
     points = np.random.default_rng(0).normal(size=(500, 4))
     link = AnswerLink(lambda u: (u.sum(axis=1) ** 2)[:, None], Amounts(0, 1))
-    assert len(interactions(link, Answered(points, link(points), link.target))) == 6
+    assert len(interactions(link, points, link(points), link.target)) == 6
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_a_product_is_an_interaction_and_a_sum_is_not():
     (pair,) = found.interactions
     assert {found.formulas[pair.first], found.formulas[pair.second]} == {"x0", "x1"}
     assert pair.share == pytest.approx(1 / 3, abs=0.12)  # the variances are 1 and 2
-    assert np.sum(found.eigenvalues > found.noise_floor) == 3
+    assert np.sum(found.spectrum.eigenvalues > found.spectrum.noise_floor) == 3
 
 
 def test_why_adds_up_to_the_coordinates_and_knows_the_models_answer(found, customers):

@@ -61,14 +61,14 @@ def test_the_switch_to_asinh_is_stated_and_can_be_refused():
 
     assert "heavy_tails=False" in str(explain(model, X))
     plain = explain(model, X, heavy_tails=False)
-    assert plain.target.measure == "R²" and not plain.guesses
+    assert plain.target.measure == "R²" and "guessed" not in plain.notes
 
 
 def test_a_guessed_column_is_stated_and_can_be_declared():
     rows = X.assign(b=X.b.mask(X.c > 1, -999.0))
     assert "columns={'b': 'number'}" in str(explain(lambda r: r.a + r.b, rows))
     declared = explain(lambda r: r.b / 1000 + r.a, rows, columns={"b": "number"})
-    assert declared.formulas == ["a + 0.001 b"] and not declared.guesses
+    assert declared.formulas == ["a + 0.001 b"] and "guessed" not in declared.notes
 
 
 def test_windows_of_a_series_are_no_images():
@@ -81,7 +81,7 @@ def test_dates_that_could_be_read_two_ways_are_named():
     days = pd.Timestamp(2022, 1, 1) + pd.to_timedelta(np.arange(400) % 100, "D")
     rows = X.assign(signed=days.strftime("%d/%m/%Y"))
     found = explain(lambda r: r.a + r.signed.str[:2].astype(int), rows)
-    assert any("'signed'" in guess and "convert" in guess for guess in found.guesses)
+    assert "'signed'" in found.notes["guessed"] and "convert" in found.notes["guessed"]
 
 
 def test_a_level_matches_in_any_dtype():
@@ -146,5 +146,5 @@ def test_a_linear_model_of_many_classes_is_said_to_need_more_directions():
     rng = np.random.default_rng(0)
     rows, weights = rng.normal(size=(3000, 40)), rng.normal(size=(40, 30))
     found = explain(lambda r: (r @ weights).argmax(1), rows, k=2, queries=15_000, output="label")
-    assert found.linear > 0.9 and "needs more than 16 directions" in str(found)
+    assert found.linear > 0.9 and "need more than 16 directions" in str(found)
     assert "The linear model does better" in str(found)

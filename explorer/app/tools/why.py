@@ -5,7 +5,8 @@ import numpy as np
 from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.app.tools.base import Gesture, Tool, extended
-from explorer.plots.explanation import row_positions, span
+from explorer.models.explain.reasons import reason
+from explorer.plots.explanation import drawn_rows, row_positions, span
 from explorer.plots.style import Button
 
 
@@ -18,13 +19,14 @@ class Why(Tool):
         self._position: int | None = None
 
     def prepare(self, scene: Scene) -> None:
-        if (found := scene.found) is None or found.rows is None:
+        if (found := scene.found) is None or found.rows is None or found.rows.table is None:
             return
-        drawn = found.held_out.position[: len(found.points)].tolist()
+        drawn = found.held_out.position[: len(drawn_rows(found)[0])].tolist()
         if self._position in drawn:
             scene.parts["row"] = row = drawn.index(self._position)
-            reason = found.why_held_out(row)
-            scene.words = [f"Row {found.rows.label(row)}: {reason.sentence}", *reason.lines]
+            table, answer = found.rows.table.take(slice(row, row + 1)), found.rows.answers[[row]]
+            why = reason(found.surrogate, found.target, table, answer)
+            scene.words = [f"Row {found.rows.label(row)}: {why.sentence}", *why.lines]
 
     def annotate(self, scene: Scene) -> None:
         if panel := scene.panels.get("rows"):

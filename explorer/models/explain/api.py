@@ -78,26 +78,8 @@ def explain(
     >>> found.formulas, round(found.fidelity, 3)
     (['load - 3 width'], 1.0)
     """
-    explainer = Explainer(
-        model,
-        X,
-        queries=queries,
-        basis=basis,
-        output=output,
-        positive=positive,
-        heavy_tails=heavy_tails,
-        features=features,
-        columns=columns,
-        groups=groups,
-        images=images,
-        image_shape=image_shape,
-        vectorized=vectorized,
-        runs=runs,
-        skip=skip,
-        name=name,
-        rng=rng,
-        executor=executor,
-    )
+    options = {name: value for name, value in locals().items() if name not in ("k", "progress")}
+    explainer = Explainer(**options)
 
     def attach(error: BaseException, latest: Explanation | None) -> None:
         found = explainer.so_far(latest)

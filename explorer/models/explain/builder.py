@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,23 +10,21 @@ from explorer.core.loadings import Loadings, shares
 from explorer.inputs.base import Space
 from explorer.learning.junta import Junta
 from explorer.models.explain import effects, formulas, links, loadings
-from explorer.models.explain.effects import Answered, Course, Effect, Interaction
+from explorer.models.explain.effects import Course, Interaction
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.findings import Findings
 from explorer.models.explain.links import Sample
-from explorer.models.explain.rows import Rows, profiles
+from explorer.models.explain.rows import Rows, binned
 from explorer.models.explain.surrogate import Surrogate
 
 _CHECKED = 20_000  # answers that a sentence is held against: more see rarer exceptions
 
 
 class ExplanationBuilder:
-    """For juntas in `space`. `about` gives the explanation's fields that are about the run."""
+    """For juntas in `space`."""
 
-    def __init__(
-        self, findings: Findings, space: Space, about: Callable[[], dict[str, Any]]
-    ) -> None:
-        self._findings, self.space, self._about = findings, space, about
+    def __init__(self, findings: Findings, space: Space) -> None:
+        self._findings, self.space = findings, space
         self.points, whole = space.points(findings.real), findings.whole
         self._fitted = loadings.ColumnStatistics(space, findings.real)
         self._all = (
@@ -83,28 +80,22 @@ class ExplanationBuilder:
             *findings.known,
             findings.scored.table,
         )
-        source, about = findings.source, self._about()
-        missed = {"not followed": sample and findings.unfollowed(space, junta, score)}
-        notes = findings.notes | missed | about.pop("notes")
-        guesses = [*about.pop("guesses"), *space.guesses]
+        notes = findings.notes | (findings.shortfall(space, junta, score, sample) if sample else {})
+        notes["guessed"] = "\n".join([*notes.pop("guessed").splitlines(), *space.guesses])
         curve = findings.curve | {junta.k: score.value, padded.k: score.value}
         return Explanation(
-            **about,
+            **findings.about,
             surrogate=surrogate,
             target=findings.target,
             score=score,
-            scored_on=f"held-out {source.noun}" if source.plan.held else "held-out runs of yours",
             linear=score.value if findings.linear is None else findings.linear,
             curve=dict(sorted(curve.items())),
             loadings=self._loadings(padded, surrogate, replicates, junta.k),
-            eigenvalues=findings.eigenvalues,
-            noise_floor=findings.noise_floor,
+            spectrum=findings.spectrum,
             finished=bool(replicates),
             notes={title: note for title, note in notes.items() if note},
-            guesses=guesses,
-            effects=said,
+            effects=binned(said, surrogate, rows, findings.target),
             interactions=pairs,
-            profiles=profiles(surrogate, rows, findings.target, said),
             rows=rows,
         )
 
@@ -128,22 +119,22 @@ class ExplanationBuilder:
 
     def _effects(
         self, junta: Junta, surrogate: Surrogate, sample: Sample | None
-    ) -> tuple[list[Effect], list[Interaction]]:
+    ) -> tuple[list[tuple[str, int]], list[Interaction]]:
         """Without a `sample` of answers, nothing is said."""
         target, real = self._findings.target, junta.coordinates(self.points)
         courses = [Course(junta.link, real, j, target) for j in range(junta.k)]
         if sample is None:
-            return [Effect("", course.side) for course in courses], []
+            return [("", course.side) for course in courses], []
         points, values, _ = sample.at_most(_CHECKED)
         coordinates = junta.coordinates(points)
-        pairs = effects.interactions(junta.link, Answered(coordinates, values, target))
+        pairs = effects.interactions(junta.link, coordinates, values, target)
         misses = target.observed(values) - junta.link.expected(coordinates, target)
         said = []
         for j, (course, notation) in enumerate(zip(courses, surrogate.notations, strict=False)):
             interacts = any(j in pair[:2] for pair in pairs)
             shown = np.array([surrogate.scales[j], surrogate.shifts[j]])
             sentence = course.sentence(coordinates[:, j], misses, interacts, notation, shown)
-            said.append(Effect(sentence, course.side))
+            said.append((sentence, course.side))
         return said, pairs
 
     def _loadings(

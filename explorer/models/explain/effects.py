@@ -10,7 +10,7 @@ import numpy as np
 import scipy  # which loads its slow `signal` on first use
 
 from explorer.core.checks import Array
-from explorer.core.notation import Notation
+from explorer.core.notation import Notation, coarse
 from explorer.models.explain.links import AnswerLink
 from explorer.models.explain.targets import Target
 
@@ -27,23 +27,10 @@ _ANCHORS = (1 / 6, 1 / 2, 5 / 6)  # quantiles, at which a coordinate is held to 
 _SURE = 3  # standard errors
 
 
-class Effect(NamedTuple):
-    sentence: str  # empty if the answers bear out none
-    side: int  # of the target, which it pushes towards or changes most
-
-
 class Interaction(NamedTuple):
     first: int
     second: int
     share: float  # of the variance of the model's answers, that needs both
-
-
-class Answered(NamedTuple):
-    """The coordinates of some rows, and the model's encoded answers to them."""
-
-    coordinates: Array
-    values: Array
-    target: Target
 
 
 def total_effects(link: AnswerLink, coordinates: Array) -> Array:
@@ -101,7 +88,7 @@ class Course:
         ways, stretches = {True: f"towards {names[side]}", False: back}, []
         for place, peak in turns:
             nearest = self._along[abs(self._along - place).argmin()]
-            value = notation.text(nearest * shown[0] + shown[1], 3)
+            value = notation.text(coarse(nearest * shown[0] + shown[1], notation.spread / 50), 3)
             stretches.append(f"{ways[peak]} up to about {value}")
         return f"Higher values push {', '.join(stretches)}, then {ways[not peak]}."
 
@@ -135,13 +122,16 @@ class Course:
         return sorted(turns)
 
 
-def interactions(link: AnswerLink, answered: Answered) -> list[Interaction]:
+def interactions(
+    link: AnswerLink, coordinates: Array, values: Array, target: Target
+) -> list[Interaction]:
     """The strongest first: pairs whose joint effect explains what no sum of single ones can.
 
-    Amounts are taken on their own scale, since a sum is no sum on any other.
+    `values` are the model's answers at the `coordinates`. Amounts are taken on their own scale,
+    since a sum is no sum on any other.
     """
-    step, target = len(answered.values) // _PAIR_ROWS + 1, answered.target.plain
-    coordinates, truth = answered.coordinates[::step], target.observed(answered.values[::step])
+    step, target = len(values) // _PAIR_ROWS + 1, target.plain
+    coordinates, truth = coordinates[::step], target.observed(values[::step])
     k, ends = coordinates.shape[1], (truth.min(axis=0), truth.max(axis=0))
     additive = scipy.linalg.orth(np.hstack([_splines(along) for along in coordinates.T]))
     left, variance = truth - additive @ (additive.T @ truth), truth.var(axis=0).sum() or 1

@@ -6,6 +6,7 @@
 4. Make the chosen one's directions short, and see what holds up under other seeds.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -33,7 +34,7 @@ from explorer.models.explain.findings import Findings
 from explorer.models.explain.finishing import Finisher
 from explorer.models.explain.fitters import linear_fit
 from explorer.models.explain.reading import AnswerReader
-from explorer.models.explain.record import Record, Runs, runs_count
+from explorer.models.explain.record import Record, Runs, described, runs_count
 from explorer.models.explain.search import MAX_K, Search, preferred
 from explorer.models.explain.sparsity import Pruner
 from explorer.models.explain.targets import Target
@@ -118,7 +119,7 @@ class Explainer:
         if latest is None or self._asking_real_rows:
             with suppress(ValueError):  # too few answers yet
                 latest = self._first_look()
-        return latest and replace(latest, runs=self.runs, queries=self._about()["queries"])
+        return latest and replace(latest, runs=self.runs, queries=self._queries)
 
     def _steps(self) -> Algorithm[Explanation]:
         source, record = self._source, self.record
@@ -143,38 +144,38 @@ class Explainer:
             searches.append(Search(space, sample, target, deepcopy(self._rng), price, slopes))
             yield from searches[-1].explore()
 
-        findings = Findings(source, record, self._whole, target)
+        findings = self._findings(target)
         best = yield from self._best(preferred(searches, MAX_K), findings)
         findings.learn(searches, sensitivity, best, first.linear)
         groups = source.blender.groups if self._formulas and source.readable else None
 
         def finish() -> Algorithm[Explanation]:
             search = preferred(searches, self._k)
-            builder = ExplanationBuilder(findings, search.space, self._about)
+            builder = ExplanationBuilder(findings, search.space)
             return Finisher(builder, search, groups, deepcopy(self._rng)).steps(self._k)
 
         self._finish = finish
         return (yield from self._finish())
 
-    def _about(self) -> dict[str, Any]:
-        record, skipped = self.record, self._oracle.skipped
-        raised = f"{skipped:,} rows raised an error" * bool(skipped)
-        left_out = " and ".join(filter(None, [record.left_out, raised]))
-        return {
-            "name": self.name,
-            "queries": self._oracle.queries + self._oracle.failed,
-            "left_out": int(record.missing + record.infinite + skipped),
-            "notes": {"left out": left_out and f"{left_out}; the score is on the others."},
-            "guesses": self._reader.guesses,
-            "runs": self.runs,
-        }
+    @property
+    def _queries(self) -> int:
+        return self._oracle.queries + self._oracle.failed
+
+    def _findings(self, target: Target) -> Findings:
+        record = self.record
+        left_out = record.left_out + Counter({"raised an error": self._oracle.skipped})
+        gaps = f"{described(left_out)}; the score is on the others." * bool(left_out)
+        about = {"name": self.name, "queries": self._queries, "left_out": left_out.total()}
+        notes = {"left out": gaps, "guessed": "\n".join(self._reader.guesses)}
+        return Findings(
+            self._source, record, self._whole, target, **about, runs=self.runs, notes=notes
+        )
 
     def _first_look(self) -> Explanation:
         """A linear model of the answers so far."""
         target = self._reader.target(self.record)
         junta = linear_fit(target, self.record.fitted(self._whole, target))
-        findings = Findings(self._source, self.record, self._whole, target)
-        builder = ExplanationBuilder(findings, self._whole, self._about)
+        builder = ExplanationBuilder(self._findings(target), self._whole)
         return builder.build(builder.dense(junta))
 
     def _best(self, search: Search, findings: Findings) -> Algorithm[Junta]:
@@ -182,7 +183,7 @@ class Explainer:
 
         Where the model refuses rows, some columns stand in for others, so it has the fewest terms.
         """
-        if not ((self.record.missing or self._oracle.skipped) and self._source.traceable):
+        if not (findings.about["left_out"] and self._source.traceable):
             return search.best().junta
         points, groups = search.space.points(findings.real), self._source.blender.groups
         pruner = Pruner(search.fitter, search.space, points, groups)

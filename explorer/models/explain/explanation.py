@@ -15,19 +15,18 @@ from explorer.core.display import Summarised, figure, show
 from explorer.core.loadings import Loadings
 from explorer.inputs import repeats
 from explorer.models.explain import storage, summary
-from explorer.models.explain.effects import Effect, Interaction
+from explorer.models.explain.effects import Interaction
 from explorer.models.explain.fidelity import Fidelity
+from explorer.models.explain.findings import Spectrum
 from explorer.models.explain.reasons import Reason, reason
 from explorer.models.explain.record import Runs
-from explorer.models.explain.rows import Profile, Rows
+from explorer.models.explain.rows import Effect, Rows
 from explorer.models.explain.surrogate import Surrogate
 from explorer.models.explain.targets import Target
 from explorer.models.layouts import each_row
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-_PLOTTED = 400  # held-out rows in a scatter plot
 
 
 class HeldOutRows(NamedTuple):
@@ -57,12 +56,12 @@ class Explanation(Summarised):
         constant, linear: The fidelity of the best constant, and of a linear model.
         curve: The fidelity at each k that was tried.
         held_out: The rows behind the score, by position in X, with both answers.
-        points, answers, predicted: Some of those rows for plots: two coordinates, and both answers.
         loadings: The directions on the named columns.
-        eigenvalues, noise_floor: The gradient PCA of the widest fit. Directions at or under the
-            floor added nothing. It is empty on a small budget.
+        effects, interactions: What each direction does to the answer, and the pairs that interact.
+        spectrum: The gradient PCA of the widest fit. It is empty on a small budget.
+        notes: What the summary says of the rows and the model, by title.
         queries: Every row that the model was given.
-        left_out: How many rows gave NaN or an infinite answer.
+        left_out: How many rows gave NaN or an infinite answer, or were skipped.
         runs: A simulator's inputs and answers, to pass to a later call. They are not saved.
         finished: False for a checkpoint of a run that had not ended.
 
@@ -76,20 +75,16 @@ class Explanation(Summarised):
     surrogate: Surrogate
     target: Target  # what is scored
     score: Fidelity
-    scored_on: str
     linear: float
     curve: dict[int, float]
     loadings: Loadings
-    eigenvalues: Array
-    noise_floor: float
+    spectrum: Spectrum
     queries: int
     left_out: int
     finished: bool
-    notes: dict[str, str]  # on the rows and the model, by title
-    guesses: list[str]
+    notes: dict[str, str]
     effects: list[Effect]
     interactions: list[Interaction]
-    profiles: list[Profile]
     rows: Rows | None  # a file has them only if they were saved
     runs: Runs | None = None
 
@@ -128,22 +123,6 @@ class Explanation(Summarised):
         answers = map(self.target.decode, (self.rows.answers, self.rows.predicted))
         return HeldOutRows(self.rows.positions, *answers)
 
-    @property
-    def points(self) -> Array:
-        """The first two coordinates of some held-out rows."""
-        none = np.empty((0, self.k))
-        return self.surrogate.shown((self.rows.coordinates if self.rows else none)[:_PLOTTED, :2])
-
-    @property
-    def answers(self) -> Array:
-        """The model's answers at `points`. A class is given by its place in `by_class`."""
-        return self.rows.answers[:_PLOTTED] if self.rows else np.empty(0)
-
-    @property
-    def predicted(self) -> Array:
-        """Our answers at `points`."""
-        return self.rows.predicted[:_PLOTTED] if self.rows else np.empty(0)
-
     def transform(self, rows: Any) -> Array:
         """The (m, k) values of the `formulas` for rows like X's. Unread columns may be absent."""
         return self.surrogate.shown(self._coordinates(rows))
@@ -169,12 +148,6 @@ class Explanation(Summarised):
                 answers = np.unique(self.rows.known_answers[same], axis=0)
         return reason(self.surrogate, self.target, table, answers if len(answers) == 1 else None)
 
-    def why_held_out(self, place: int) -> Reason:
-        """The same for the held-out row at this place in `points`."""
-        assert self.rows is not None and self.rows.table is not None
-        row = self.rows.table.take(slice(place, place + 1))
-        return reason(self.surrogate, self.target, row, self.rows.answers[[place]])
-
     @property
     def sentence(self) -> str:
         """The finding, in plain words."""
@@ -182,10 +155,6 @@ class Explanation(Summarised):
 
     def summary(self) -> str:
         return summary.text(self)
-
-    def highlights(self) -> list[str]:
-        """The few lines of the summary that the app shows under the sentence."""
-        return summary.highlights(self)
 
     def figure(self, panel: str = "rows") -> Figure:
         """One panel as a plotly figure.
@@ -195,24 +164,21 @@ class Explanation(Summarised):
         """
         if panel in ("loadings", "image"):
             return self.loadings.figure() if panel == "loadings" else self.loadings.image()
-        return figure(panel, **self.parts())
-
-    def parts(self) -> dict[str, Any]:
-        """All that a panel can draw from, by name."""
-        return {"found": self, "loadings": self.loadings}
+        return figure(panel, found=self)
 
     def save(self, path: str | PathLike[str], rows: bool = False) -> None:
         """Write one file, which `explorer.load` reads without the model or X.
 
-        It holds nothing of any single row. With `rows`, it also keeps what `held_out`, `points` and
-        `why` know of them, and is then as private as X.
+        It holds nothing of any single row. With `rows`, it also keeps what `held_out`, `why` and
+        the plots know of them, and is then as private as X.
         """
         storage.save(self, path, rows)
 
     def _ipython_display_(self) -> None:
         kind = self.surrogate.kind
         pictures = [] if kind.readable else [kind.panel]
-        show(self.summary(), [*pictures, "effects", "interactions"], self.parts())
+        parts = {"found": self, "loadings": self.loadings}
+        show(self.summary(), [*pictures, "effects", "interactions"], parts)
 
     def _coordinates(self, rows: Any) -> Array:
         table = self.surrogate.kind.read_like(rows, self.surrogate.encoder.names)

@@ -26,6 +26,7 @@ class Fidelity:
     counts: tuple[int, ...] = ()
     plain: float | None = None  # R² on the amounts as they are, if `value` is on their asinh
     each: tuple[float, ...] = ()
+    on: str = "held-out rows"
 
     @property
     def constant(self) -> float:

@@ -1,6 +1,8 @@
 """What a run learns of a model that holds for every k: baselines, influence and notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -12,10 +14,11 @@ from explorer.inputs.base import Input, Space
 from explorer.learning.junta import Junta
 from explorer.models.explain import links
 from explorer.models.explain.fidelity import Fidelity
+from explorer.models.explain.links import Sample
 from explorer.models.explain.record import Record
 from explorer.models.explain.search import MAX_K, Search, preferred
 from explorer.models.explain.targets import Target
-from explorer.models.sensitivity import Sensitivity
+from explorer.models.sensitivity import Sensitivity, Swaps
 
 _ROWS = 3000  # real rows that set the axes, and the columns' deviations
 _SPECTRUM_ANSWERS = 1000  # with fewer, the widest fit's eigenvalues are mostly noise
@@ -30,21 +33,32 @@ _NOT_STEADY = (
 )
 
 
-class Findings:
-    """`whole` is the space of every column. Until `learn`, little is known."""
+class Spectrum(NamedTuple):
+    eigenvalues: Array
+    noise_floor: float  # directions at or under it added nothing
 
-    def __init__(self, source: Input, record: Record, whole: Space, target: Target) -> None:
+
+class Findings:
+    """`whole` is the space of every column. Until `learn`, little is known.
+
+    `about` has the explanation's fields that are about the run, and the first `notes`.
+    """
+
+    def __init__(
+        self, source: Input, record: Record, whole: Space, target: Target, **about: Any
+    ) -> None:
         self.source, self.record, self.whole, self.target = source, record, whole, target
         self.real, self.scored = source.table.take(source.free[:_ROWS]), record.scored()
-        self.truth = target.encode(self.scored.answers)
-        self.notes = {"read as": f"{target.description()}, from {source.description(whole)}"}
+        self.truth, self.about = target.encode(self.scored.answers), about
+        reading = f"{target.description()}, from {source.description(whole)}"
+        self.notes: dict[str, str] = {"read as": reading} | about.pop("notes")
         self.linear: float | None = None
         self.curve: dict[int, float] = {}
-        self.eigenvalues, self.noise_floor = np.empty(0), 0.0
+        self.spectrum = Spectrum(np.empty(0), 0.0)
         self.influence: Array | None = None
         self.read: Array | None = None
         self.known = np.empty(0, np.uint64), np.empty(0)
-        self._sensitivity: Sensitivity | None = None
+        self._swaps: Swaps | None = None
         self._held: dict[Space, Array] = {}
 
     def held(self, space: Space) -> Array:
@@ -54,21 +68,23 @@ class Findings:
         return self._held[space]
 
     def score(self, space: Space, junta: Junta) -> Fidelity:
-        return self.target.score(self.truth, junta(self.held(space)), self.scored.groups)
+        score = self.target.score(self.truth, junta(self.held(space)), self.scored.groups)
+        noun = self.source.noun if self.source.plan.held else "runs of yours"
+        return replace(score, on=f"held-out {noun}")
 
     def learn(
         self, searches: Sequence[Search], sensitivity: Sensitivity, best: Junta, first_linear: float
     ) -> None:
         """`best` speaks for the preferred search. The baseline is the better of two linear fits."""
         source, plain, search = self.source, searches[0], preferred(searches, MAX_K)
-        self._sensitivity = sensitivity
+        self._swaps = sensitivity.swaps
         self.linear = max(first_linear, self.score(plain.space, plain.linear).value)
         for k in sorted({c.junta.k for c in search.candidates if c.junta.k <= MAX_K}):
             own = preferred(searches, k)
             self.curve[k] = self.score(own.space, own.best(k).junta).value
         if len(search.training.values) >= _SPECTRUM_ANSWERS:
-            self.eigenvalues = links.principal(search.widest, search.space.points(self.real))[1]
-            self.noise_floor = float(self.eigenvalues[search.fewest().junta.k :].max(initial=0))
+            sizes = links.principal(search.widest, search.space.points(self.real))[1]
+            self.spectrum = Spectrum(sizes, float(sizes[search.fewest().junta.k :].max(initial=0)))
         if source.traceable:
             self.read = sensitivity.read[source.blender.groups]
         if source.traceable and (each := sensitivity.free_swaps(len(search.space.columns))):
@@ -84,16 +100,24 @@ class Findings:
             self.known = fingerprints, self.target.encode(answers)
         self.notes |= {
             "not steady": "" if sensitivity.steady else _NOT_STEADY,
-            "too few": self._more_directions(search),
-            "few answers": _few_answers(search),
             "repeats": self._repeats(),
             "your runs": self._unlike_runs(plain.space),
         }
 
-    def unfollowed(self, space: Space, junta: Junta, score: Fidelity) -> str:
-        """For a low score, the columns whose swaps change the model's answer unlike the junta's."""
-        swaps = self._sensitivity and self._sensitivity.swaps
-        if not swaps or score.value >= max(_LOW, (1 + score.constant) / 2):
+    def shortfall(
+        self, space: Space, junta: Junta, score: Fidelity, sample: Sample
+    ) -> dict[str, str]:
+        """Notes on why a score is low."""
+        if score.value >= max(_LOW, (1 + score.constant) / 2):
+            return {}
+        answers, terms = sample.points.shape
+        few = f"the fit has only {answers:,} answers for {terms:,} terms. More queries may help."
+        few *= answers < _ANSWERS_PER_TERM * terms
+        return {"few answers": few, "not followed": self._unfollowed(space, junta)}
+
+    def _unfollowed(self, space: Space, junta: Junta) -> str:
+        """The columns whose swaps change the model's answer unlike the junta's."""
+        if (swaps := self._swaps) is None:
             return ""
         source, observed = self.source, self.target.observed
         pool, groups = space.points(source.table), source.blender.groups
@@ -108,17 +132,6 @@ class Findings:
         names = [repr(space.encoder.name(at)) for at in np.argsort(-missed).tolist() if lost[at]]
         reads = f"the model reads {listed(names, 5)} in a way that this fit could not follow."
         return reads if names else ""
-
-    def _more_directions(self, search: Search) -> str:
-        """Whether a linear model of more directions than are allowed is clearly better."""
-        linear, best = (self.score(search.space, j) for j in (search.linear, search.best().junta))
-        if search.linear.k <= MAX_K or linear.interval[0] <= best.interval[1]:
-            return ""
-        show = self.target.show
-        return (
-            f"by these fits the model needs more than {MAX_K} directions: a linear model with "
-            f"{search.linear.k} gets {show(linear.value)}, and our best {show(best.value)}."
-        )
 
     def _unlike_runs(self, space: Space) -> str:
         """The columns in which the user's runs differ from X, by Kolmogorov and Smirnov's test."""
@@ -148,12 +161,3 @@ class Findings:
             "pass groups=."
         )
         return note if share >= _MANY_REPEATS else ""
-
-
-def _few_answers(search: Search) -> str:
-    answers, terms = search.training.points.shape
-    note = (
-        f"the fit has {answers:,} answers for {terms:,} terms. A low score may come from that, "
-        "and not from the model."
-    )
-    return note if answers < _ANSWERS_PER_TERM * terms else ""

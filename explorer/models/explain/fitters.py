@@ -8,7 +8,7 @@ from scipy import sparse
 
 from explorer.core.checks import Array
 from explorer.core.oracle import Algorithm
-from explorer.learning import polynomial
+from explorer.learning import linear, polynomial
 from explorer.learning.junta import Junta
 from explorer.learning.learner import Learner
 from explorer.models.explain import links
@@ -33,13 +33,15 @@ def linear_fit(target: Target, sample: Sample, start: Junta | None = None) -> Ju
     most = _LINEAR_CELLS * len(sample.values) // max(sample.points.size, 1)
     dense_terms = sample.points.size // len(sample.values)
     points, values, _ = sample.at_most(max(most, _ROWS_PER_TERM * min(dense_terms, 1000)))
-    first = free = None
+    first = None
     if start is not None:
         scores = start.link.scores(np.eye(start.k + 1, start.k, -1))  # at zero, and along each axis
         first = start.directions, np.vstack([scores[0], scores[1:] - scores[0]])
-        free = start.directions != 0
-    directions, scores = target.linear(points, values, first, free)
-    return Junta(directions, AnswerLink(scores, target))
+    if target.polynomial:
+        fit = linear.least_squares(points, target.scaled(values).reshape(len(values), -1), first)
+    else:
+        fit = linear.logistic(points, target.observed(values), first)
+    return Junta(fit[0], AnswerLink(fit[1], target))
 
 
 def polynomial_fit(target: Target, sample: Sample, start: Junta, degree: int) -> Junta:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.core.checks import Array
 from explorer.models import answers, calling
-from explorer.models.explain.record import Record
+from explorer.models.explain.record import Record, described
 from explorer.models.explain.targets import Amounts, Labels, Probabilities, Target, Vectors
 from explorer.models.layouts import MAX_AMOUNTS, Layout
 
@@ -80,7 +80,7 @@ class AnswerReader:
         real, self.guesses = record.answers(real=True), [*filter(None, [self._about_rows])]
         held = len(record.scored().answers)
         if held < _FEWEST_HELD or len(real) - held < _FEWEST_FITTED:
-            cause = record.left_out or "raise queries"
+            cause = described(record.left_out) or "raise queries"
             raise ValueError(
                 f"Only {len(real)} rows have answers, too few to fit and score: {cause}."
             )

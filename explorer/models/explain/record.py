@@ -1,5 +1,6 @@
 """Every answer that is known, split into those that may be fitted and those kept for the score."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.core.checks import Array
+from explorer.core.words import counted, listed
 from explorer.inputs import repeats, tables
 from explorer.inputs.base import Input, Space
 from explorer.inputs.blends import BLEND
@@ -43,6 +45,10 @@ def runs_count(runs: Any) -> int:
     return len(next(iter(runs[1].values() if isinstance(runs[1], Mapping) else parts)))
 
 
+def described(left_out: Counter[str]) -> str:
+    return listed([f"{counted(count, 'row')} {what}" for what, count in left_out.items()])
+
+
 class Record:
     """The answers are objects, so that no label is rounded. The user's own `runs` come first."""
 
@@ -57,20 +63,12 @@ class Record:
         self._known = np.zeros(len(self._blends), bool)
         self._scored, self._withheld = np.zeros((2, len(self._blends)), bool)
         self._dtypes: list[np.dtype[Any]] = []
-        self.missing = self.infinite = 0
+        self.left_out = Counter[str]()  # rows, by what they did
         if runs and self.given:
             if self.given.shape[0] != self._first:
                 raise ValueError(f"runs has {self.given.shape[0]} rows, but {self._first} answers.")
             self.add(runs[1], self._blends[: self._first])
             self._split(self.given, rng)
-
-    @property
-    def left_out(self) -> str:
-        """Which rows have no answer that can be fitted. Empty if all have."""
-        counts = {"NaN": self.missing, "an infinite answer": self.infinite}
-        return " and ".join(
-            f"{count:,} rows gave {what}" for what, count in counts.items() if count
-        )
 
     def add(self, answers: Array, blends: Array) -> Array:
         """Keep a batch of answers, and give their places."""
@@ -89,7 +87,8 @@ class Record:
             self._scored[places] = blends["base"] < self._source.plan.held
         if not missing.all() and answers.dtype not in self._dtypes:
             self._dtypes.append(answers.dtype)
-        self.missing, self.infinite = self.missing + missing.sum(), self.infinite + infinite.sum()
+        gaps = {"gave NaN": missing, "gave an infinite answer": infinite}
+        self.left_out += Counter({what: int(rows.sum()) for what, rows in gaps.items()})
         self._count += len(answers)
         return places
 

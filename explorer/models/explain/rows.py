@@ -1,5 +1,6 @@
 """All that an explanation keeps of single rows, and the averages that it can keep without them."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from explorer.core.checks import Array
 from explorer.core.notation import coarse
 from explorer.inputs import tables
 from explorer.inputs.tables import Table
-from explorer.models.explain.effects import Effect
 from explorer.models.explain.surrogate import Surrogate
 from explorer.models.explain.targets import Target
 
@@ -38,40 +38,43 @@ class Rows(NamedTuple):
         return np.asarray(self.positions)[place] if labels is None else labels.to_list()[place]
 
 
-class Profile(NamedTuple):
-    """The mean of both answers, for one `side` of the target, in bins along a coordinate."""
+class Effect(NamedTuple):
+    """What a direction does: in words, and as the mean of both answers in bins along it."""
 
+    sentence: str  # empty if the model's answers bear out none
+    side: int  # of the target, that the means are for
     across: Array
     counts: Array
     model: Array
     explanation: Array
-    side: int
 
-    @classmethod
-    def of(cls, along: Array, rows: Rows, target: Target, side: int) -> "Profile":
-        count = np.clip(len(along) // _ROWS_IN_A_BIN, 2, _BINS)
-        # The outer bins are halved, since a model often acts in a tail.
-        shares = np.r_[0.5, 1:count, count - 0.5] / count
-        shares = shares[np.minimum(shares, 1 - shares) * len(along) >= _FEWEST]
-        few = len(distinct := np.unique(along)) <= min(FEW, len(along) / _FEWEST)
-        bins = np.searchsorted(distinct if few else np.quantile(along, shares), along)
-        members = [np.flatnonzero(bins == place) for place in np.unique(bins)]
-        members = [some for some in members if len(some) >= min(_FEWEST, len(along))]
-        middles = np.array([np.median(along[some]) for some in members])
+
+def binned(
+    said: Sequence[tuple[str, int]], surrogate: Surrogate, rows: Rows, target: Target
+) -> list[Effect]:
+    """`said` has each direction's sentence, and the side that it moves most."""
+    effects = []
+    for (sentence, side), along in zip(said, surrogate.shown(rows.coordinates).T, strict=False):
+        side = side if target.sides[2:] else 1  # two sides share one axis
+        across, members = _bins(along)
         heights = [target.heights(answers, side) for answers in (rows.answers, rows.predicted)]
-        model, ours = (np.array([each[some].mean() for some in members]) for each in heights)
-        across = middles if few else blurred(middles, along)
-        return cls(across, np.array([*map(len, members)]), model, ours, side)
+        means = [np.array([each[some].mean() for some in members]) for each in heights]
+        effects.append(Effect(sentence, side, across, np.array([*map(len, members)]), *means))
+    return effects
 
 
-def profiles(
-    surrogate: Surrogate, rows: Rows, target: Target, effects: list[Effect]
-) -> list[Profile]:
-    """Two sides share one axis. Of more, a direction shows the one that it moves most."""
-    last, alongs = len(target.sides) - 1, surrogate.shown(rows.coordinates).T[: surrogate.used]
-    sides = [effect.side for effect in effects if last > 1] + [last] * len(alongs)
-    pairs = zip(alongs, sides, strict=False)
-    return [Profile.of(along, rows, target, side) for along, side in pairs]
+def _bins(along: Array) -> tuple[Array, list[Array]]:
+    """Their middles, and the rows in each."""
+    count = np.clip(len(along) // _ROWS_IN_A_BIN, 2, _BINS)
+    # The outer bins are halved, since a model often acts in a tail.
+    shares = np.r_[0.5, 1:count, count - 0.5] / count
+    shares = shares[np.minimum(shares, 1 - shares) * len(along) >= _FEWEST]
+    few = len(distinct := np.unique(along)) <= min(FEW, len(along) / _FEWEST)
+    bins = np.searchsorted(distinct if few else np.quantile(along, shares), along)
+    members = [np.flatnonzero(bins == place) for place in np.unique(bins)]
+    members = [some for some in members if len(some) >= min(_FEWEST, len(along))]
+    middles = np.array([np.median(along[some]) for some in members])
+    return middles if few else blurred(middles, along), members
 
 
 def blurred(values: Array, among: Array) -> Array:

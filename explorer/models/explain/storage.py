@@ -1,15 +1,13 @@
 """An explanation as one file: a NumPy .npz archive of plain arrays, one of which is JSON.
 
 Version 2 added the formulas' scales, the effects, the guesses and the rows. A file of version 1
-opens with those left empty. Version 3 added the profiles, the terms that columns offer and answers
-of several amounts, and has the rows only on request.
+opens with those left empty. Version 3 added the effects' bins, the terms that columns offer and
+answers of several amounts, and has the rows only on request.
 """
 
 from __future__ import annotations
 
 import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from io import BytesIO
 from os import PathLike
@@ -25,10 +23,11 @@ from explorer.learning.junta import Junta
 from explorer.learning.network import Network
 from explorer.learning.polynomial import Polynomial
 from explorer.models.explain import loadings, targets
-from explorer.models.explain.effects import Effect, Interaction
+from explorer.models.explain.effects import Interaction
 from explorer.models.explain.fidelity import Fidelity
+from explorer.models.explain.findings import Spectrum
 from explorer.models.explain.links import AnswerLink
-from explorer.models.explain.rows import Profile, Rows, profiles
+from explorer.models.explain.rows import Effect, Rows, binned
 from explorer.models.explain.surrogate import Surrogate
 
 if TYPE_CHECKING:
@@ -36,20 +35,10 @@ if TYPE_CHECKING:
 
 FORMAT, VERSION = "junta-explorer explanation", 3
 NO_ROWS = "This explanation was saved without its rows. Save the original with rows=True."
-_PLAIN = ("name", "linear", "noise_floor", "queries", "left_out", "finished", "notes", "guesses")
+_PLAIN = ("name", "linear", "queries", "left_out", "finished", "notes")
 _SURROGATE = ("offset", "scales", "shifts", "deviations")
 _ROWS = Rows._fields[:-1]
 _COORDINATES = 1000  # held-out rows whose coordinates are kept for the plots
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    LookupError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-)
 
 
 def save(found: Explanation, path: str | PathLike[str], rows: bool) -> None:
@@ -67,10 +56,10 @@ def load(path: str | PathLike[str]) -> dict[str, Any]:
             header, arrays = _contents(file)
             version, kind = header["version"], header.get("kind", Input.__name__)
             if version <= VERSION and kind in KINDS:
-                return _fields(
-                    *(_from_version_1(header, arrays) if version == 1 else (header, arrays))
-                )
-        except _DAMAGE as error:
+                for upgrade in (_from_version_1, _from_version_2)[version - 1 :]:
+                    upgrade(header, arrays)
+                return _fields(header, arrays)
+        except Exception as error:
             raise ValueError(f"{path} is damaged, or is not a saved explanation.") from error
     if version > VERSION:
         raise ValueError(f"{path} has the newer format version {version}. Upgrade junta-explorer.")
@@ -95,18 +84,17 @@ def _arrays(found: Explanation, rows: bool) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "kind": surrogate.kind.__name__,
-        "held_out": found.scored_on,
+        "noise_floor": found.spectrum.noise_floor,
         "score": asdict(found.score),
         "curve": list(found.curve.items()),
         "targets": [found.target.to_json(), surrogate.junta.link.target.to_json()],
         "image_shape": encoder.image_shape,
         "effects": found.effects,
         "interactions": found.interactions,
-        "profiles": found.profiles,
     }
     arrays = {name: getattr(surrogate, name) for name in _SURROGATE}
     arrays |= {name: getattr(found.loadings, name) for name in loadings.ARRAYS}
-    arrays |= {"directions": surrogate.junta.directions, "eigenvalues": found.eigenvalues}
+    arrays |= {"directions": surrogate.junta.directions, "eigenvalues": found.spectrum.eigenvalues}
     if rows and found.rows is not None:
         arrays |= {name: getattr(found.rows, name) for name in _ROWS}
         arrays["coordinates"] = found.rows.coordinates[:_COORDINATES]
@@ -129,27 +117,22 @@ def _arrays(found: Explanation, rows: bool) -> dict[str, Any]:
     return {name: array for name, array in arrays.items() if array is not None}
 
 
-def _from_version_1(
-    header: dict[str, Any], arrays: dict[str, Any]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    k, images = arrays["directions"].shape[1], header["image_shape"] is not None
-    added: dict[str, Any] = {
-        "kind": "Images" if images else "Input",
-        "guesses": [],
-        "effects": [],
-        "interactions": [],
-    }
+def _from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    directions, kind = arrays["directions"], "Images" if header["image_shape"] else "Input"
+    k, used = directions.shape[1], max(directions.any(axis=0).sum(), 1)
+    header.update(kind=kind, guesses=[], effects=[("", 1)] * used, interactions=[])
     if header["left_out"]:
         gaps = f"{header['left_out']:,} rows had no finite answer; the score is on the others."
         header["notes"]["left out"] = gaps
-    return header | added, arrays | {
-        "block_scales": arrays.get("scales"),
-        "scales": np.ones(k),
-        "shifts": np.zeros(k),
-        "coordinates": arrays["points"],
-        "known_fingerprints": np.empty(0, np.uint64),
-        "known_answers": np.empty(0),
-    }
+    arrays.update(block_scales=arrays.get("scales"), scales=np.ones(k), shifts=np.zeros(k))
+    arrays.update(known_fingerprints=np.empty(0, np.uint64), known_answers=np.empty(0))
+    arrays["coordinates"] = arrays["points"]
+
+
+def _from_version_2(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    header["score"]["on"] = header["held_out"]
+    if header["guesses"]:
+        header["notes"]["guessed"] = "\n".join(header["guesses"])
 
 
 def _fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
@@ -174,22 +157,19 @@ def _fields(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     junta = Junta(arrays["directions"], AnswerLink(link, fitted))
     axes: list[Any] = [*map(arrays.get, _SURROGATE)]
     surrogate = Surrogate(KINDS[header["kind"]], encoder, junta, *axes)
-    effects = [Effect(*effect) for effect in header["effects"]]
-    saved = header.get("profiles", ())
-    drawn = [Profile._make([*map(np.array, parts), side]) for *parts, side in saved]
     rows = Rows._make([*map(arrays.get, _ROWS), None]) if "answers" in arrays else None
-    if rows is not None and not drawn:
-        drawn = profiles(surrogate, rows, scored, effects)
+    if header["version"] < VERSION and rows is not None:
+        effects = binned(header["effects"], surrogate, rows, scored)
+    else:
+        effects = [Effect(*saved[:2], *map(np.array, saved[2:])) for saved in header["effects"]]
     return {name: header[name] for name in _PLAIN} | {
         "surrogate": surrogate,
         "target": scored,
-        "scored_on": header["held_out"],
         "score": Fidelity(**score),
         "curve": dict(header["curve"]),
-        "eigenvalues": arrays["eigenvalues"],
+        "spectrum": Spectrum(arrays["eigenvalues"], header["noise_floor"]),
         "loadings": loadings.assemble(surrogate, arrays),
         "effects": effects,
         "interactions": [Interaction(*pair) for pair in header["interactions"]],
-        "profiles": drawn,
         "rows": rows,
     }

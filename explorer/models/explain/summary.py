@@ -14,20 +14,25 @@ if TYPE_CHECKING:
 
 Line = tuple[str, str]  # a title, which is empty on a line that goes on from the last, and its text
 _PARTS, _PAIRS, _PROXIES = 12, 3, 12  # that are listed
-_MATTERS = 0.02  # of all influence: a column that cannot be followed gets a warning above this
 _PROXY = 0.3  # the correlation at which an unread column is said to move with a direction
 _RISING = 0.02  # of fidelity: the least gain over the last four directions that is pointed out
 _VISIBLE = 0.001  # of fidelity: a smaller difference may not show in the printed digits
 
 
 def sentence(found: Explanation) -> str:
-    rows = f"{found.score.rows:,} {found.scored_on}"
-    claim = found.target.claim(found.surrogate.used, found.name, found.score, rows)
-    return " ".join([f"{claim}, after {found.queries:,} queries.", *_warnings(found)])
+    k, rows = found.surrogate.used, f"{found.score.rows:,} {found.score.on}"
+    value, low, high = map(found.target.show, (found.fidelity, *found.interval))
+    span, s = f" ({low} to {high})" * (found.interval[0] > -np.inf), "s" * (k == 1)
+    if found.target.continuous:
+        claim = f"follow{s} {found.name} with {found.target.measure} = {value}{span} on {rows}"
+    else:
+        claim = f"agree{s} with {found.name} on {value} of {rows}{span}"
+    finding = f"{counted(k, 'direction')} {claim}, after {found.queries:,} queries."
+    return " ".join([finding, *_warnings(found)])
 
 
 def text(found: Explanation) -> str:
-    lines = [*_directions(found), *_scores(found), *_columns(found), *_readings(found)]
+    lines = [*_directions(found), *_scores(found), *_columns(found), *_notes(found)]
     return "\n".join([sentence(found), *(f"  {title:<13}{line}" for title, line in lines)])
 
 
@@ -35,8 +40,7 @@ def highlights(found: Explanation) -> list[str]:
     """The formulas, the baselines, and whatever may make the score misleading."""
     titles = ("direction ", "not stable", "baselines", "by class", "by amount")
     shown = [line for line in (*_directions(found), *_scores(found)) if line[0].startswith(titles)]
-    shown += [*(note for note in found.notes.items() if note[0] != "read as")]
-    shown += [("guessed", guess) for guess in found.guesses]
+    shown += [note for note in _notes(found) if note[0] != "read as"]
     return [f"{title.capitalize()}: {line.removesuffix('.')}." for title, line in shown]
 
 
@@ -48,16 +52,10 @@ def _warnings(found: Explanation) -> list[str]:
         warnings.append(
             f"That is not clearly better than a constant, which gets {show(found.constant)}."
         )
-    if missed := [row for row in _classes(found) if row[1] < row[2] / 2]:
+    classes = zip(found.target.sides, found.score.hits, found.score.counts, strict=False)
+    if missed := [row for row in classes if row[1] < row[2] / 2]:
         label, hits, count = min(missed, key=lambda row: row[1] / row[2])
         warnings.append(f"It misses {count - hits:,} of the {count:,} rows of class {label}.")
-    for index in found.surrogate.encoder.opaque:
-        if found.loadings.influence[index] > _MATTERS:
-            warnings.append(
-                f"The model reads {found.loadings.features[index]!r}, whose values seldom repeat "
-                "or are lists, so a direction cannot follow it. Convert it to numbers, dates or "
-                "levels."
-            )
     return warnings
 
 
@@ -112,9 +110,8 @@ def _scores(found: Explanation) -> list[Line]:
         shown = [text for text in scores if text in worst] + more
         lines.append(("by class" if found.by_class else "by amount", "; ".join(shown)))
     if found.score.plain is not None:
-        lines.append(
-            ("heavy tails", f"the plain R² is {show(found.score.plain)}, and rests on a few rows.")
-        )
+        plain = f"the plain R² is {show(found.score.plain)}, and rests on a few rows."
+        lines.append(("heavy tails", plain))
     if len(found.curve) > 1:
         lines.append(("against k", _curve(found)))
     return lines
@@ -128,7 +125,7 @@ def _curve(found: Explanation) -> str:
     line = "; ".join(f"{ks[i]}: {found.target.show(scores[i])}" for i in shown)
     earlier = max((found.curve[k] for k in ks if k <= MAX_K - 4), default=1)
     rising = scores[-1] - earlier > max(_RISING, found.fidelity - found.interval[0])
-    if ks[-1] == MAX_K and rising and "too few" not in found.notes:
+    if ks[-1] == MAX_K and rising:
         line += f". It is still rising, so a fit may need more than {MAX_K} directions."
     return line
 
@@ -151,9 +148,5 @@ def _columns(found: Explanation) -> list[Line]:
     return lines
 
 
-def _readings(found: Explanation) -> list[Line]:
-    return [*found.notes.items(), *(("guessed", guess) for guess in found.guesses)]
-
-
-def _classes(found: Explanation) -> list[tuple[str, int, int]]:
-    return list(zip(found.target.sides, found.score.hits, found.score.counts, strict=False))
+def _notes(found: Explanation) -> list[Line]:
+    return [(title, line) for title, note in found.notes.items() for line in note.split("\n")]

@@ -1,16 +1,20 @@
-"""What `explain` fits and scores. Labels, amounts and the rest follow one protocol."""
+"""What `explain` fits and scores. Inside, an answer is a class's place, or one or more amounts.
 
-from typing import Any
+Every target has the members of `Amounts`, which describes them.
+"""
+
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from explorer.models.explain.targets.amounts import Amounts, Probabilities
-from explorer.models.explain.targets.base import Target
 from explorer.models.explain.targets.labels import Labels
 from explorer.models.explain.targets.vectors import Vectors
 from explorer.models.layouts import Layout
 
 __all__ = ["Amounts", "Labels", "Probabilities", "Target", "Vectors", "from_json"]
+
+Target: TypeAlias = Amounts | Labels
 
 
 def from_json(saved: dict[str, Any]) -> Target:

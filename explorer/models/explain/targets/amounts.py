@@ -10,11 +10,9 @@ from scipy.special import softmax
 from explorer.core.checks import Array
 from explorer.core.notation import Notation
 from explorer.inputs.cells import centre_and_scale
-from explorer.learning import linear, losses
-from explorer.learning.polynomial import Polynomial
+from explorer.learning import losses
 from explorer.models.explain import fidelity
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.targets.base import logistic
 
 _HEAVY = 20  # kurtosis; past it, a handful of rows would decide a plain R²
 
@@ -26,8 +24,8 @@ class Amounts:
     centre: Any
     scale: Any
     heavy: bool = False
-    continuous: ClassVar[bool] = True
-    polynomial: ClassVar[bool] = True
+    continuous: ClassVar[bool] = True  # whether answers are precise numbers, which teach a fit more
+    polynomial: ClassVar[bool] = True  # whether a link gives them directly, and not their logits
 
     @classmethod
     def of(cls, answers: Array, heavy: bool | None) -> "Amounts":
@@ -48,6 +46,7 @@ class Amounts:
 
     @property
     def plain(self) -> Self:
+        """The same answers on their own scale."""
         return replace(self, heavy=False)
 
     @property
@@ -56,6 +55,7 @@ class Amounts:
 
     @property
     def sides(self) -> list[str]:
+        """What a direction can push towards: a name for each column of `response`."""
         return ["lower answers", "higher answers"]
 
     def encode(self, answers: Array) -> Array:
@@ -65,6 +65,7 @@ class Amounts:
         return values
 
     def predict(self, scores: Array) -> Array:
+        """A link's (m, outputs) scores, as encoded answers."""
         return self._unscaled(scores[:, 0])
 
     def _unscaled(self, scores: Array) -> Array:
@@ -73,15 +74,19 @@ class Amounts:
         return self.centre + self.scale * plain
 
     def response(self, scores: Array) -> Array:
+        """Like `predict`, but smooth, with a column for each side."""
         return scores * [-1, 1]
 
     def observed(self, values: Array) -> Array:
+        """The response that these encoded answers stand for."""
         return self.response(self.scaled(values).reshape(len(values), -1))
 
     def distance(self, first: Array, second: Array) -> Array:
+        """In units of the spread. For classes it is 0 or 1."""
         return abs(self.scaled(first) - self.scaled(second))
 
     def error(self, truth: Array, predicted: Array) -> float:
+        """What a search minimises. It is about 1 − fidelity."""
         variance = self.scaled(truth).var(axis=0).mean()
         return float(np.mean(self.distance(truth, predicted) ** 2) / (variance or 1))
 
@@ -91,20 +96,16 @@ class Amounts:
         return Fidelity(value, interval, len(truth), plain=plain)
 
     def by_part(self, score: Fidelity) -> dict[Any, float]:
+        """The fidelity of each class, or of each of several amounts."""
         return {}
 
     def scaled(self, values: Array) -> Array:
+        """Encoded answers, as the `loss` takes them."""
         standard = (values - self.centre) / self.scale
         return np.arcsinh(standard) if self.heavy else standard
 
     def loss(self, final_stage: bool) -> losses.Loss:
-        return _SquaredErrors(np.size(self.centre))
-
-    def linear(
-        self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial]:
-        scaled = self.scaled(values).reshape(len(values), -1)
-        return linear.least_squares(points, scaled, start and start[1][1:], free)
+        return losses.SquaredError(np.size(self.centre))
 
     def show(self, fidelity: float) -> str:
         return f"{fidelity:z.3f}"
@@ -112,18 +113,11 @@ class Amounts:
     def quote(self, value: Any) -> str:
         return Notation(self.scale).text(value)
 
-    def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
-        low, high = score.interval
-        interval = f" ({self.show(low)} to {self.show(high)})" if low > -np.inf else ""
-        subject = "1 direction follows" if k == 1 else f"{k} directions follow"
-        return (
-            f"{subject} {name} with {self.measure} = {self.show(score.value)}{interval} on {rows}"
-        )
-
     def description(self) -> str:
         return "amounts"
 
     def heights(self, values: Array, side: int) -> Array:
+        """What a plot draws of encoded answers, to show one side."""
         return values
 
     def height_name(self, side: int) -> str:
@@ -159,28 +153,11 @@ class Probabilities(Amounts):
     def loss(self, final_stage: bool) -> losses.Loss:
         return _SoftCrossEntropy()
 
-    def linear(
-        self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial]:
-        return logistic(points, self.observed(values), start, free)
-
     def description(self) -> str:
         return f"the probability of {self.names[1]}"
 
     def height_name(self, side: int) -> str:
         return f"probability of {self.names[1]}"
-
-
-class _SquaredErrors(losses.SquaredError):
-    """Of one amount or of several, which then weigh as much together."""
-
-    def __init__(self, outputs: int) -> None:
-        super().__init__()
-        self.outputs = outputs
-
-    def gradient(self, scores: Array, targets: Array) -> Array:
-        flat = super().gradient(scores.reshape(-1, 1), targets.ravel())
-        return flat.reshape(scores.shape) / self.outputs
 
 
 class _SoftCrossEntropy:

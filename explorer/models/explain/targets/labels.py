@@ -10,11 +10,9 @@ from scipy.special import softmax
 from explorer.core.checks import Array
 from explorer.core.words import percent
 from explorer.learning import losses
-from explorer.learning.polynomial import Polynomial
 from explorer.models import answers as model_answers
 from explorer.models.explain import fidelity
 from explorer.models.explain.fidelity import Fidelity
-from explorer.models.explain.targets.base import logistic
 
 MAX_CLASSES = 200
 _COMMON = 0.1  # the share of the rows from which a class is not rare
@@ -84,9 +82,8 @@ class Labels:
 
     def score(self, truth: Array, predicted: Array, groups: Array | None) -> Fidelity:
         right, places = truth == predicted, truth.astype(int)
-        hits, counts = (
-            np.bincount(p, minlength=len(self.classes)) for p in (places[right], places)
-        )
+        hits = np.bincount(places[right], minlength=len(self.classes))
+        counts = np.bincount(places, minlength=len(self.classes))
         value, interval = fidelity.agreement(right, groups)
         return Fidelity(value, interval, len(truth), tuple(hits.tolist()), tuple(counts.tolist()))
 
@@ -101,18 +98,8 @@ class Labels:
         # At first the loss gives up on few rows, so that no class is lost.
         return _RobustCrossEntropy(len(self.classes), 0.4 if final_stage else 0.05)
 
-    def linear(
-        self, points: Any, values: Array, start: tuple[Array, Array] | None, free: Array | None
-    ) -> tuple[Array, Polynomial]:
-        return logistic(points, self.observed(values), start, free)
-
     def show(self, fidelity: float) -> str:
         return percent(fidelity, 1)
-
-    def claim(self, k: int, name: str, score: Fidelity, rows: str) -> str:
-        low, high = map(self.show, score.interval)
-        subject = "1 direction agrees" if k == 1 else f"{k} directions agree"
-        return f"{subject} with {name} on {self.show(score.value)} of {rows} ({low} to {high})"
 
     def description(self) -> str:
         return f"{self.sides[1]} against the rest" if self.rest else f"{len(self.classes)} classes"
@@ -135,11 +122,8 @@ class Labels:
                 f"The label {odd[0]!r} cannot be saved. Have the model give text or numbers."
             )
         dtype = self.classes.dtype  # NumPy cannot read back the `str` of its StringDType
-        return {
-            "classes": labels,
-            "dtype": "T" if dtype.kind == "T" else dtype.str,
-            "rest": self.rest,
-        }
+        code = "T" if dtype.kind == "T" else dtype.str
+        return {"classes": labels, "dtype": code, "rest": self.rest}
 
 
 class _RobustCrossEntropy(losses.CrossEntropy):
