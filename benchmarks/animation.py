@@ -1,8 +1,8 @@
-"""Retake the manual's pictures in real JupyterLab: the first screen, and a face being painted.
+"""Retake the manual's pictures in real JupyterLab: the first screen, a tour, and a painted face.
 
     python benchmarks/animation.py
 
-Each frame of the animation is a screenshot. They play at an even pace, which is not the app's own.
+Each frame of an animation is a screenshot. They play at an even pace, which is not the app's own.
 """
 
 import io
@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "browser"))
 from driving import App, browsing, new_page, serving  # noqa: E402
 
-TARGET, MOST_BYTES = ROOT / "docs" / "drawing.gif", 2_000_000
-MOVING, RESTING, ENDING = 130, 900, 2500  # milliseconds that a frame stays
+MOST_BYTES = 1_500_000
+TURNING, MOVING, RESTING, ENDING = 60, 130, 1100, 2500  # milliseconds that a frame stays
 _ARC = np.radians(np.linspace(205, 335, 9))
 STROKES = [
     np.c_[1.4 * np.cos(_ARC), 1.4 * np.sin(_ARC) + 0.2],
@@ -27,32 +27,69 @@ STROKES = [
 ]
 
 
-def frames(app):
+def picture(app):
+    return Image.open(io.BytesIO(app.root.screenshot())).convert("RGB")
+
+
+def running(app):
+    """The run as it sharpens, and then at rest."""
+    for _ in range(4):
+        yield picture(app), 2 * MOVING
+        if app.canvas.get_attribute("data-done") == "true":
+            break
+    app.quiet().root.get_by_role("button", name="Replay").wait_for()
+    yield picture(app), RESTING
+
+
+def turning(app):
+    """To a random plane, and back."""
+    slider, away = app.panel("subspace").get_by_role("slider"), []
+    for notch in range(100, -1, -10):
+        slider.fill(str(notch))
+        slider.blur()
+        away.append(picture(app))
+    slider.fill("100")
+    for pictures in (away, away[::-1]):
+        yield from ((each, TURNING) for each in pictures[:-1])
+        yield pictures[-1], RESTING
+
+
+def tour(app):
     """Pictures of the app, each with the time that it stays."""
+    yield picture(app), RESTING
+    yield from turning(app)
+    for title in ("Stripes", "Trained network"):
+        app.root.get_by_role("radio", name=title).click()
+        app.root.page.mouse.move(0, 0)
+        yield from running(app)
+    for keys in ("|u|", "+|v|", "<1.5"):
+        app.control("f =").locator("input").press_sequentially(keys)
+        yield from running(app)
+    yield from turning(app)
+
+
+def painting(app):
     mouse = app.root.page.mouse
-
-    def picture():
-        return Image.open(io.BytesIO(app.root.screenshot())).convert("RGB")
-
-    yield picture(), RESTING
+    yield picture(app), RESTING
     for stroke in STROKES:
         first, *rest = (app.pixel("function", *point) for point in stroke.tolist())
         mouse.move(*first)
         mouse.down()
         for place in rest:
             mouse.move(*place, steps=2)
-            yield picture(), MOVING
+            yield picture(app), MOVING
         mouse.up()
-        for _ in range(8):  # of the run, as it sharpens
-            yield picture(), 2 * MOVING
-            if app.canvas.get_attribute("data-done") == "true":
-                break
-        app.quiet()
-        yield picture(), ENDING if stroke is STROKES[-1] else RESTING
-    app.tool("Done").click()
-    app.panel("spectrum").wait_for()
-    app.quiet()
-    yield picture(), ENDING
+        yield from running(app)
+    yield picture(app), ENDING
+
+
+def save(name, frames):
+    (first, *rest), times = zip(*frames, strict=True)
+    target = ROOT / "docs" / name
+    first.save(target, save_all=True, append_images=rest, duration=times, quality=75, kmax=0)
+    size = target.stat().st_size
+    print(f"{name}: {len(times)} frames, {sum(times) / 1000:.1f} s, {size:,} bytes")
+    assert size < MOST_BYTES
 
 
 def main():
@@ -60,17 +97,12 @@ def main():
         page = new_page(browser)
         lab.open(page, "explorer.ipynb")
         app = App(page).quiet()
+        app.root.get_by_role("button", name="Replay").wait_for()
         app.root.screenshot(path=ROOT / "docs" / "app.png")
+        save("app.webp", tour(app))
         app.after(app.choose, "Function", "Draw your own").quiet()
-        taken = list(frames(app))
-    pictures, times = zip(*taken[-2:], *taken[:-2], strict=True)  # a still shows the whole face
-    # One palette for every frame, so that what stays still is stored once.
-    palette = Image.fromarray(np.vstack(pictures[:2])).quantize(255, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
-    first.save(TARGET, save_all=True, append_images=rest, duration=times, loop=0)
-    size = TARGET.stat().st_size
-    print(f"{TARGET.name}: {len(pictures)} frames, {sum(times) / 1000:.1f} s, {size:,} bytes")
-    assert size < MOST_BYTES
+        frames = list(painting(app))
+    save("drawing.webp", [frames[-1], *frames[:-1]])  # a still shows the whole face
 
 
 if __name__ == "__main__":

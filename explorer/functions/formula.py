@@ -238,7 +238,10 @@ class _Parser:
 
     def _joined(self, left: _Node, operator: str) -> _Node:
         if operator == "^":  # it groups to the right
-            return _applied(np.power, left, self._expression(_SIGN))
+            right = self._expression(_SIGN)
+            if left.is_truth and right.is_truth:  # as NumPy writes it
+                return _applied(_LOGIC["xor"], left, right, is_truth=True)
+            return _applied(np.power, left, right)
         right = self._expression(_BINDING[operator])
         if operator in _ARITHMETIC:
             return _applied(_ARITHMETIC[operator], left, right)

@@ -84,7 +84,7 @@ class ProbeTool(Tool):
 
     def _pointed_at(self, gesture: Gesture, scene: Scene) -> int | None:
         result, plane = scene.result, scene.plane()
-        anchors = result and result.spectrum.anchors
+        anchors = None if result is None else result.spectrum.anchors
         if gesture.kind == "leave" or result is None or anchors is None or plane is None:
             return None
         places: Array = anchors[:_ARROWS] @ plane.frame
