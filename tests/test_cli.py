@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -136,6 +138,28 @@ def test_a_bad_folder_is_named(tmp_path, capsys):
     with pytest.raises(SystemExit):
         cli.command(["--dir", str(tmp_path / "file")])
     assert "Choose another --dir" in capsys.readouterr().err
+
+
+SLOW_TO_END = """import time
+try:
+    print("serving", flush=True)
+    time.sleep(60)
+except KeyboardInterrupt:
+    time.sleep(1)
+    print("ended")"""
+AS_ON_WINDOWS = f"""from explorer import cli
+cli.sys.platform = "win32"
+cli.command = lambda arguments: [cli.sys.executable, "-c", {SLOW_TO_END!r}]
+cli.main()"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It sends Ctrl-C as a POSIX terminal does.")
+def test_the_windows_branch_lets_the_server_end_by_itself_on_ctrl_c():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    process = subprocess.Popen([sys.executable, "-c", AS_ON_WINDOWS], process_group=0, **pipes)
+    assert process.stdout.readline() == "serving\n"
+    os.killpg(process.pid, signal.SIGINT)
+    assert (process.communicate()[0], process.returncode) == ("ended\n", 0)
 
 
 def test_the_wheel_carries_all_that_the_command_needs(tmp_path):

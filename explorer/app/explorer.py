@@ -245,6 +245,8 @@ class Explorer(widgets.VBox):
 
     def _refresh(self) -> None:
         self._dirty = True
+        if obstacle := scheduler.obstacle():
+            self._canvas.show({}, 0, words=[], error=obstacle)
         self._scheduler.wake(self, first=True)
 
     def _has_work(self) -> bool:

@@ -8,6 +8,8 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from IPython import get_ipython
+
 _IDLE = 0.01  # seconds between polls while every explorer waits for its browser
 
 
@@ -58,6 +60,14 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
+
+
+def obstacle() -> str:
+    """Why no work gets done, if a desktop toolkit's event loop has displaced the kernel's own."""
+    toolkit = getattr(get_ipython(), "active_eventloop", None)
+    if toolkit in (None, "asyncio"):
+        return ""
+    return f"The explorer cannot run while {toolkit} holds the kernel. To free it, run %gui alone."
 
 
 def shared() -> Scheduler:
