@@ -40,7 +40,7 @@ def test_the_implicit_witness_ignores_the_answers_that_score_it():
 
     options = {"k": 1, "t": 0.2, "method": "implicit", "queries": 20_000}
     result = explorer.estimate(f := Recorded(telling), **options)
-    scored = np.flatnonzero(np.isin(telling(f.points), result.labels))
+    scored = KDTree(telling(f.points)[:, None]).query(result.labels[:, None])[1]
     again = explorer.estimate(Recorded(telling, flipped=scored), **options)
     assert again.correlation == pytest.approx(-result.correlation) and result.correlation > 0.3
     assert np.array_equal(

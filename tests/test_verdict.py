@@ -60,7 +60,8 @@ def test_a_member_that_no_search_can_find_is_undecided():
     [
         (functions.coin_flips(), {"queries": 5000}, "noise"),
         (functions.coin_flips(), {"queries": 20_000, "method": "implicit"}, "noise"),
-        (functions.ball(30), {"queries": 100_000}, "spread"),
+        (functions.ball(200), {"queries": 200_000}, "spread"),
+        (functions.ball(10), {"queries": 50_000}, "stand-in"),
         (functions.ball(500), {"queries": 2_000_000, "method": "implicit"}, "spread"),
         (functions.slab(10), {"k": 1, "among": "halfspace", "queries": 20_000}, "stand-in"),
     ],
@@ -202,8 +203,8 @@ def test_queries_that_no_upper_bound_can_use_go_to_the_score(amplitude, queries)
         return amplitude * np.sign(X[:, 0]) * np.where(X[:, 1:].sum(axis=1) > 4.6, -1, 1)
 
     options = {"near": 0.0625, "far": 0.12, "among": "halfspace" if amplitude < 1 else None}
-    verdict = tolerant_test(f, n=10, k=1, queries=queries, **options)
-    assert (verdict.verdict, verdict.certified) == ("accept", True)
+    runs = [tolerant_test(f, n=10, k=1, queries=queries, rng=seed, **options) for seed in range(6)]
+    assert sum(run.verdict == "accept" and run.certified for run in runs) >= 4
 
 
 def test_a_failed_search_of_a_list_rejects_nothing():

@@ -142,7 +142,7 @@ def scoring_points(answer: Any) -> str:
 
 
 def halfspace_smoothness(answer: Any) -> str:
-    exact, at_one = 2 * np.sqrt(2) / np.pi, 2 / np.pi * np.arccos(1 / np.e)
+    exact, at_one = 2 * np.sqrt(2) / np.pi, 2 / np.pi * np.arccos(np.exp(-1))
     slips = [
         (at_one, "That is the ratio at t = 1. The bound has to hold at every t: try small ones."),
         (exact / np.sqrt(2), "For small t, arccos(exp(-t)) is close to sqrt(2t), not sqrt(t)."),

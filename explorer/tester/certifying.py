@@ -33,6 +33,7 @@ _FEWEST_SCORED = 1000  # points: with fewer, even a perfect witness proves littl
 _MOSTLY_NOISE = (0.4, 0.8)
 
 _SPREAD_COST = 8000  # its bound is never much under √(this / its queries)
+_STAND_IN_COST = 1200  # with fewer queries, its bound is hardly under the ceiling
 _SLICES = 4  # checkpoints for each bound
 _FEWEST_FOR_SPREAD = 60  # queries in a slice
 _CLOSE = 0.04  # of the ceiling: a score this near to the signal leaves nothing to explain
@@ -125,7 +126,8 @@ class CertifyingRound:
         score, signal = self.report.score, self.certificate.noise.signal
         highs = [score.interval(index)[1] for index in range(len(self._ks()))]
         gap = signal - (highs[0] if self.goal.each_k else max(highs))
-        in_reach = self._stand_in_dimension() > 0 or queries * signal**2 > _SPREAD_COST
+        stand_in = self._stand_in_dimension() > 0 and self._budget.left > _STAND_IN_COST
+        in_reach = stand_in or queries * signal**2 > _SPREAD_COST
         return in_reach and gap > _CLOSE * score.means[CEILING]
 
     def _narrow_margins(self) -> Algorithm[None]:

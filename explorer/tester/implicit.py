@@ -20,7 +20,7 @@ _MOST_BATCHES, _FEWEST_OFFSETS = 4, 32  # in a part, and for a base point once i
 
 _ANCHORS = (12, 128)  # the fewest and the most: more steady the spectrum, but blur coordinates
 _ANCHOR_SCALE = 32  # between those, a run has √budget over this many
-_PART, _MOST_PARTS = 400, 8  # queries for each anchor; every doubling of that adds a checkpoint
+_PART, _MOST_PARTS = 360, 8  # queries for each anchor; every doubling of that adds a checkpoint
 _SPARE_BASES, _FEWEST_BASES = 3, 5  # past k, and in all: more vary the points, but share offsets
 _ETA_SCALE = 1.35  # a larger η has less noise, and more bias
 _FIT_ALLOWANCE = 0.25  # the squared error of a fit on one base point

@@ -246,7 +246,7 @@ async def test_a_pinned_run_stays_beside_the_next():
         f"Pinned run: correlation {before.correlation:.2f} after {before.queries:,} queries"
         in shown["words"][-1]
     )
-    assert f"This run: {app.result.correlation:.2f} at" in shown["words"][-1]
+    assert f"This run: correlation {app.result.correlation:.2f} at" in shown["words"][-1]
     assert f"{app.result.queries / before.queries:.2g}× the cost" in shown["words"][-1]
     for name in ("spectrum", "correlation"):
         assert "pinned" in [trace["name"] for trace in shown["panels"][name]["traces"]]

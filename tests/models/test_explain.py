@@ -148,7 +148,7 @@ def test_held_out_rows_are_never_fitted(options, monkeypatch):
 def test_text_that_the_model_reads_is_named():
     X = people().assign(id=lambda table: table.id.sample(frac=1, random_state=0).to_numpy())
     found = explorer.explain(lambda r: (r.id < "p0-5") & (r.age > 30), X, k=1, queries=3000)
-    assert "reads 'id' in a way" in found.notes["not followed"]
+    assert "reads 'id'" in found.notes["not followed"]
 
 
 def test_numbers_and_dates_that_came_as_text_are_read_past_a_stray_cell():

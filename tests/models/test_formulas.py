@@ -106,9 +106,9 @@ def test_why_adds_up_to_the_coordinates_and_knows_the_models_answer(found, custo
     assert reason.typical + added == pytest.approx(reason.coordinates)
     assert reason.answer == churn(customers)[found.held_out.position[0]]
     assert reason.agrees == (reason.predicted == reason.answer)
-    new = found.why({**row, "day": 999.0})
+    new = found.why({**row, "day": 450.0})
     assert (new.predicted, new.agrees) == ("leaves", None) and "not known" in str(new)
-    far = found.why({**row, "day": 999.0, "evening": 200.0, "plan": "home", "income": 40.0})
+    far = found.why({**row, "day": 450.0, "evening": 200.0, "plan": "home", "income": 40.0})
     (bill,) = [line for line in far.lines if "(day + " in line]
     assert bill.endswith("At the typical value, the explanation would give 'stays'.")
 
