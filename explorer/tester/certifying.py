@@ -57,9 +57,8 @@ class CertifyingRound:
         shares = options.method.certifying
         self._adapts_to_amounts = options.reading.amounts and options.method.finds_directions
         self._for_noise = max(shares.noise.of(queries), shares.noise_if_ample.of(queries))
-        noise = Noise(
-            options.n, self._for_noise, options.reading, self._adapts_to_amounts, self.rng
-        )
+        variance_only = self._adapts_to_amounts and not options.reading.bounded
+        noise = Noise(options.n, self._for_noise, options.reading, variance_only, self.rng)
         self.certificate = Certificate(options, noise, least)
         self.report: Report  # the method's latest
         self._planes = 0  # how many make up f's boundary, if the method found that some do
@@ -88,9 +87,14 @@ class CertifyingRound:
         return self._bounded()
 
     def _bound_amounts(self, method: Explicit | Implicit) -> Algorithm[None]:
-        """The spread bound serves every k. A stand-in can only lower that on the correlation."""
+        """The spread bound serves every k. The rest is for values that have a correlation."""
+        variance, allowed = self.report.score.variance, self.certificate.noise.share.explained(0)
+        if self.options.reading.bounded and allowed - variance.interval(0)[1] < _CLOSE:
+            return (yield from self._narrow_margins())
         yield from self._rescore(budget.TOPPING_UP.of(self._budget.left))
         yield self._bounded()
+        if self.options.reading.bounded:
+            yield from self._lower_by_noise()
         left = self._budget.left
         stand_in = self.options.reading.bounded and self._can_close_gap(0)
         yield from self._lower_by_spread(budget.SPREAD_FIRST.of(left) if stand_in else left)

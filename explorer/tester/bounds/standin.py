@@ -83,7 +83,7 @@ def quadric(
 
 def spread_of(h: Link, dimension: int, queries: int, rng: np.random.Generator) -> Algorithm[Spread]:
     """The spread bound's evidence on h, in a round of this many `queries`. It costs none."""
-    values = min(_SPREAD_VALUES * queries, _SPREAD_FLOATS // dimension)
+    values = min(_SPREAD_VALUES * queries, max(_SPREAD_FLOATS // dimension, 2 * queries))
     spread = Spread(dimension, values, FromVectors, Reading(), rng)
     yield from Oracle(h).serve(spread.sample(detail=0))
     return spread
