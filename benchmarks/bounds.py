@@ -112,9 +112,10 @@ def implicit_errors():
     implicit = {"method": "implicit", "progress": False}
     parities = [functions.parity(10, rng=seed) for seed in range(20)]
     runs = [explorer.estimate(f, rng=seed, **implicit) for seed, f in enumerate(parities)]
-    c = np.exp(-runs[0].options.t)
+    c = np.exp([-run.options.t for run in runs])
     exact = (2 / np.pi) ** 2 * c**2 / np.sqrt(1 - c**4) * np.arcsin(c**2)
-    covered = sum((abs(r.eigenvalues - exact) <= 2 * r.spectrum.errors)[:2].sum() for r in runs)
+    misses = abs(np.array([run.eigenvalues[:2] for run in runs]) - exact[:, None])
+    covered = (misses <= [2 * run.spectrum.errors[:2] for run in runs]).sum()
     what = "Implicit: two standard errors cover an eigenvalue of a parity, n = 10"
     yield row(what, "95%", f"{covered} of {2 * len(runs)}")
     lists = [

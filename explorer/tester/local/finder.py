@@ -166,7 +166,7 @@ class DirectionFinder:
         misses = 0
         for old in sorted(planes, key=lambda plane: -plane.error):
             index = self.gradients.index(old)
-            pair = pair_across(old.point, *self.cuts, index, _CLEARANCE)
+            pair = pair_across(old.point, *self.cuts, self.planes.index(old), _CLEARANCE)
             plane, radius = old, _WIDE / len(self.planes)
             if segment := (yield from at_most(self._check(), self.voter.differing(pair))):
                 point = yield from self.voter.bisect(segment, radius / (4 * _CLEARANCE))

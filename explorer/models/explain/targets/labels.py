@@ -15,8 +15,7 @@ from explorer.models.explain import fidelity
 from explorer.models.explain.fidelity import Fidelity
 
 MAX_CLASSES = 200
-_COMMON = 0.1  # the share of the rows from which a class is not rare
-_COUNTS_AS = 0.05  # the share of the rows that a rarer class counts as, in a search
+_COMMON = 0.1  # a class with a smaller share of the rows is rare, and a search counts it as this
 _FEWEST = 20  # rows of a class: if it has fewer, each counts no more than one of these
 
 
@@ -76,7 +75,7 @@ class Labels:
     def error(self, truth: Array, predicted: Array) -> float:
         """A rare class counts as more rows than it has, or no direction would be spent on it."""
         counts = np.bincount(places := truth.astype(int))
-        least = min(_COUNTS_AS, 0.5 / len(self.classes)) * len(truth)
+        least = min(_COMMON, 0.5 / len(self.classes)) * len(truth)
         weights = np.maximum(least / counts.clip(_FEWEST), 1)[places]
         return float(np.average(truth != predicted, weights=weights))
 
@@ -130,7 +129,7 @@ class _RobustCrossEntropy(losses.CrossEntropy):
     """It gives up on hopeless rows, as a count of agreements does.
 
     A row whose class gets less probability than `hopeless` has a smaller gradient. A rare class
-    always gets little, so the limit is lower for it.
+    always gets little, so the limit falls steeply for it.
     """
 
     def __init__(self, count: int, hopeless: float) -> None:
@@ -141,5 +140,5 @@ class _RobustCrossEntropy(losses.CrossEntropy):
         gradient = super().gradient(scores, targets)
         right = gradient[np.arange(len(targets)), targets] + 1
         shares = np.bincount(targets)[targets].astype(np.float32) / len(targets)
-        hopeless = self._hopeless * np.minimum(shares / _COMMON, 1) ** 2
+        hopeless = self._hopeless * np.minimum(shares / _COMMON, 1) ** 6
         return gradient * (right / (right + hopeless))[:, None]
