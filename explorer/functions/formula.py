@@ -21,7 +21,8 @@ _COORDINATES = ("u", "v", "w", *(f"u_{place}" for place in range(4, 10)))
 _CONSTANTS = {"pi": np.pi, "e": np.e}
 # Each function, and how many arguments it takes. None means two or more.
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], int | None]] = {
-    **{name: (getattr(np, name), 1) for name in ("abs", "sign", "sqrt", "exp", "log", "floor")},
+    **{name: (getattr(np, name), 1) for name in ("abs", "sign", "sqrt", "exp", "log")},
+    **{name: (getattr(np, name), 1) for name in ("floor", "ceil", "round")},
     **{name: (getattr(np, name), 1) for name in ("sin", "cos", "tan", "tanh", "atan")},
     "relu": (partial(np.maximum, 0), 1),
     "sigmoid": (expit, 1),

@@ -26,6 +26,7 @@ RISKS = {
 # Of the noise bound: a signal above this is no mere chance, nor a fit's score a mere part of it.
 _MEASURED, _MEASURED_BY_FIT = 0.75, 0.6
 _SHOWN = 0.01  # the risk at which neighbours show more signal than a fit explains
+_NARROW = 0.1  # the width of an interval, under which a share of variance is well measured
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
 _ASSUMED_DETAIL = float(_ASSUMED_S * np.sqrt(DETAIL_TIME))  # what such a witness can gain from it
 _ASSUMPTION = (
@@ -102,11 +103,12 @@ class Certificate:
     ) -> tuple[float, bool]:
         """What noise allows, and whether that was measured.
 
-        The neighbours' `estimate` errs upwards. If they show no more variance than a fit may
-        explain, that fit's score is the better estimate.
+        The neighbours' `estimate` errs upwards. If they show no more variance than a well-measured
+        fit may explain, that fit's score is the better estimate.
         """
         least, shown = _MEASURED, self.noise.share.interval(0, _SHOWN)[0]
-        if any(report.score.variance.interval(index)[1] >= shown for index in range(len(scores))):
+        intervals = map(report.score.variance.interval, range(len(scores)))
+        if any(shown <= high < low + _NARROW for low, high in intervals):
             least, estimate = _MEASURED_BY_FIT, max(scores)
         measured = not self.noise.too_fine and estimate > least * any_k
         return (estimate if measured else any_k), measured
