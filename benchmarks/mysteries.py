@@ -1,4 +1,4 @@
-"""How many mysteries of each kind one default run solves: python benchmarks/mysteries.py"""
+"""How many mysteries of each kind one run at the default options solves."""
 
 from collections import defaultdict
 
@@ -16,11 +16,12 @@ def solved(seed, queries):
     return bool(box.check(found))
 
 
-if __name__ == "__main__":
-    kinds = defaultdict(list)
+def rows():
+    traps = defaultdict(list)
     for seed in SEEDS:
-        _, directions, trap = _secret(str(seed))
-        kinds[trap, directions.shape[1]].append(seed)
-    for (trap, k), seeds in sorted(kinds.items()):
-        counts = {queries: sum(solved(seed, queries) for seed in seeds) for queries in BUDGETS}
-        print(f"trap {trap}, {k} directions, {len(seeds)} seeds: {counts}", flush=True)
+        traps[_secret(str(seed))[2] or "none"].append(seed)
+    for trap, seeds in sorted(traps.items()):
+        yield {"trap": trap, "seeds": len(seeds)} | {
+            f"solved in {queries:,}": sum(solved(seed, queries) for seed in seeds)
+            for queries in BUDGETS
+        }

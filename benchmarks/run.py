@@ -20,10 +20,15 @@ NAMES = (
     "statistical",
     "bounds",
     "soundness",
+    "variance",
     "dimension",
     "live",
+    "hosting",
     "lessons",
+    "mysteries",
     "models",
+    "sentences",
+    "networks",
 )
 
 

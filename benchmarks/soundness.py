@@ -1,11 +1,11 @@
 """1,000 tolerant tests of generated functions that are near their class."""
 
-import warnings
 from typing import NamedTuple
 
-from generated import CLASSES, Case, case
+from generated import Case, case
 
 import explorer
+from explorer.core.reading import Contradiction
 from explorer.tester.methods import METHODS
 
 RUNS = 1000
@@ -14,7 +14,6 @@ RUNS = 1000
 class Outcome(NamedTuple):
     method: str
     queries: int
-    kind: str
     at_near: bool
     verdict: str
     too_low: bool
@@ -22,18 +21,14 @@ class Outcome(NamedTuple):
 
 def outcome(near: Case):
     options = near.options
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class too rare to see
+    about = options["method"], options["queries"], near.distance == options["near"]
+    try:
         verdict = explorer.tolerant_test(near.f, **options)
+    except Contradiction:  # its labels turned out to be amounts, as the budget ended
+        return Outcome(*about, "undecided", False)
     if verdict.verdict == "reject":
         print(near.name, options, verdict, sep="\n")
-    return Outcome(
-        options["method"],
-        options["queries"],
-        near.kind,
-        near.distance == options["near"],
-        verdict.verdict,
-        verdict.estimate.upper < near.score,
-    )
+    return Outcome(*about, verdict.verdict, verdict.estimate.upper < near.score)
 
 
 def row(name, outcomes):
@@ -61,5 +56,3 @@ def rows():
         yield row(f"{name}, default budget", [o for o in runs if o.queries == default])
     runs = [o for o in outcomes if o.method == "explicit"]
     yield row("Explicit, under 3,000 queries", [o for o in runs if o.queries < 3000])
-    for kind in CLASSES:
-        yield row(f"Class: {kind}", [o for o in outcomes if o.kind == kind])

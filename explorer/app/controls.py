@@ -30,7 +30,7 @@ def styled(widget: Any, *names: str) -> Any:
 
 
 def reveal(widget: widgets.DOMWidget, shown: bool) -> None:
-    widget.layout.display = None if shown else "none"
+    widget.layout.display = "" if shown else "none"  # JupyterLite's kernel would not send a None
 
 
 def _short(value: Any) -> str:

@@ -81,7 +81,7 @@ class Reading:
 
     def _contradiction(self, kind: str, odd: float, values: Array) -> Contradiction:
         error = Contradiction(
-            f"{self._source} gave {kind} at first, and then {odd:.7g}. The two cannot be mixed."
+            f"{self._source} gave {kind} at first, and then {odd!r}. The two cannot be mixed."
         )
         error.reading, error.values = self, values
         return error

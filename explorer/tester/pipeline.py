@@ -39,7 +39,10 @@ def steps(options: Options, goal: Goal) -> Algorithm[None]:
         try:
             return (yield from reading.applied(_once_read(rest, goal, rng)))
         except Contradiction as later:
-            if later.reading is not reading or budget.left < options.method.fewest_queries:
+            if later.reading is not reading:
+                raise
+            if budget.left < options.method.fewest_queries:
+                later.add_note("Too few queries were left to start again. Raise queries.")
                 raise
             values = np.r_[values, later.values.ravel()]
 

@@ -49,6 +49,8 @@ def test_a_link_opens_the_running_app_which_answers_during_a_run_and_survives_a_
     score = float(app.words.partition("has correlation ")[2][:4])
     assert score == pytest.approx(native.result.correlation, abs=0.03)
 
+    app.after(app.choose, "Function", "Halfspace").after(app.choose, "Function", "Slab")
+    expect(app.control("Half-width")).to_be_visible()
     app.type("Budget", "2M")
     app.press("Pause")
     expect(app.status).to_contain_text("Paused after")
@@ -60,7 +62,7 @@ def test_a_link_opens_the_running_app_which_answers_during_a_run_and_survives_a_
 def test_a_lesson_runs_and_keeps_an_answer_through_a_reload(site, page):
     cells = nbformat.read(NOTEBOOKS / LESSON, 4).cells
     exercise = next(i for i, c in enumerate(cells) if c.id == "exercise-1-3")
-    shown = next(i for i, c in enumerate(cells) if "Explorer(" in c.source)
+    shown = next(i for i, c in enumerate(cells) if c.source.startswith("Explorer("))
     page.goto(f"{site.url}lab/index.html?path={LESSON}")
     page.get_by_text("| Idle").wait_for()
     cell(page, exercise).locator(".cm-content").click()
