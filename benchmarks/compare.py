@@ -66,5 +66,4 @@ def rows():
                 row["differences"] = min(row.pop(f"step {step}") for step in STEPS)
                 KEPT.write_text(json.dumps(kept, indent=1) + "\n", "utf-8")
             row = medians(ours, build, n, queries, seeds) | kept[key]
-            row["ratio"] = row["ours"] / min(row[p] for p in ("SIR", "SAVE", "differences", "MLP"))
             yield {"function": name, "n": n, "queries": queries} | row

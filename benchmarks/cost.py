@@ -47,11 +47,13 @@ def row(what, figure):
 
 def rows():
     for n, repeats in ((100, 5), (1000, 1)):
-        for name, build in STANDARD.items():
+        ratios = []
+        for build in STANDARD.values():
             f = noisy(build, n, 0)
             ours = seconds(partial(estimate, f, k=f.dimension), repeats, time.process_time)
-            ratio = ours / seconds(partial(floor, f), repeats, time.process_time)
-            yield row(f"{name}, n = {n:,}, against the floor", f"{ours:.2f} s, {ratio:.1f}×")
+            ratios.append(ours / seconds(partial(floor, f), repeats, time.process_time))
+        figure = f"{min(ratios):.1f} to {max(ratios):.1f} times the floor"
+        yield row(f"The five standard functions, n = {n:,}", figure)
 
     for n, queries in (
         (100, 200_000),

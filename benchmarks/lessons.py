@@ -29,10 +29,15 @@ def measure(path):
         for index, cell in enumerate(notebook.cells):
             client.execute_cell(cell, index)
         seconds, megabytes = perf_counter() - start, peak_megabytes(client.km.provisioner.pid)
-    return {"notebook": path.name, "seconds": seconds, "megabytes": megabytes}
+    return seconds, megabytes
 
 
 def rows():
     others = [NOTEBOOKS / f"{name}.ipynb" for name in ("your-own-model", "queries-needed")]
-    for path in [*sorted(NOTEBOOKS.glob("[0-9]-*.ipynb")), *others]:
-        yield measure(path)
+    for name, paths in (("Lessons", NOTEBOOKS.glob("[0-9]-*.ipynb")), ("Others", others)):
+        seconds, megabytes = zip(*map(measure, paths), strict=True)
+        yield {
+            "notebooks": name,
+            "seconds": f"{min(seconds):.0f} to {max(seconds):.0f}",
+            "megabytes": f"{min(megabytes):.0f} to {max(megabytes):.0f}",
+        }

@@ -7,14 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[1] / "docs"
-METHODS = {
-    "ours": "Ours",
-    "unpolished": "Ours, no polish",
-    "SIR": "SIR",
-    "SAVE": "SAVE",
-    "differences": "Differences",
-    "MLP": "MLP",
-}
+PEERS = ("SIR", "SAVE", "differences", "MLP")
 CURVES = {
     "Ours": ("o-", "#D55E00"),
     "Adaptive logistic": ("-", "#009E73"),
@@ -41,26 +34,16 @@ def plain(rows):
 
 def compare(rows):
     def cells(row):
-        best = min(METHODS, key=row.get)
-        sines = [f"**{row[m]:.2g}**" if m == best else f"{row[m]:.2g}" for m in METHODS]
-        ratio = f"{row['ratio']:.1g}" + " (lost)" * (row["ratio"] > 1)
-        setting = [row["function"], row["n"], f"{row['queries']:,}"]
-        return [*setting, *sines, ratio]
+        best = min(PEERS, key=row.get)
+        sines = [f"{row['ours']:.2g}", f"{row['unpolished']:.2g}", f"{row[best]:.2g} ({best})"]
+        return [row["function"], row["n"], f"{row['queries']:,}", *sines]
 
-    head = ["Function", "n", "Queries", *METHODS.values(), "Ours / best peer"]
-    times = [
-        [
-            r["function"],
-            f"{r['seconds']:.2f}",
-            f"{r['MLP seconds']:.0f}",
-            f"1/{r['MLP seconds'] / r['seconds']:.0f}",
-        ]
-        for r in rows[:5]
-    ]
-    seconds = table(
-        ["Wall time at n = 100, 200,000 queries", "Ours, s", "MLP route, s", "Ratio"], times
+    head = ["Function", "n", "Queries", "Ours", "Ours, no polish", "Best peer"]
+    ours, theirs = ([row[key] for row in rows[:5]] for key in ("seconds", "MLP seconds"))
+    return (
+        f"{table(head, map(cells, rows))}\n\nThe first five rows take us {min(ours):.1f} to "
+        f"{max(ours):.1f} s, and the MLP {min(theirs):.0f} to {max(theirs):.0f} s."
     )
-    return f"{table(head, map(cells, rows))}\n\n{seconds}"
 
 
 def curve(rows):
@@ -106,15 +89,10 @@ def dimension(rows):
     axes.legend(frameon=False)
     figure.savefig(DOCS / "dimension.png", dpi=100)
     cells = [
-        [
-            f"{row['n']:,}",
-            row["method"],
-            f"{row['correlation']:.3f} ({row['low']:.3f} to {row['high']:.3f})",
-            f"{row['megabytes']:.0f}",
-        ]
-        for row in rows
+        [f"{n:,}", *(f"{run['correlation']:.3f} in {run['megabytes']:.0f} MB" for run in runs)]
+        for n, runs in groupby(rows, key=lambda row: row["n"])
     ]
-    return table(["n", "Method", "Correlation", "Peak MB"], cells)
+    return table(["n", "Explicit", "Implicit"], cells)
 
 
 def models(rows):

@@ -47,7 +47,7 @@ def exact_values():
     for name, build, options, truth in EXACT:
         options = {"k": 1, "queries": 10**6} | options
         runs = [estimate(build(50, rng=seed), rng=seed, **options) for seed in range(3)]
-        yield row(f"{name}; n = 50, 10⁶ queries, 3 seeds", truth, spread(runs))
+        yield row(name, truth, spread(runs))
 
 
 def coverage():
@@ -71,12 +71,12 @@ def implicit_accuracy():
         for seed in range(5):
             f = noisy(build, 100, seed)
             runs.append(estimate(f, k=f.dimension, method="implicit", queries=2 * 10**7, rng=seed))
-        yield row(f"Implicit: {name}, 10% flips; 2·10⁷ queries, 5 seeds", TRUTH, spread(runs))
+        yield row(f"Implicit: {name}", TRUTH, spread(runs))
     for n in (20, 4000):
         options = {"k": 1, "method": "implicit", "queries": 1_500_000}
         runs = [estimate(noisy(functions.halfspace, n, s), rng=s, **options) for s in range(3)]
         yield row(
-            f"Implicit: Halfspace, 10% flips, n = {n:,}; 1.5·10⁶ queries, 3 seeds",
+            f"Implicit: Halfspace, n = {n:,}; 1.5·10⁶ queries, 3 seeds",
             TRUTH,
             spread(runs),
         )

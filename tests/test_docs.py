@@ -69,7 +69,8 @@ def test_links_lead_to_files_and_headings(page):
     [
         (r"median is (\S+) after 25,000 queries", "Random networks of 3 | 100 | 25,000", 3),
         (r"median is (\S+) after .* 40,000", "Random intersections of 8 | 100 | 40,000", 3),
-        (r"and (\S+) were left undecided", "All | 1000", 3),
+        (r"and (\S+) were left undecided", "Explicit, default budget", 3),
+        (r"held the truth in (\S+) of 200", "All | 200", 3),
         (r"directions match (\S+) of", "wa_churn | 3", 2),
         (r"and (\S+) of the variance", "Sacramento (R²) | 3", 2),
         (r"Linear fits get (\S+) and", "wa_churn | 3", 6),
