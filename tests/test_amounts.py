@@ -113,3 +113,10 @@ def test_a_sweep_of_amounts_reports_the_share():
     table = explorer.sweep(lambda k, rng: explorer.estimate(product, k=k, **SMALL), k=[1, 2])
     assert table.to_pandas()["explained"].tolist() == pytest.approx([0.5, 1], abs=0.06)
     assert "The mean share of variance" in str(table)
+
+
+def test_a_few_noisy_neighbours_bound_nothing():
+    for seed in range(40):
+        f = explorer.functions.from_formula("cos(u + v)", n=20, rng=seed).with_noise(0.3)
+        upper = explorer.estimate(f, queries=270, certify=True, rng=seed).variance.upper
+        assert upper is None or upper >= 0.7

@@ -70,3 +70,11 @@ def test_every_query_is_counted_and_within_the_budget(options):
     options = {"queries": 6001} | options
     result = explorer.estimate(f := Recorded(F), **options)
     assert 0.8 * options["queries"] < len(f.points) == result.queries <= options["queries"]
+
+
+@pytest.mark.parametrize("queries", range(480, 560, 10))
+def test_a_budget_that_barely_allows_polish_is_kept_on_smooth_amounts(queries):
+    def f(points):
+        return np.tanh(3 * points[:, :4].min(axis=1) + 3)
+
+    assert explorer.tolerant_test(f, n=49, k=4, queries=queries).estimate.queries <= queries

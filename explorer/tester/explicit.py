@@ -165,7 +165,8 @@ class Explicit:
 
     def _reads_only(self, span: Array) -> Algorithm[bool]:
         """Whether f barely changes between points that agree along `span`."""
-        count = min(budget.LEFTOVER.of(self._left()), self._left()) // 2
+        left = self._left(self.schedule.previewed)
+        count = min(budget.LEFTOVER.of(left), left) // 2
         points = pairs_off(span, self.rng)(count).reshape(-1, len(span))
         first, second = np.split((yield points), 2) if count else (np.ones(1), np.zeros(1))
         return bool(((first - second) ** 2).mean() / 2 <= _LEFTOVER * first.var())

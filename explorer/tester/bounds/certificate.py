@@ -27,6 +27,7 @@ RISKS = {
 _MEASURED, _MEASURED_BY_FIT = 0.75, 0.6
 _SHOWN = 0.01  # the risk at which neighbours show more signal than a fit explains
 _NARROW = 0.1  # the width of an interval, under which a share of variance is well measured
+_FEWEST_CENTRES = 40  # of neighbours: with fewer, an approximate margin on their share fails
 _ASSUMED_S = 100  # of a class that sets no smoothness of its own
 _ASSUMED_DETAIL = float(_ASSUMED_S * np.sqrt(DETAIL_TIME))  # what such a witness can gain from it
 _ASSUMPTION = (
@@ -116,7 +117,8 @@ class Certificate:
     def _noise_share(self) -> float:
         """The share of variance that noise allows, at most."""
         most = self.noise.share.interval(0, self._options.risk / 2)[1] + _ASSUMED_DETAIL
-        return 1.0 if self.noise.too_fine else min(most, 1.0)
+        unknown = self.noise.too_fine or self.noise.ceiling.count < _FEWEST_CENTRES
+        return 1.0 if unknown else min(most, 1.0)
 
     def _shares(self, report: Report, risks: dict[str, float]) -> Array:
         """Upper bounds on the share of variance of any function of 1, 2, … directions."""
