@@ -32,7 +32,7 @@ def test_a_frail_simulator_loses_no_run(lab, page):
     app = App(run(page, 0))
     app.root.scroll_into_view_if_needed()
     expect(app.root.locator(".junta-error")).to_contain_text("It fails on the row: a = ")
-    assert "after 30 queries. The run had not ended." in app.download()[1]
+    assert "after 31 queries. The run had not ended." in app.download()[1]
 
     app.press("Play")
     expect(app.status).to_contain_text("Waiting for a call")

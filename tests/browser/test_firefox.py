@@ -58,6 +58,7 @@ class Firefox:
 
     def click(self, xpath):
         found = f"document.evaluate({json.dumps(xpath)}, document, null, 9).singleNodeValue"
+        self.evaluate(f"void {found}.scrollIntoView({{block: 'nearest'}})")
         box = self.evaluate(f"{found}.getBoundingClientRect()")
         x, y = round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
         presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]

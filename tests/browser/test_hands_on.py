@@ -42,8 +42,9 @@ def pink(app, panel):
 @pytest.fixture
 def easel(app):
     app.after(app.choose, "Function", "Draw your own").after(app.type, "Noise", "0")
+    app.tool("Clear").click()  # the app keeps an earlier test's drawing
     expect(app.panel("function")).to_contain_text("Drag here to paint")
-    return app.settled()
+    return app.quiet()
 
 
 @pytest.mark.slow

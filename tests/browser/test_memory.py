@@ -90,6 +90,6 @@ def test_a_row_that_raises_is_skipped_after_the_runs_are_taken_out(lab, page):
     assert heading == "load,width,answer"
     expect(app.status).to_contain_text(f"Stopped after {len(rows)} queries")
     app.tool("Skip").click()
-    expect(app.root.locator(".junta-words")).to_contain_text("load − 3 width")
+    expect(app.root.locator(".junta-words")).to_contain_text("load - 3 width")
     expect(app.root.locator(".junta-error")).to_have_count(0)
     lab.close(page)

@@ -47,6 +47,7 @@ def test_keys_on_a_menu_choose_and_leave_the_notebook_alone(app):
 
 def test_a_term_shows_its_definition_when_pointed_at_focused_or_tapped(app):
     page, tip = app.root.page, app.root.get_by_role("tooltip")
+    app.after(app.choose, "Function", "Slab")  # the preset's line makes way for the usual one
     app.root.locator(".junta-intro").get_by_text("junta", exact=True).hover()
     expect(tip).to_have_text(glossary()["junta"])
     page.mouse.move(0, 0)
@@ -76,7 +77,8 @@ def test_a_typed_number_is_used_or_refused(app):
     app.press("Copy as Python")
     expect(app.notice).to_contain_text("Copied")
     code = app.root.page.evaluate("navigator.clipboard.readText()")
-    assert all(part in code for part in ("parity(37", "noise(0.125", "t=0.07", "queries=12345"))
+    for part in ("parity(n=37", "noise(0.125", "t=0.07", "queries=12345"):
+        assert part in code
 
 
 def test_a_question_takes_its_k_away_with_it(app):

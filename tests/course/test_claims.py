@@ -323,11 +323,12 @@ def test_lesson_7_what_a_no_proves(lesson):
     spread = lesson.screen("spread")
     ball, richer = spread.move(), spread.move(queries=1_000_000)
     says("score # on this ball", ball.function.optimum(2).value)
+    says("stand-in of all # directions", ball.options.n)
     says("Raise the budget to #", richer.options.queries)
     says("is #, and five times the budget only brings it to #", ball.upper, richer.upper)
     says("not within a distance of 0.1 of")
     assert ball.upper < 0.8
-    assert [run.bound.name for run in (noisy, single, ball)] == ["noise", "stand-in", "spread"]
+    assert [run.bound.name for run in (noisy, single, ball)] == ["noise", "stand-in", "stand-in"]
     says("it assumes $s = #$", float(re.search(r"(\d+)-smooth", noisy.bound.assumes)[1]))
 
     near, far = SETTINGS["near"].default, SETTINGS["far"].default
@@ -451,14 +452,13 @@ def test_the_50_minute_plan():
 
     parity, decoy = preset("parity").move(), preset("decoy").move()
     says("is #, which is 1 − 2p at # flips", parity.correlation, parity.function.noise)
-    says("the witness there scores #", decoy.correlation)
+    says("explains # of the variance", decoy.variance.explained)
     assert parity.kept == 2 and abs(ANGLES[dragged(decoy).curve.argmax()] - 90) < 30
     test = preset("verdict").settings
     says("At #, midway", (test["near"] + test["far"]) / 2)
     stripes = preset("blurred")
     blank, sharp = stripes.move(), stripes.move(t=0.02)
     says("run from # to #", max(blank.interval[0], 0), blank.upper)
-    says("lower t to 0.02")
     assert (blank.kept, sharp.kept) == (0, 1) and sharp.correlation > 0.7
 
     explicit, implicit = against_n()

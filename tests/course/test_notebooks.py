@@ -67,4 +67,4 @@ def test_runs_from_top_to_bottom_unanswered(name, client):
         printed = "\n".join(map(plain_text, notebook.cells))
         assert float(re.search(r"follows borehole with R² = ([\d.]+)", printed)[1]) > 0.98
         assert int(re.search(r"network on unseen images: (\d+)%", printed)[1]) >= 95
-        assert re.search(r"weight 1\nradius ", printed)
+        assert "Influence: radius " in printed

@@ -50,7 +50,7 @@ def test_the_digits_network_needs_a_few():
     result = explorer.estimate(f, k=3)
     assert result.correlation >= 0.82
     image = result.loadings.image().data[0].z
-    assert np.array_equal(image, result.loadings.weights[:, 0].reshape(8, 8))
+    assert np.array_equal(image, result.loadings.correlations[:, 0].reshape(8, 8))
 
 
 @given(st.integers(5, 40), st.integers(1, 12), st.integers(0, 99))
