@@ -37,7 +37,7 @@ def test_a_frail_simulator_loses_no_run(lab, page):
     app.press("Play")
     expect(app.status).to_contain_text("Waiting for a call")
     app.press("Pause")
-    expect(app.status).to_contain_text("Paused after 38")  # the two bad calls gave no answer
+    expect(app.status).to_contain_text("Paused after 37")  # less two bad calls, and one check
     expect(run(page, 1).locator(".jp-OutputArea-output")).to_have_text("42")
     app.root.scroll_into_view_if_needed()
     app.press("Play")

@@ -41,7 +41,8 @@ FAULTS = """async root => {
             const least = Math.min(box(area).width, box(area).height);
             if (least < 120) faults.push(`${name} is ${least} px across`);
             for (const slider of [sliders[0], sliders.at(-1)]) {
-                for (const part of [area, slider]) part.scrollIntoView({block: 'nearest'});
+                area.scrollIntoView({block: 'end'});
+                slider.scrollIntoView({block: 'nearest'});
                 if (!inView(area) || !inView(slider)) faults.push(`${name} is far from a slider`);
             }
         }
