@@ -37,6 +37,7 @@ def test_exact_shares(f, k, share):
     assert explorer.estimate(f, k=k, **SMALL).variance.explained == pytest.approx(share, abs=0.06)
 
 
+@pytest.mark.slow
 def test_the_share_is_that_of_the_predictions_and_its_interval_covers_it():
     points, covered = np.random.default_rng(99).standard_normal((100_000, 4)), 0
     for seed in range(20):
@@ -79,6 +80,7 @@ def test_a_count_follows_the_variance():
     assert explorer.count_directions(lambda X: np.tanh(X[:, 0] ** 2), **SMALL).enough == 1
 
 
+@pytest.mark.slow
 def test_a_count_adds_no_direction_for_a_gain_within_the_sampling_error():
     f = explorer.functions.product(8).with_noise(0.3)
     counts = [
@@ -115,6 +117,7 @@ def test_a_sweep_of_amounts_reports_the_share():
     assert "The mean share of variance" in str(table)
 
 
+@pytest.mark.slow
 def test_a_few_noisy_neighbours_bound_nothing():
     for seed in range(40):
         f = explorer.functions.from_formula("cos(u + v)", n=20, rng=seed).with_noise(0.3)

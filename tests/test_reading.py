@@ -116,6 +116,7 @@ def test_the_interval_allows_for_that_randomness():
     assert covered >= 17
 
 
+@pytest.mark.slow
 def test_rows_with_randomness_of_their_own_keep_their_bounds():
     held = 0
     for seed in range(10):

@@ -85,6 +85,7 @@ def test_a_threshold_far_from_zero_keeps_its_digits():
 @pytest.mark.parametrize(
     "f", [functions.parity(6).with_noise(0.1), functions.ball(6), functions.product(6)], ids=repr
 )
+@pytest.mark.slow
 def test_all_that_is_printed_can_be_encoded_as_on_windows(f):
     options = {"queries": 6000, "k": 1}
     answers = [

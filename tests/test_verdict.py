@@ -39,6 +39,7 @@ def years(u, ends):
     return (2000 + 5 * u[:, 0] > ends[0]) & (2000 + 5 * u[:, 0] < ends[1])
 
 
+@pytest.mark.slow
 def test_a_member_in_a_sliver_of_wide_bounds_is_found():
     among = explorer.Family(years, [(0, 3000)] * 2)
     verdict = tolerant_test(lambda x: years(x, (1997, 2004)), n=3, k=1, among=among, queries=8000)
@@ -163,6 +164,7 @@ def test_a_rejection_names_the_class_that_it_rules_out():
     assert "smooth" not in tolerant_test(stripes, k=1, among="halfspace", **options).sentence
 
 
+@pytest.mark.slow
 def test_the_bound_on_discarded_directions_covers_one_that_was_missed():
     def f(points):
         return 0.75 * np.sign(points[:, 0]) + 0.25 * np.sign(points[:, 1])
@@ -207,6 +209,7 @@ def test_queries_that_no_upper_bound_can_use_go_to_the_score(amplitude, queries)
     assert sum(run.verdict == "accept" and run.certified for run in runs) >= 4
 
 
+@pytest.mark.slow
 def test_a_failed_search_of_a_list_rejects_nothing():
     near = case(5118)  # a member of its list, with a rare class
     assert near.kind == "list" and near.distance < near.options["near"]

@@ -174,6 +174,7 @@ def test_influence_is_the_total_sobol_index_of_ishigamis_function():
     assert found.loadings.influence == pytest.approx(totals / totals.sum(), abs=0.05)
 
 
+@pytest.mark.slow
 def test_more_directions_do_no_worse_and_spare_ones_are_zero():
     def model(rows):
         return np.sin(rows[:, 0] + rows[:, 1]) + abs(rows[:, 2])
@@ -191,3 +192,12 @@ def test_a_generated_model_gets_its_exact_terms(labels):
     model = SparseModel.draw(X, labels, rng)
     found = explorer.explain(model, X, k=model.directions.shape[1])
     assert supports(found.loadings.weights) == supports(model.directions)
+
+
+def test_each_of_several_amounts_keeps_only_its_own_terms():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"hour": rng.uniform(0, 24, 600), "shop": rng.integers(0, 30, 600)})
+    found = explorer.explain(
+        lambda rows: {"late": rows.hour, "rent": np.sin(rows.shop**2)}, X, k=2, queries=5000
+    )
+    assert sorted(found.formulas) == ["hour", "lookup(shop)"]

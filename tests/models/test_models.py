@@ -36,6 +36,7 @@ def test_logistic_regression_is_one_direction_along_its_coefficients():
     assert "agrees with the model" in str(result)
 
 
+@pytest.mark.slow
 def test_a_forest_is_nearly_one_direction():
     model = RandomForestClassifier(50, random_state=0).fit(CANCER.data, DIAGNOSES)
     assert explorer.estimate(explorer.from_model(model, CANCER.data), k=1).correlation >= 0.90

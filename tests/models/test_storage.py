@@ -68,6 +68,17 @@ def test_a_file_of_version_2_opens():
     assert "b" in found.formulas and len(found.held_out.position) == found.score.rows
 
 
+def test_files_of_version_3_open():
+    """They hold the amounts (hour of when, effect of shop), without rows and with them."""
+    rows = pd.DataFrame({"when": pd.to_datetime(["2024-03-01 06:30"] * 2), "shop": [3, 4]})
+    for name in ("3-amounts.npz", "3-amounts-with-rows.npz"):
+        found = explorer.load(SAMPLES / name)
+        assert sorted(found.formulas) == ["hour(when)", "lookup(shop)"]
+        assert found.predict(rows)["hour"] == pytest.approx([6, 6], abs=0.1)
+        assert found.predict(rows)["rent"] == pytest.approx(np.sin([9, 16]), abs=0.1)
+        assert found.figure("effects").data and (found.rows is None) == ("rows" not in name)
+
+
 def test_saving_keeps_permissions_and_follows_a_link(found, tmp_path):
     (private := tmp_path / "private").touch(mode=0o600)
     (link := tmp_path / "link").symlink_to(private)

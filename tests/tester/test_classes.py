@@ -124,6 +124,7 @@ def test_a_list_of_links():
 
 
 @pytest.mark.parametrize("method", ["explicit", "implicit"])
+@pytest.mark.slow
 def test_a_parametric_family(method):
     slabs = Family(lambda u, p: abs(u[:, 0]) < p[0], bounds=[(0, 3)])
     result = explorer.estimate(functions.slab(20, width=1.2), k=1, among=slabs, method=method)
@@ -132,6 +133,7 @@ def test_a_parametric_family(method):
 
 
 @pytest.mark.parametrize("method", ["explicit", "implicit"])
+@pytest.mark.slow
 def test_the_best_member_may_leave_the_recovered_subspace(method):
     """Against sign(u), the member's second direction is one that f ignores."""
     links = [lambda u: np.sign(u[:, 0]) * np.sign(u[:, 1] + 1)]
@@ -167,6 +169,7 @@ def test_bad_bounds_of_a_family():
 
 
 @pytest.mark.parametrize("reach", [3, 10_000])
+@pytest.mark.slow
 def test_generous_bounds_do_not_hide_a_member(reach):
     def between(u, ends):
         return (u[:, 0] > ends[0]) & (u[:, 0] < ends[1])
@@ -179,6 +182,7 @@ def test_generous_bounds_do_not_hide_a_member(reach):
     assert np.ptp(verdict.estimate.parameters) == pytest.approx(1.4, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_member_that_is_nearly_constant_is_not_overlooked():
     """Its rare class is too small to find, but on any direction it agrees on 99.4% of points."""
     links = [lambda u: u[:, 0] > 0, lambda u: u[:, 0] > norm.isf(0.003)]

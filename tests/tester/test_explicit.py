@@ -34,6 +34,7 @@ def sine(result, directions):
     ],
     ids=repr,
 )
+@pytest.mark.slow
 def test_exact_values(f, options, exact):
     result = explorer.estimate(f, queries=1_000_000, **options)
     assert result.correlation == pytest.approx(exact, abs=0.03)
@@ -48,6 +49,7 @@ def test_the_search_passes_over_the_decoy():
     assert abs(result.subspace[:, 0] @ u) > 0.99
 
 
+@pytest.mark.slow
 def test_eigenvalues_match_the_closed_form_without_bias():
     f, c = functions.halfspace(200).with_noise(0.1), np.exp(-0.15)
     exact = 0.64 * 2 / np.pi * c**2 / np.sqrt(1 - c**4)

@@ -109,6 +109,7 @@ def test_the_memory_keeps_the_latest_points_with_their_values():
     assert np.array_equal(memory.values, np.sign(memory.points[:, 1]))
 
 
+@pytest.mark.slow
 def test_queries_that_the_memory_forgets_still_count():
     clean = functions.halfspace(700)
     result = explorer.estimate(clean.with_noise(0.1, "boundary"), k=1, queries=80_000)

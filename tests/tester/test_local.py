@@ -104,11 +104,13 @@ def test_queries_are_linear_in_k_and_n_whatever_the_link(clean, queries):
     assert np.median(scores) > 0.96
 
 
+@pytest.mark.slow
 def test_a_parity_survives_forty_percent_of_flips():
     clean = functions.parity(30)
     assert np.median(true_correlations(clean.with_noise(0.4), clean, queries=100_000)) > 0.9
 
 
+@pytest.mark.slow
 def test_smooth_values_give_their_subspace_by_finite_differences():
     f = functions.from_link(lambda u: np.sin(u + np.roll(u, 1, axis=1) ** 2).mean(axis=1), k=4)
     runs = [explorer.estimate(f, k=4, queries=1500, rng=seed) for seed in range(3)]
@@ -154,6 +156,7 @@ def bfloat16(values):
     [(np.float16, 0.996), (lambda X: X.round(3), 0.996), (bfloat16, 0.99)],
     ids=["float16", "3 decimals", "bfloat16"],
 )
+@pytest.mark.slow
 def test_a_fit_does_not_stall_on_rounded_inputs(rounded, least):
     clean = functions.parity(30)
     scores = true_correlations(lambda X: clean(rounded(X)), clean, seeds=5, n=30, queries=50_000)

@@ -50,7 +50,8 @@ def explain(
             to a (low, high) range or a `scipy.stats` distribution.
         k: The number of directions, up to 16. By default, each must add 0.01 to the fidelity.
         queries: The most rows that the model may be given. By default 60,000 for a table, 100,000
-            for images, and 20,000 for a simulator, or 20 for each input if not `vectorized`.
+            for images, 20,000 for a PyTorch module or a simulator, and 20 for each input of a
+            simulator that is not `vectorized`.
         basis: "formulas" gives directions with few terms, in your own units. "dense" gives
             uncorrelated coordinates of unit variance.
         output: Whether the answers are classes, amounts, or a classifier's probabilities.

@@ -21,7 +21,7 @@ from explorer.core import checks
 from explorer.core.checks import Array, Seed
 from explorer.core.oracle import Algorithm, Gradients, Oracle
 from explorer.core.run import Run
-from explorer.core.torch import TorchFunction
+from explorer.core.torch import TorchFunction, is_module
 from explorer.inputs import blends
 from explorer.inputs.base import MAX_CELLS, input_for
 from explorer.inputs.options import FEWEST, InputOptions
@@ -46,6 +46,7 @@ _BATCHES = 16  # at least, so that a failure wastes little of a small budget
 _SENSITIVITY = 0.35  # of the blends' budget. Its answers are fitted too, but teach the fit less
 _UNUSUAL = 0.2  # of the other blends, that start at rows in a tail: more neglect the usual rows
 _TAIL = 0.01  # the share of the rows at the end of a tail, which count about alike
+_QUERIES_WITH_GRADIENTS = 20_000  # by default: the gradients do the work of the rest
 _GRADIENTS = 1000  # of a PyTorch module, at most: more give the same start
 
 
@@ -75,6 +76,8 @@ class Explainer:
         known = runs_count(runs)
         if queries is not None:
             queries = checks.whole("queries", queries, 0 if known else FEWEST, np.inf)
+        elif is_module(model):
+            queries = _QUERIES_WITH_GRADIENTS
         # Runs from an earlier call with this seed must not be drawn again.
         self._rng = np.random.default_rng([checks.seed(rng), known])
         self._source = source = input_for(X, InputOptions(queries, known, **about_X), self._rng)

@@ -121,8 +121,9 @@ def _backward_eliminated(junta: Junta, points: Array, kept: int) -> Junta:
     coordinates = junta.coordinates(points)
     deviations = coordinates.std(axis=0) + 1e-30
     slopes = junta.link.slopes(coordinates, np.diag(deviations))
-    steepest = slopes[:, np.arange(len(points)), abs(slopes).sum(axis=0).argmax(axis=1)]
-    steepest = steepest.T / deviations
+    # Each point stands for one side of the answer: the steepest along each direction in turn.
+    rows = np.arange(len(points))
+    steepest = slopes[:, rows, abs(slopes[rows % junta.k, rows]).argmax(axis=1)].T / deviations
     jacobian = np.c_[points[:, terms] * steepest[:, owners], steepest]  # the link can shift too
     curvature = jacobian.T @ jacobian
     curvature += np.diag(_DAMPING * np.diag(curvature) + 1e-12)
