@@ -86,7 +86,7 @@ def iterate(f: Function, *, progress: bool = False, **options: Any) -> Iterator[
     >>> first.stage, last.stage
     ('gradients', 'score')
     """
-    return _answers("estimate", f, options | {"progress": progress})
+    return _answers("estimate", f, options, progress=progress)
 
 
 def tolerant_test(f: Function, *, near: float = 0.1, far: float = 0.2, **options: Any) -> Verdict:
@@ -167,9 +167,14 @@ def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:
     return defaults | options
 
 
-def _answers(name: str, f: Function, options: dict[str, Any], **parameters: float) -> Iterator[Any]:
-    """The answer to a question at each checkpoint. An exception carries the last one."""
+def _answers(name: str, f: Function, options: dict[str, Any], **named: Any) -> Iterator[Any]:
+    """The answer to a question at each checkpoint. An exception carries the last one.
+
+    `named` has the keywords that the public call names itself, such as the question's parameters.
+    """
     question = QUESTIONS[name]
+    parameters = {key: named.pop(key) for key in question.parameters}
+    options = options | named
     if question.certifies and options.setdefault("certify", True) is False:
         raise ValueError(f"{question.call} needs the upper bound. Leave certify out.")
     asked = _with_defaults(options)
@@ -178,5 +183,5 @@ def _answers(name: str, f: Function, options: dict[str, Any], **parameters: floa
     return run.answers(partial(question.answer, **parameters), asked["progress"])
 
 
-def _ask(name: str, f: Function, options: dict[str, Any], **parameters: float) -> Any:
-    return deque(_answers(name, f, options, **parameters), maxlen=1)[0]
+def _ask(name: str, f: Function, options: dict[str, Any], **named: Any) -> Any:
+    return deque(_answers(name, f, options, **named), maxlen=1)[0]
