@@ -33,6 +33,11 @@ def certified(f, seed, **options):
 
 
 def flipped_juntas():
+    """At 45% flips, 0.02 of the excess does not shrink with the budget.
+
+    The test functions draw a flip for each cell of width 2⁻²⁰, so about 0.3% of the pairs of
+    neighbours share one, which adds about 0.013. The assumed smoothness adds 0.007.
+    """
     for flips in (0, 0.1, 0.3, 0.45):
         excess = []
         for seed, name in enumerate(JUNTAS):
@@ -93,7 +98,7 @@ def verdicts():
         ]
         words = Counter(test.verdict + (", certified" if test.certified else "") for test in tests)
         measured = "; ".join(f"{count} {word}" for word, count in words.most_common())
-        yield row(f"Verdict at the default options: {name}", truth, measured)
+        yield row(f"Verdict: {name}", truth, measured)
 
 
 def stopping():

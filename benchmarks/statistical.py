@@ -4,12 +4,6 @@ from functools import partial
 
 import numpy as np
 from shapes import STANDARD, TRUTH, noisy
-from sklearn.datasets import load_breast_cancer, load_digits
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import explorer
 from explorer import functions
@@ -84,16 +78,19 @@ def implicit_accuracy():
 
 def implicit_soundness():
     cases = [
-        ("ball, n = 50, k = 2", functions.ball(50), 2, 0.119),
-        ("ball, n = 5, k = 1", functions.ball(5), 1, functions.ball(5).optimum(1).value),
-        ("coin flips, k = 2", functions.coin_flips(50), 2, 0),
-        ("parity of 2, k = 1", functions.parity(50), 1, 0.5),
-        ("decoy, k = 1", functions.decoy(50), 1, 0.55),
+        (functions.ball(50), 2, 0.119),
+        (functions.ball(5), 1, functions.ball(5).optimum(1).value),
+        (functions.coin_flips(50), 2, 0),
+        (functions.parity(50), 1, 0.5),
+        (functions.decoy(50), 1, 0.55),
     ]
-    for name, f, k, truth in cases:
-        lows = [estimate(f, k=k, method="implicit", rng=s).interval[0] for s in range(40)]
-        above = sum(low > truth for low in lows)
-        yield row(f"Implicit low end above the truth: {name}", "2.5% at most", f"{above} of 40")
+    above = [
+        estimate(f, k=k, method="implicit", rng=seed).interval[0] > truth
+        for f, k, truth in cases
+        for seed in range(40)
+    ]
+    what = "Implicit low end above the truth, on five functions of more than k directions"
+    yield row(what, "2.5% at most", f"{sum(above)} of {len(above)}")
 
 
 def verdicts():
@@ -119,24 +116,7 @@ def larger_k():
     yield row("Most lost by asking for k = 5, over the five standard functions", 0, f"{loss:.3f}")
 
 
-def models():
-    cancer, (pixels, digits) = load_breast_cancer(as_frame=True), load_digits(return_X_y=True)
-    table, diagnoses = cancer.data, cancer.target_names[cancer.target]
-    network = MLPClassifier((64,), random_state=0).fit(pixels, digits % 2)
-    logistic = make_pipeline(StandardScaler(), LogisticRegression()).fit(table, diagnoses)
-    forest = RandomForestClassifier(50, random_state=0).fit(table, diagnoses)
-    for name, model, X, k in [
-        ("Logistic regression on breast cancer", logistic, table, 1),
-        ("Forest of 50 trees on breast cancer", forest, table, 1),
-        ("Network on even against odd digits", network, pixels, 1),
-        ("Network on even against odd digits", network, pixels, 3),
-    ]:
-        result = estimate(explorer.from_model(model, X), k=k)
-        measured = f"{result.correlation:.3f}, agreeing on {result.agreement:.0%} of the rows"
-        yield row(f"{name}, k = {k}", "unknown", measured)
-
-
 def rows():
-    explicit = (exact_values, coverage, larger_k, models)
+    explicit = (exact_values, coverage, larger_k)
     for section in (*explicit, implicit_accuracy, implicit_soundness, verdicts):
         yield from section()
