@@ -1,5 +1,6 @@
 """Polynomial links. They have few parameters, so a few runs can pin them down."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
@@ -84,11 +85,12 @@ def fit_ridge_function(
         moves = _moves(points, link.slopes(variables), free).reshape(len(points), -1)
         return (moves - monomials @ np.linalg.lstsq(monomials, moves)[0]).reshape(leading.size, -1)
 
-    start = start / ((points @ start).std(axis=0) + _PRECISION)
-    best = optimize.least_squares(
-        residuals, start[free], jacobian, ftol=1e-4, max_nfev=_EVALUATIONS
-    )
-    found = directions(best.x)
+    found = start / ((points @ start).std(axis=0) + _PRECISION)
+    with suppress(np.linalg.LinAlgError):  # LAPACK's SVD can fail on a singular Jacobian
+        best = optimize.least_squares(
+            residuals, found[free], jacobian, ftol=1e-4, max_nfev=_EVALUATIONS
+        )
+        found = directions(best.x)
     # The search may leave the directions nearly parallel, and the box would then be badly skewed.
     frame = np.linalg.qr(found).Q
     frame /= (points @ frame).std(axis=0) + _PRECISION

@@ -201,3 +201,11 @@ def test_each_of_several_amounts_keeps_only_its_own_terms():
         lambda rows: {"late": rows.hour, "rent": np.sin(rows.shop**2)}, X, k=2, queries=5000
     )
     assert sorted(found.formulas) == ["hour", "lookup(shop)"]
+
+
+def test_a_polynomial_whose_solver_fails_keeps_its_starting_directions(monkeypatch):
+    def failing(*_, **__):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    monkeypatch.setattr("scipy.optimize.least_squares", failing)
+    assert explorer.explain(lambda r: r[:, 0] ** 2, ROWS, k=1, queries=2000).fidelity > 0.999
