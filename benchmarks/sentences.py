@@ -13,7 +13,7 @@ from scipy.special import ndtr
 
 import explorer
 
-SEEDS = range(1000, 1200)  # no constant was tuned on these
+SEEDS = range(2000, 2200)  # no constant was tuned on these
 NAMES = list("abcdefgh")
 CURVES = (
     lambda u: u,
@@ -204,9 +204,8 @@ def verdicts(model, found):
                 yield Verdict(
                     "Two directions interact", judge.interact(*(int(at) - 1 for at in pair)), text
                 )
-        elif title == "influence":
+        elif title == "influence" and (shares := re.findall(r"(\w) <?([\d.]+)%", text)):
             truth = judge.influence()
-            shares = re.findall(r"(\w) <?([\d.]+)%", text)
             close = all(
                 abs(float(share) / 100 - truth[name]) <= INFLUENCE for name, share in shares
             )

@@ -197,7 +197,7 @@ def test_a_tolerance_ends_no_undecided_test():
     assert verdict.verdict == "accept" and verdict.estimate.queries < 100_000
 
 
-@pytest.mark.parametrize(("amplitude", "queries"), [(1, 1300), (0.1, 9000)])
+@pytest.mark.parametrize(("amplitude", "queries"), [(1, 1300), (0.1, 20_000)])
 def test_queries_that_no_upper_bound_can_use_go_to_the_score(amplitude, queries):
     """The witness misses 6% of f, which is too little to show on the method's own few points."""
 

@@ -66,6 +66,7 @@ class Sensitivity:
         self._rows, self._values = rows, values
         self.read, self.steady = np.ones(blender.count, bool), True
         self.swaps: Swaps | None = None
+        self.influence_error = np.inf  # the standard error of the latest shares, at most
 
     def check_steadiness(self, budget: int) -> Algorithm[None]:
         """Ask again, with low and high answers in separate batches, in case the batch matters."""
@@ -106,6 +107,8 @@ class Sensitivity:
         if (swaps := self.swaps) is not None:
             errors = self._distance(swaps.before, swaps.after) ** 2 - squares(swaps.blends)
             totals += swaps.means(errors, count)
+            each = len(errors) / self.read.sum()
+            self.influence_error = np.linalg.norm(errors) / each / max(totals.sum(), 1e-300)
         groups = self._blender.groups
         return shares((totals.clip(0) / np.bincount(groups))[groups])
 

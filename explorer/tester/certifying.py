@@ -82,7 +82,7 @@ class CertifyingRound:
             yield from self._rescore(min(budget.TOPPING_UP.of(left), self._points_lacking()))
         yield self._bounded()
         yield from self._lower_by_stand_in(method)
-        yield from self._lower_by_noise()
+        yield from self._lower_by_noise(self.certificate.noise.signal_share)
         yield from self._lower_by_spread(self._budget.left)
         return self._bounded()
 
@@ -94,7 +94,7 @@ class CertifyingRound:
         yield from self._rescore(budget.TOPPING_UP.of(self._budget.left))
         yield self._bounded()
         if self.options.reading.bounded:
-            yield from self._lower_by_noise()
+            yield from self._lower_by_noise(allowed**0.5)
         left = self._budget.left
         stand_in = self.options.reading.bounded and self._can_close_gap(0)
         yield from self._lower_by_spread(budget.SPREAD_FIRST.of(left) if stand_in else left)
@@ -137,7 +137,7 @@ class CertifyingRound:
     def _narrow_margins(self) -> Algorithm[None]:
         """Add points to the score and to the noise bound."""
         noise, left = self.certificate.noise, self._budget.left
-        signal = min(noise.signal / (noise.ceiling.mean or 1), 1)
+        signal = noise.signal_share
         shares = budget.RESCORING_IF_NOISY.share, budget.RESCORING_IF_CLEAN.share
         share = np.interp(signal, _LITTLE_NOISE, shares)
         yield from self._rescore(max(share * left, signal * min(left, self._points_lacking())))
@@ -154,12 +154,11 @@ class CertifyingRound:
         assert span is not None
         yield from score.add_fresh(span, int(points), False, self.rng)
 
-    def _lower_by_noise(self) -> Algorithm[None]:
-        """The more of f is noise, the more of what is left goes to that bound."""
-        noise = self.certificate.noise
-        share = np.interp(noise.signal, np.multiply(_MOSTLY_NOISE, noise.ceiling.mean), (1, 0))
+    def _lower_by_noise(self, signal: float) -> Algorithm[None]:
+        """The smaller f's share of `signal`, the more of what is left goes to that bound."""
+        share = np.interp(signal, _MOSTLY_NOISE, (1, 0))
         if self.options.polish and share:
-            yield from noise.sample(int(share * self._budget.left))
+            yield from self.certificate.noise.sample(int(share * self._budget.left))
             yield self._bounded()
 
     def _lower_by_stand_in(self, method: Explicit | Implicit) -> Algorithm[None]:

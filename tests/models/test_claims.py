@@ -100,3 +100,11 @@ def test_a_window_peaks_inside_and_not_at_its_edge():
 def test_heavy_tails_are_refused_for_classes():
     with pytest.raises(ValueError, match="heavy_tails=True is for amounts"):
         explorer.explain(lambda r: r.a > 0, X, heavy_tails=True, queries=100)
+
+
+def test_no_influence_is_printed_where_neither_the_fit_nor_the_answers_show_it():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 6))
+    found = explorer.explain(lambda r: r[:, 0] + 2 * rng.normal(size=len(r)) > 1, X, queries=2000)
+    (line,) = [line for line in str(found).splitlines() if line.startswith("  influence")]
+    assert "%" not in line

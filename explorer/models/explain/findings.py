@@ -27,6 +27,7 @@ _UNLIKE, _CHANCE = 0.25, 1e-3  # the gap between two distribution functions, and
 _MANY_REPEATS = 0.2  # of the rows; fewer hardly flatter a score
 _LOW = 0.9  # under this fidelity, or halfway from a constant's to 1, the fit has missed something
 _MISSED, _MATTERS = 0.5, 0.05  # of a column's own effect, and of all columns' effects
+_ROUGH = 0.05  # the standard error of a column's influence, past which only a good fit can tell it
 _NOT_STEADY = (
     "asked again, the model answered some rows differently. It may be random, or read the index "
     "or the rest of its batch. No direction can follow that part."
@@ -56,6 +57,7 @@ class Findings:
         self.curve: dict[int, float] = {}
         self.spectrum = Spectrum(np.empty(0), 0.0)
         self.influence: Array | None = None
+        self._influence_is_rough = False
         self.read: Array | None = None
         self.known = np.empty(0, np.uint64), np.empty(0)
         self._swaps: Swaps | None = None
@@ -94,6 +96,7 @@ class Findings:
             self.influence = sensitivity.influence(
                 lambda blends: best(source.mix(search.space, pool, blends)).clip(*seen), each
             )
+        self._influence_is_rough = source.readable and sensitivity.influence_error > _ROUGH
         if sensitivity.steady:
             table, answers = self.record.real_rows()
             fingerprints = repeats.fingerprints(table, range(tables.width(table)))
@@ -113,7 +116,12 @@ class Findings:
         answers, terms = sample.points.shape
         few = f"the fit has only {answers:,} answers for {terms:,} terms. More queries may help."
         few *= answers < _ANSWERS_PER_TERM * terms
-        return {"few answers": few, "not followed": self._unfollowed(space, junta)}
+        influence = "neither this fit nor the model's answers show each column's share well."
+        return {
+            "few answers": few,
+            "influence": influence * self._influence_is_rough,
+            "not followed": self._unfollowed(space, junta),
+        }
 
     def _unfollowed(self, space: Space, junta: Junta) -> str:
         """The columns whose swaps change the model's answer unlike the junta's."""

@@ -132,7 +132,7 @@ def _curve(found: Explanation) -> str:
 
 def _columns(found: Explanation) -> list[Line]:
     loadings, lines = found.loadings, []
-    if found.surrogate.kind.readable:
+    if found.surrogate.kind.readable and "influence" not in found.notes:
         lines.append(("influence", loadings.summary()))
     sizes = abs(loadings.correlations).max(axis=1) * ~loadings.read
     least = max(_PROXY, 2 / np.sqrt(found.score.rows))  # about four standard errors

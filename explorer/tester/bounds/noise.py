@@ -88,6 +88,11 @@ class Noise:
         return min(self._size.mean, max(self._energy.mean, 0) ** 0.5)
 
     @property
+    def signal_share(self) -> float:
+        """That estimate, as a share of the ceiling."""
+        return min(self.signal / self.ceiling.mean, 1) if self.ceiling.mean else 1.0
+
+    @property
     def deviation(self) -> float:
         """The standard deviation of f about φ."""
         return self._variance.mean**0.5
