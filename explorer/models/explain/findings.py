@@ -119,7 +119,7 @@ class Findings:
         influence = "neither this fit nor the model's answers show each column's share well."
         return {
             "few answers": few,
-            "influence": influence * self._influence_is_rough,
+            "influence": influence if self._influence_is_rough else "",
             "not followed": self._unfollowed(space, junta),
         }
 
