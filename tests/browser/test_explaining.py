@@ -52,5 +52,5 @@ def test_a_frail_simulator_loses_no_run(lab, page):
     assert [name for name in before if before[name] != after[name]] == ["rows", "effects"]
     app.tool("Back").click()
     expect(app.root.locator(".junta-headline")).to_contain_text("2 directions follow")
-    expect(run(page, 2).locator(".jp-OutputArea-output")).to_have_text("50")
+    expect(run(page, 2).locator(".jp-OutputArea-output")).to_have_text("52")  # 2 gave no answer
     lab.close(page)
