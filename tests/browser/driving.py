@@ -113,7 +113,7 @@ def new_page(browser):
 def cell(page, index):
     """Scroll to a cell, since JupyterLab may keep it out of the page until then."""
     page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i, 'center')", index)
-    return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+    return page.locator(_CELL.format(index))
 
 
 def save(page):
@@ -138,6 +138,15 @@ class App:
         self.canvas = self.root.locator(".junta-canvas")
         self.notice = self.root.locator(".junta-notice")
         self.status = self.root.locator(".junta-status")
+
+    @classmethod
+    def in_cell(cls, page, index):
+        """Keep a cell's explorer in sight until its run is over.
+
+        It works only while it is in sight, and outputs that are drawn above it push it away.
+        """
+        page.wait_for_function(_KEPT_IN_SIGHT, arg=index, polling=250)
+        return cls(page.locator(_CELL.format(index)))
 
     @property
     def run(self):
@@ -270,6 +279,14 @@ class App:
         return self.root.locator(".junta-panel:not(.junta-empty)").evaluate_all(_DRAWN)
 
 
+_CELL = '.jp-Cell[data-windowed-list-index="{}"]'
+_KEPT_IN_SIGHT = """index => {
+    const notebook = jupyterapp.shell.currentWidget.content;
+    const canvas = notebook.widgets[index].node.querySelector('.junta-canvas');
+    if (canvas?.checkVisibility()) canvas.scrollIntoView({block: 'nearest'});
+    else notebook.scrollToItem(index, 'center');
+    return canvas?.dataset.done === 'true';
+}"""
 _SETTLED = """async root => {
     const plots = [...root.querySelectorAll('.junta-panel:not(.junta-empty) .junta-plot')];
     const fits = plot => !plot.clientWidth

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from driving import App, cell, new_page, restart_kernel, save
+from driving import App, new_page, restart_kernel, save
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
@@ -61,18 +61,12 @@ def test_a_lesson_keeps_its_sliders_through_a_restart_until_they_are_reset(lab, 
     cells = nbformat.read(path, 4).cells
     index = next(i for i, c in enumerate(cells) if "Explorer(" in c.source and '"t"' in c.source)
     lab.run_all(page, path.name)
-    page.wait_for_function(
-        f"jupyterapp.shell.currentWidget.model.cells.get({len(cells) - 1}) && "
-        "jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'idle' && "
-        f"jupyterapp.shell.currentWidget.model.cells.get({index}).executionCount"
-    )
-    app = App(cell(page, index))
-    box = app.finished().control("Smoothing t").locator("input")
+    app = App.in_cell(page, index)
+    box = app.control("Smoothing t").locator("input")
     first = box.input_value()
     app.after(app.type, "Smoothing t", "0.37")
     restart_kernel(page)
-    cell(page, index)
-    app.tool("Reset the settings").wait_for()
+    App.in_cell(page, index).tool("Reset the settings").wait_for()
     expect(box).to_have_value("0.37")
     app.tool("Reset the settings").click()
     expect(box).to_have_value(first)

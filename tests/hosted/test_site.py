@@ -78,14 +78,11 @@ def test_a_lesson_runs_and_keeps_an_answer_through_a_reload(site, page):
     page.get_by_text("Pyodide) |").wait_for()
     expect(cell(page, exercise)).to_contain_text('check("1.3", 3.95)')
     expect(cell(page, exercise)).to_contain_text(marked)
-    cell(page, shown).locator(".junta").wait_for()
-    assert App(cell(page, shown)).finished().data()
+    assert App.in_cell(page, shown).data()
 
     cell(page, exercise).locator(".cm-content").click()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(OWN)
     page.keyboard.press("Control+Enter")
-    own = App(cell(page, exercise))
-    own.root.scroll_into_view_if_needed()
-    assert "agrees with f on 100%" in own.finished().words
+    assert "agrees with f on 100%" in App.in_cell(page, exercise).words
     assert cell(page, exercise).locator(".jp-RenderedPlotly .main-svg").count()
