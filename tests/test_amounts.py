@@ -37,6 +37,25 @@ def test_exact_shares(f, k, share):
     assert explorer.estimate(f, k=k, **SMALL).variance.explained == pytest.approx(share, abs=0.06)
 
 
+@pytest.mark.parametrize(
+    ("link", "k"),
+    [
+        (lambda u: np.exp(2 * u[:, 0]), 1),
+        (lambda u: abs(u[:, 0]) ** 3 * np.sin(5 * u[:, 0]), 1),
+        (lambda u: u[:, 0] ** 4 * u[:, 1] ** 3, 2),
+        (lambda u: u[:, :2].max(axis=1) ** 5, 2),
+    ],
+)
+def test_the_fit_follows_an_amount_into_its_tails(link, k):
+    """The share is taken by quadrature, since a sample would seldom reach those tails."""
+    axis = np.linspace(-4.8, 4.8, 97)
+    points = np.zeros((len(axis) ** k, SMALL["n"]))
+    points[:, :k] = np.stack(np.meshgrid(*[axis] * k), axis=-1).reshape(-1, k)
+    weights, values = np.exp(-(points**2).sum(axis=1) / 2), link(points)
+    errors = explorer.estimate(link, k=k, **SMALL).predict(points) - values
+    assert np.average(errors**2, weights=weights) < 0.02 * np.cov(values, aweights=weights, ddof=0)
+
+
 @pytest.mark.slow
 def test_the_share_is_that_of_the_predictions_and_its_interval_covers_it():
     points, covered = np.random.default_rng(99).standard_normal((100_000, 4)), 0

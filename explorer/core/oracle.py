@@ -50,6 +50,9 @@ class Gradients(NamedTuple):
     points: Array
 
 
+Queries: TypeAlias = np.ndarray | Sums | Mixtures | Gradients
+
+
 class Failure(NamedTuple):
     """Yielded in place of raising `error`, which would end the generator and lose its work."""
 
@@ -75,6 +78,19 @@ def blocks(count: int, width: int, least: int = 8) -> Iterator[slice]:
     """Split `count` rows of `width` floats each into requests."""
     rows = min(max(BLOCK_FLOATS // width, least), 2**14)
     return (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+
+
+def relayed(
+    algorithm: Algorithm[T], ask: Callable[[Any], Algorithm[Array]], kinds: Any = np.ndarray
+) -> Algorithm[T]:
+    """`algorithm`, with `ask` answering its requests of these `kinds`."""
+    answer = None
+    while True:
+        try:
+            request = algorithm.send(answer)
+        except StopIteration as stop:
+            return stop.value
+        answer = (yield from ask(request)) if isinstance(request, kinds) else (yield request)
 
 
 class BlackBox:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, Gradients, T
+from explorer.core.oracle import Algorithm, Gradients, Queries, T, relayed
 
 _ROUNDING = 1e-6  # how far past ±1 a float32 computation may land
 _FARTHEST = 1e12  # deviations from the centre: the square of more would overflow a float32
@@ -90,14 +90,11 @@ class Reading:
 def _converted(
     algorithm: Algorithm[T], convert: Callable[[Array], Array], scale: float
 ) -> Algorithm[T]:
-    answer = None
-    while True:
-        try:
-            request = algorithm.send(answer)
-        except StopIteration as stop:
-            return stop.value
-        if isinstance(answer := (yield request), np.ndarray):
-            answer = answer / scale if isinstance(request, Gradients) else convert(answer)
+    def ask(request: Queries) -> Algorithm[Array]:
+        answer = yield request
+        return answer / scale if isinstance(request, Gradients) else convert(answer)
+
+    return relayed(algorithm, ask, Queries)
 
 
 def _largest(values: Array) -> float:

@@ -19,11 +19,11 @@ LONGEST, DEEPEST = 300, 30  # characters, and levels of brackets, signs and powe
 
 _COORDINATES = ("u", "v", "w", *(f"u_{place}" for place in range(4, 10)))
 _CONSTANTS = {"pi": np.pi, "e": np.e}
+_ELEMENTARY = ("abs", "sign", "sqrt", "exp", "log", "floor", "ceil", "round")
+_TRIGONOMETRIC = ("sin", "cos", "tan", "tanh", "atan")
 # Each function, and how many arguments it takes. None means two or more.
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], int | None]] = {
-    **{name: (getattr(np, name), 1) for name in ("abs", "sign", "sqrt", "exp", "log")},
-    **{name: (getattr(np, name), 1) for name in ("floor", "ceil", "round")},
-    **{name: (getattr(np, name), 1) for name in ("sin", "cos", "tan", "tanh", "atan")},
+    **{name: (getattr(np, name), 1) for name in _ELEMENTARY + _TRIGONOMETRIC},
     "relu": (partial(np.maximum, 0), 1),
     "sigmoid": (expit, 1),
     "atan2": (np.atan2, 2),

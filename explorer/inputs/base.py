@@ -251,14 +251,14 @@ class Input:
     def _pool(self, X: Any) -> tuple[Table, Plan, Array | None, Array | None]:
         if not self.options.vectorized:
             raise TypeError("vectorized=False is for a simulator. A model gets a table of rows.")
-        # A list of huge rows would not fit in one array, so its first row is measured.
-        width = tables.width(self.read(X[:1] if isinstance(X, list | tuple) else X))
-        if width > self.max_width:
+        listed_rows = isinstance(X, list | tuple)  # if huge, they would not fit in one array
+        table = self.read(X[:1] if listed_rows else X)
+        if (width := tables.width(table)) > self.max_width:
             raise ValueError(
                 f"A row of X has {width:,} cells, past the limit of {self.max_width:,} for "
                 f"{self.too_wide}."
             )
-        table = named(self.read(X), self.options)
+        table = named(self.read(X) if listed_rows else table, self.options)
         size, stored = table.shape[0], self.cells_in_a_row(table)
         plan = Plan.of(self.options, self.default_queries, self.max_cells // stored)
         drawn = self._rng.choice(size, min(size, _MAX_ROWS, max(MAX_CELLS // stored, 5)), False)

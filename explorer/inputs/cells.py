@@ -13,7 +13,7 @@ from explorer.core.checks import Array
 from explorer.core.notation import coarse
 
 MISSING = "(missing)"  # the level of a missing cell
-CALENDAR = ("hour", "weekday", "day", "month")  # Monday is weekday 0, and January is month 1
+CALENDAR = ("minute", "hour", "weekday", "day", "month")  # Monday is 0, and January is 1
 _LONGEST_LEVEL = 48  # characters; a longer level is cut, and ends in a digest of the whole
 _DAY = timedelta(days=1)
 
@@ -68,11 +68,16 @@ def calendar(cells: Array, part: str) -> Array:
         local = [one.replace(tzinfo=None) if isinstance(one, datetime) else one for one in parsed]
         cells = np.fromiter(local, object)
     days = numbers(cells, lenient=True)
-    hours = np.floor(np.nan_to_num(days, posinf=0, neginf=0) * 24 + 1e-7).astype(int)
-    dates = (hours // 24).astype("M8[D]")
+    minutes = np.floor(np.nan_to_num(days, posinf=0, neginf=0) * 1440 + 1e-6).astype(np.int64)
+    dates = minutes.astype("M8[m]").astype("M8[D]")
     months = dates.astype("M8[M]")
-    parts = hours % 24, (hours // 24 + 3) % 7, (dates - months).astype(int) + 1
-    values = (*parts, months.astype(int) % 12 + 1)[CALENDAR.index(part)]
+    values = {
+        "minute": minutes % 60,
+        "hour": minutes // 60 % 24,
+        "weekday": (dates.astype(int) + 3) % 7,
+        "day": (dates - months).astype(int) + 1,
+        "month": months.astype(int) % 12 + 1,
+    }[part]
     return np.where(np.isfinite(days), values, np.nan)
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
+from math import comb
 
 import numpy as np
 from scipy import linalg, optimize
@@ -13,6 +14,8 @@ _EVALUATIONS = 40  # of variable projection; a search that needs more is seldom 
 _SEARCHED = 4  # principal components of the values that the directions are searched on
 _BOX = 0.25  # standard deviations. A box is rounded to these, or it would hold the extreme points
 _PRECISION = 1e-10  # a guard against dividing by 0
+# For `fit_polynomial`: more monomials follow steeper tails, and take longer.
+_HIGHEST, _MOST_MONOMIALS, _POINTS_FOR_A_MONOMIAL = 12, 130, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +100,30 @@ def fit_ridge_function(
     return found, linked(frame, values)[2].after(np.linalg.lstsq(found, frame)[0])
 
 
+def fit_polynomial(points: Array, values: Array, weights: Array, reach: float) -> Polynomial:
+    """By weighted least squares within ±`reach`. Leaving one point out chooses the degree."""
+    k, most = points.shape[1], min(len(points) // _POINTS_FOR_A_MONOMIAL, _MOST_MONOMIALS)
+    sizes = [size for degree in range(_HIGHEST + 1) if (size := comb(degree + k, k)) <= most]
+    powers = np.array(sorted(powers_up_to(len(sizes) - 1, k), key=sum))
+    targets = values * weights**0.5
+    q, r = np.linalg.qr(_monomials(points / reach, powers) * weights[:, None] ** 0.5)
+
+    def left_out_error(size: int) -> float:
+        basis = q[:, :size]  # which spans the first monomials
+        spare = (1 - np.vecdot(basis, basis)).clip(_PRECISION)
+        return float(np.linalg.norm((targets - basis @ (targets @ basis)) / spare))
+
+    size = min(sizes, key=left_out_error)
+    coefficients = np.linalg.solve(r[:size, :size], targets @ q[:, :size])
+    box = np.outer([-1, 1], np.ones(k))
+    return Polynomial(np.eye(k) / reach, powers[:size], coefficients[:, None], box)
+
+
 def powers_up_to(degree: int, variables: int) -> Array:
     choices = combinations_with_replacement(range(variables + 1), degree)
-    return np.array([np.bincount(choice, minlength=variables + 1)[1:] for choice in choices])
+    return np.array(
+        [np.bincount(np.array(choice, int), minlength=variables + 1)[1:] for choice in choices]
+    )
 
 
 def _monomials(variables: Array, powers: Array) -> Array:

@@ -76,7 +76,8 @@ class CertifyingRound:
             return self._bounded()
         if self.options.polish:
             left = self._budget.left
-            if not self._can_close_gap(left):
+            affords_spread = left * self.certificate.noise.signal**2 > _SPREAD_COST
+            if not (self._misses_signal() and (affords_spread or self._affords_stand_in())):
                 yield from self._narrow_margins()
                 return self._bounded()
             yield from self._rescore(min(budget.TOPPING_UP.of(left), self._points_lacking()))
@@ -96,7 +97,9 @@ class CertifyingRound:
         if self.options.reading.bounded:
             yield from self._lower_by_noise(allowed**0.5)
         left = self._budget.left
-        stand_in = self.options.reading.bounded and self._can_close_gap(0)
+        stand_in = (
+            self.options.reading.bounded and self._misses_signal() and self._affords_stand_in()
+        )
         yield from self._lower_by_spread(budget.SPREAD_FIRST.of(left) if stand_in else left)
         if stand_in:
             yield from self._lower_by_stand_in(method)
@@ -125,14 +128,15 @@ class CertifyingRound:
                 slices -= 1
         yield from self.certificate.noise.sample(slices * queries)
 
-    def _can_close_gap(self, queries: int) -> bool:
-        """Whether the witness misses some signal, and `queries` might show that any other would."""
+    def _misses_signal(self) -> bool:
+        """Whether the witness does. Only then could a bound show that any other would too."""
         score, signal = self.report.score, self.certificate.noise.signal
         highs = [score.interval(index)[1] for index in range(len(self._ks()))]
         gap = signal - (highs[0] if self.goal.each_k else max(highs))
-        stand_in = self._stand_in_dimension() > 0 and self._budget.left > _STAND_IN_COST
-        in_reach = stand_in or queries * signal**2 > _SPREAD_COST
-        return in_reach and gap > _CLOSE * score.means[CEILING]
+        return gap > _CLOSE * score.means[CEILING]
+
+    def _affords_stand_in(self) -> bool:
+        return self._stand_in_dimension() > 0 and self._budget.left > _STAND_IN_COST
 
     def _narrow_margins(self) -> Algorithm[None]:
         """Add points to the score and to the noise bound."""

@@ -22,6 +22,7 @@ from explorer.tester.options import Options
 from explorer.tester.polish.active import ActiveLearner, AmountLearner
 from explorer.tester.polish.memory import MOST_ROWS, Memory
 from explorer.tester.polish.planes import HyperplanePolisher
+from explorer.tester.polish.tails import has_long_tails, with_tails
 from explorer.tester.samples import HeldOut, sample
 from explorer.tester.schedule import ExplicitSchedule
 from explorer.tester.scoring import Report, RunningScore, Stage, next_report
@@ -98,7 +99,7 @@ class Explicit:
             yield from self._score((yield from self.goal.choose(search, options)), "gradients")
 
     def _adapt(self) -> Algorithm[list[Junta]]:
-        """Find the directions, search among them, and polish."""
+        """Find the directions, search among them, polish, and follow long tails."""
         options, plan = self.options, self.schedule
         queries = self._left(max(plan.reserved, plan.previewed))
         self.finder = DirectionFinder(options.n, options.k, queries, self.rng)
@@ -115,16 +116,28 @@ class Explicit:
         fits = yield from self.goal.choose(search, options)
         yield from self._score(fits, "search")
 
+        long_tails = options.reading.amounts and has_long_tails(search.values)
+        for_tails = budget.TAILS.of(self._left()) if long_tails else 0
         polish = yield from self._start_polish(self.finder, search, errors)
-        best = None
-        for count in polish.rounds(self._left()):
+        fits = yield from self._polish(polish, fits, self._left(for_tails))
+        distinct = {fit: fit for fit in fits}
+        for fit in distinct:
+            queries = for_tails // len(distinct)
+            distinct[fit] = yield from with_tails(fit, self.span, queries, self.rng)
+        return [distinct[fit] for fit in fits]
+
+    def _polish(
+        self, polish: ActiveLearner | HyperplanePolisher, fits: list[Junta], queries: int
+    ) -> Algorithm[list[Junta]]:
+        options, best = self.options, None
+        for count in polish.rounds(queries):
             yield from polish.improve(count)
             best = self._follow(polish.best)
             fits = fits if self.refit else [witness_of(best, options.reading.amounts)]
             yield from self._score(fits, "polish")
         if not self.refit:
             return fits
-        search = yield from self._search(plan.refitted, self.goal.effort)
+        search = yield from self._search(self.schedule.refitted, self.goal.effort)
         search.polished = best
         return (yield from self.goal.choose(search, options))
 

@@ -1,12 +1,10 @@
 """Gaussian points, and the values of f at them."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, T, blocks
+from explorer.core.oracle import Algorithm, T, blocks, relayed
 
 _REUSES = 4  # of a Gaussian number, in `lifted`: more save time, but make the points more alike
 
@@ -35,17 +33,6 @@ def lifted(coordinates: Array, frame: Array, rng: np.random.Generator) -> Algori
         points += np.dot(coordinates[rows] - points @ frame, frame.T)
         values[rows] = yield points
     return values
-
-
-def relayed(algorithm: Algorithm[T], ask: Callable[[Array], Algorithm[Array]]) -> Algorithm[T]:
-    """`algorithm`, with `ask` answering its requests for points."""
-    answer = None
-    while True:
-        try:
-            request = algorithm.send(answer)
-        except StopIteration as stop:
-            return stop.value
-        answer = (yield from ask(request)) if isinstance(request, np.ndarray) else (yield request)
 
 
 class _OverBudget(Exception):

@@ -14,6 +14,7 @@ from explorer.learning.junta import Junta
 from explorer.learning.learner import Learner
 from explorer.learning.losses import CrossEntropy, SignLoss, SquaredError
 from explorer.learning.network import Network
+from explorer.learning.polynomial import fit_polynomial
 from explorer.learning.regression import kernel_regression
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import _POOL, disagreement, near_boundary
@@ -32,6 +33,15 @@ def test_smoothing_on_a_grid_shrinks_a_hermite_polynomial():
         np.exp(-0.2) * (u**2 - 1)[inner], abs=0.01
     )
     assert expectation(np.multiply.outer(u**2, u > 0)) == pytest.approx(0.5, abs=0.005)
+
+
+@given(st.integers(0, 5), st.integers(1, 3), st.integers(0, 2**32))
+def test_a_polynomial_is_recovered_whatever_the_weights(degree, k, seed):
+    rng = np.random.default_rng(seed)
+    points, others = rng.uniform(-5, 5, (2, 400, k))
+    slopes = rng.standard_normal(k) / 5
+    fit = fit_polynomial(points, (1 + points @ slopes) ** degree, rng.random(400) ** 4, reach=5)
+    assert fit(others)[:, 0] == pytest.approx((1 + others @ slopes) ** degree, abs=1e-4)
 
 
 def test_kernel_regression_finds_the_mean_of_noisy_signs():

@@ -7,6 +7,7 @@ from explorer.app.scene import Scene
 from explorer.app.settings import Values
 from explorer.app.tools.base import Tool
 from explorer.questions.registry import PIPELINE
+from explorer.tester.methods import METHODS
 
 
 class Step(NamedTuple):
@@ -79,7 +80,7 @@ _IMPLICIT = (
 
 
 def steps_of(values: Values) -> list[Step]:
-    if values["method"] == "implicit":
+    if not METHODS[values["method"]].finds_directions:
         return [_SMOOTH, *_IMPLICIT, _CUT, _FIT, _SCORE]
     return [_SMOOTH, *_EXPLICIT, _CUT, *([_NORMALS] if values["polish"] else []), _FIT, _SCORE]
 

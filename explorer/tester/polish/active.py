@@ -10,14 +10,14 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm
+from explorer.core.oracle import Algorithm, relayed
 from explorer.learning.frames import orthonormal
 from explorer.learning.junta import Junta
 from explorer.learning.learner import Belief, Learner
 from explorer.learning.regression import Mean, NetworkMean, loss_for
 from explorer.tester.polish.memory import Memory
 from explorer.tester.polish.sampling import disagreement, near_boundary
-from explorer.tester.samples import lifted, relayed
+from explorer.tester.samples import lifted
 
 # More of each of these fits better, and takes longer.
 _ROUNDS, _MOST_ROUNDS = 4, 16  # for each direction of a known span, and for an unknown one

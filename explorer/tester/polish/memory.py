@@ -3,8 +3,7 @@
 import numpy as np
 
 from explorer.core.checks import Array
-from explorer.core.oracle import Algorithm, T
-from explorer.tester.samples import relayed
+from explorer.core.oracle import Algorithm, T, relayed
 
 _MOST_FLOATS = 2**23  # 32 MB
 MOST_ROWS = 2**17  # more would seldom be drawn for a batch
