@@ -100,13 +100,14 @@ async def test_the_gaussian_panels_show_the_results_own_loadings():
 
 @live
 async def test_a_click_on_a_row_says_why_and_the_row_stays_chosen_while_k_moves():
-    app = Explorer(lambda rows: rows["a"] - 2 * rows["b"] ** 2, X, k=2, queries=300)
+    named = X.rename(index=lambda place: f"customer {9000 - place}")
+    app = Explorer(lambda rows: rows["a"] - 2 * rows["b"] ** 2, named, k=2, queries=300)
     formulas, position = (await snapshot(app))["words"], app.result.held_out.position[7]
     assert all(formula in " ".join(formulas) for formula in app.result.formulas)
     touch(app, "rows", "click", app.result.transform(X.iloc[[position]])[0].tolist())
     for k in (2, 1):
         app.update(k=k)
         words, reason = (await snapshot(app))["words"], app.result.why(X.iloc[position])
-        assert words == [f"Row {position}: {reason.sentence}", *reason.lines]
+        assert words == [f"Row {named.index[position]}: {reason.sentence}", *reason.lines]
     touch(app, "rows", "button", name="back")
     assert (await snapshot(app))["words"][0] == app.result.sentence

@@ -263,6 +263,9 @@ def six_classes():
         (lambda rows: rows[:, 0] * np.nan, ROWS, {}, "gave NaN"),
         (lambda rows: rows > 0, ROWS, {}, "several outputs"),
         (lambda rows: rows[:, 0] > 0, ROWS, {"positive": "yes"}, "not among"),
+        (lambda rows: rows[:, 0], sparse.csr_matrix((10, 10**9)), {}, "past the limit"),
+        (lambda rows: rows[:, 0], np.broadcast_to(0.0, (9, 8000, 8000)), {}, "past the limit"),
+        (lambda rows: rows[:, 0], [np.broadcast_to(0.0, (8000, 8000))] * 900, {}, "past the limit"),
         (lambda a: math.exp(a), {"a": (0, 1)}, {}, "vectorized=False"),
     ],
 )
