@@ -57,6 +57,16 @@ def test_the_fit_follows_an_amount_into_its_tails(link, k):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("formula", ["1/u", "exp(2u)", "100(u > 3.3) + v/10"])
+def test_a_junta_whose_tails_hide_behind_noise_is_not_rejected(formula):
+    for seed in range(4):
+        f = explorer.functions.from_formula(formula, n=8, rng=seed).with_noise(0.1)
+        k = f.directions.shape[1]
+        answer = explorer.tolerant_test(f, k=k, near=0.15, far=0.4, queries=20_000, rng=seed)
+        assert answer.verdict != "reject"
+
+
+@pytest.mark.slow
 def test_the_share_is_that_of_the_predictions_and_its_interval_covers_it():
     points, covered = np.random.default_rng(99).standard_normal((100_000, 4)), 0
     for seed in range(20):

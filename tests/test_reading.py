@@ -89,11 +89,15 @@ def with_batch_statistics(rng):
     return lambda X: X[:, 0] - X[:, 0].mean()
 
 
+def with_a_rare_bad_call(rng):
+    return lambda X: (X[:, 0] > 0) ^ (rng.random() < 0.05)
+
+
+SHARING = [with_shared_threshold, with_dropout_and_flips, with_shared_offset, with_batch_statistics]
+
+
 @pytest.mark.parametrize("method", ["explicit", "implicit"])
-@pytest.mark.parametrize(
-    "build",
-    [with_shared_threshold, with_dropout_and_flips, with_shared_offset, with_batch_statistics],
-)
+@pytest.mark.parametrize("build", [*SHARING, with_a_rare_bad_call])
 def test_randomness_that_rows_share_withholds_the_bounds(build, method):
     withheld = 0
     for seed in range(5):
@@ -102,6 +106,13 @@ def test_randomness_that_rows_share_withholds_the_bounds(build, method):
         score, said = verdict.estimate.score, "share some randomness" in verdict.reason
         withheld += said and verdict.verdict == "undecided" and score.lower is score.upper is None
     assert withheld >= 4
+
+
+@pytest.mark.parametrize("queries", [700, 1000, 4000])
+def test_a_small_budget_keeps_points_for_a_score_that_allows_for_it(queries):
+    result = explorer.estimate(with_batch_statistics(None), n=20, k=1, queries=queries)
+    assert result.options.rows_share_randomness and result.queries <= queries
+    assert 0 <= result.variance.interval[0] <= result.variance.interval[1] <= 1
 
 
 def test_the_interval_allows_for_that_randomness():

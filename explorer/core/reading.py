@@ -29,6 +29,7 @@ class Reading:
         labels, amounts: Which of the two they are. Values that are taken literally are neither.
         bounded: Whether every value so far lay in [-1, 1], so that f has a correlation.
         centre, scale: An amount is `centre` + `scale` × what the tester sees.
+        count, farthest: How many amounts the tester has seen, and the largest size among them.
     """
 
     def __init__(self, values: Any = (), literally: bool = False, source: str = "f") -> None:
@@ -38,6 +39,7 @@ class Reading:
         self.amounts = not (self.labels or literally)
         self.bounded = _within_one(values)
         self.centre, self.scale = 0.0, 1.0
+        self.count, self.farthest = 0, 0.0
         if self.amounts:
             unit = abs(values).max()  # in which no square overflows
             self.centre = float(unit * (values / unit).mean())
@@ -59,6 +61,8 @@ class Reading:
             return values.clip(-1, 1)
         if abs(far := _largest(values - self.centre)) / _FARTHEST > self.scale:
             raise self._contradiction("amounts of another size", far + self.centre, values)
+        self.count += values.size
+        self.farthest = max(self.farthest, abs(far) / (self.scale or 1))
         return (values - self.centre) / (self.scale or 1)
 
     def restored(self, seen: Array) -> Array:

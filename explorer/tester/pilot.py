@@ -14,7 +14,7 @@ from explorer.core.checks import Array
 from explorer.core.oracle import BLOCK_FLOATS, Algorithm
 from explorer.tester import budget
 
-_CALLS, _MOST_POINTS = 16, 25  # at first; and the new points in each. More calls see more draws
+_CALLS = 80  # at first: more see a rarer draw, and fewer a fainter one
 _DOUBTFUL, _SIGNIFICANT = 0.34, 1e-4  # p-values. One point alone can give 1/3
 _SECOND_TEST = 5  # its p-value is multiplied by this, so that it seldom raises a doubt by chance
 _ROUNDING = 1e-4  # of f's range: answers that differ by less are equal, as in another batch size
@@ -29,7 +29,7 @@ def pilot(n: int, queries: int, adaptive: bool, rng: np.random.Generator) -> Alg
     """If it may be `adaptive`, it takes more of the run's `queries` while it is in doubt."""
     planned = budget.PILOT.of(queries) // 3
     most = budget.PILOT_IN_DOUBT.of(queries) // 3 if adaptive else planned
-    size = int(np.clip(min(planned // _CALLS, BLOCK_FLOATS // (3 * n)), 1, _MOST_POINTS))
+    size = max(min(planned // _CALLS, BLOCK_FLOATS // (3 * n)), 1)
     earlier, pairs, later = np.empty((0, n)), np.empty((0, 2)), np.empty(0)
     while True:
         chance = _chance(pairs[: len(later)], later, size)

@@ -37,6 +37,7 @@ def test_the_calendar_is_pythons(moments):
         assert np.column_stack([calendar(cells, part) for part in CALENDAR]).tolist() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "formula"),
     [

@@ -38,7 +38,7 @@ _COVERED = f"no rougher than stripes {1 / (_ASSUMED_S * AREA_PER_S):.2f} wide ({
 _CEILING: Name = "ceiling"
 _TOO_FINE = "nothing: f has detail too fine to tell from noise, so only the ceiling bounds it"
 _APPROXIMATE = f"f has no rare, huge values, and detail finer than {DETAIL:g} counts as noise"
-_HEAVY = 0.2  # of a sample's variance: if one point carries more, the next may carry most
+_HEAVY = 0.2  # of what the upper bound allows: if one point carries more, the next may break it
 _TOO_HEAVY = (
     "There are no bounds, since one point alone carries {:.0%} of the variance that was seen: f's "
     "tails are too heavy for this many queries. Raise the budget, or take a logarithm of f."
@@ -82,8 +82,12 @@ class Certificate:
         scores = [variance.explained(each) for each in range(len(report.ks))]
         signal, measured = self._signal(report, signal, scores, any_k)
         lower, upper = bound.variance
-        withheld = _TOO_HEAVY.format(variance.largest_share) if variance.total else _CONSTANT
-        if lower is None or upper is None or variance.largest_share > _HEAVY:
+        # The whole run meets a rare, huge value sooner than the score's points do.
+        reading = self._options.reading
+        in_run = reading.farthest**2 / (reading.count * (variance.total or 1) + reading.farthest**2)
+        largest = max(variance.largest_share, in_run)
+        withheld = _TOO_HEAVY.format(largest) if variance.total else _CONSTANT
+        if lower is None or upper is None or largest > _HEAVY * upper:
             lower, upper = 0.0, 1.0
             bound = replace(bound, variance=(None, None), shares=(), withheld=withheld)
         return replace(
