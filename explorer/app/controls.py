@@ -152,7 +152,7 @@ class FormulaRow(widgets.Box):
         self, name: str, setting: Setting, on_change: Callable[[str, Any, bool], None]
     ) -> None:
         self._name, self._setting, self._on_change = name, setting, on_change
-        self._shown = self._function = ""
+        self._shown = self._function = self._error = ""
         self._box = widgets.Text(description=setting.title, placeholder=f"type {setting.default}")
         self._box.observe(lambda change: self._typed(change.new), "value")
         self._fault = styled(widgets.HTML(), "fault")
@@ -167,17 +167,23 @@ class FormulaRow(widgets.Box):
         self._shown = values[self._name] if self._setting.applies(values) else ""
         if (self._shown, self._function) != before and not dragged:
             self._box.value = self._shown
+        self._show_error()
 
     def _typed(self, text: str) -> None:
-        fault = ""
+        self._error = ""
         try:
             if text != self._shown:
                 self._on_change(self._name, self._setting.checked(self._name, text), True)
         except ValueError as error:
-            fault = escape(str(error))
-        cause, _, place = fault.partition("\n")
-        self._fault.value = f'<div role="alert">{cause}<pre>{place}</pre></div>'
-        reveal(self._fault, bool(fault))
+            self._error = str(error)
+        self._show_error()
+
+    def _show_error(self) -> None:
+        """It names the last good text, which may be only the start of what was typed."""
+        cause, _, place = escape(self._error).partition("\n")
+        shown = f"The pictures are of {escape(self._shown)}." * bool(self._error and self._shown)
+        self._fault.value = f'<div role="alert">{cause}<pre>{place}</pre>{shown}</div>'
+        reveal(self._fault, bool(self._error))
 
 
 class Controls(widgets.VBox):

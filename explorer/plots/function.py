@@ -20,6 +20,7 @@ class Shades(NamedTuple):
     low: float = -1.0
     high: float = 1.0
     sides: tuple[str, str] = ("f < 0", "f > 0")
+    halves: tuple[str, str] | None = None  # for amounts: what any blue and any orange mean
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -37,7 +38,8 @@ class Shades(NamedTuple):
             low, high = -max(-low, high), max(-low, high)
         places = -int(np.floor(np.log10((high - low or 1) / 4)))
         low, high = round(low, places), round(high if high > low else low + 1 + abs(low), places)
-        return cls(low, high, (f"f ≤ {low:z.12g}", f"f ≥ {high:z.12g}"))
+        sides, middle = (f"f ≤ {low:z.12g}", f"f ≥ {high:z.12g}"), f"{(low + high) / 2:z.12g}"
+        return cls(low, high, sides, (f"f ≤ {middle}", f"f > {middle}"))
 
     def signed(self, values: Array) -> Array:
         """From −1 at `low` to 1 at `high`."""

@@ -151,7 +151,8 @@ def _cloud(
         points = np.c_[points, values]
     traces = []
     looks = [(signed <= 0, NEGATIVE, "x"), (signed > 0, POSITIVE, "circle")]
-    for (side, colour, symbol), name in reversed([*zip(looks, shades.sides, strict=True)]):
+    names = shades.halves or shades.sides
+    for (side, colour, symbol), name in reversed([*zip(looks, names, strict=True)]):
         name = "" if faint else "your rows: " * of_user + style.literal(name)
         strong = abs(signed) >= 1
         for rows, size, key in ((side & strong, 5, name), (side & ~strong, 3.2, "")):

@@ -24,7 +24,7 @@ async def test_the_run_follows_a_formula_and_stays_while_it_is_bad():
     for text, cause in [("u +", "ends too soon"), ("log(u)", "undefined"), ("<b>", "not a known")]:
         controls(app)["f ="].value = text
         assert cause in fault(app) and "<b>" not in fault(app)
-        assert app.result is good
+        assert app.result is good and "are of U² + v − w." in fault(app)
     assert (await snapshot(app))["error"] == ""
     app.update(function="slab")
     assert controls(app)["f ="].value == fault(app) == ""

@@ -38,7 +38,9 @@ def test_columns_that_only_decide_whether_a_row_is_valid_have_no_influence():
         return np.where(valid, rows.y / X.y.std() + rows.a, np.nan)
 
     influence = explorer.explain(model, X, k=1, queries=12_000).loadings.to_pandas()["influence"]
-    assert influence.to_dict() == pytest.approx(dict(w=0, x=0, y=0.5, z=0, a=0.5), abs=0.07)
+    assert influence.to_dict() == pytest.approx(
+        {"w": 0, "x": 0, "y": 0.5, "z": 0, "a": 0.5}, abs=0.07
+    )
 
 
 def test_columns_that_move_together_are_not_taken_for_repeated_rows():

@@ -44,6 +44,16 @@ def test_the_panels_show_the_results_numbers():
     assert smooth.z.mean(axis=0) == pytest.approx(exact, abs=0.04)
 
 
+def test_a_key_for_amounts_holds_for_every_mark_of_its_colour():
+    result = explorer.estimate(functions.from_formula("10 + u", n=5), k=1, queries=3000)
+    figure = result.figure("subspace")
+    for start, holds in (("f &gt; ", np.greater), ("f ≤ ", np.less_equal)):
+        key = trace(figure, start)
+        colour, level = key.marker.color, float(key.name.removeprefix(start))
+        marks = [each.y for each in figure.data if each.meta and each.marker.color == colour]
+        assert len(marks) == 2 and holds(np.concatenate(marks), level).all()
+
+
 def test_a_figure_has_no_colour_that_a_dark_or_a_light_page_would_hide():
     result = explorer.estimate(functions.parity(4), queries=1000)
     for figure in map(result.figure, PANELS):

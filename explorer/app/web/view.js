@@ -86,6 +86,7 @@ class CanvasView {
   }
 
   report(visible) {
+    if (!this.channel.comm_live) return;
     if (visible) this.memory.recall();
     this.channel.send({ type: "seen", view: this.id, visible });
   }
@@ -125,7 +126,7 @@ class CanvasView {
     if (this.root) [markTerms, linkLessons].forEach((finish) => finish(this.root));
     if (!snapshot.status) holdHeights([this.words]);
     Object.assign(this.el.dataset, { snapshot: snapshot.id, run: snapshot.run, done: snapshot.done });
-    this.channel.send({ type: "drawn", id: snapshot.id });
+    if (this.channel.comm_live) this.channel.send({ type: "drawn", id: snapshot.id });
   }
 
   // Requests that come during a draw collapse into one more draw, of the newest snapshot.
@@ -148,7 +149,7 @@ class CanvasView {
     this.observers.forEach((observer) => observer.disconnect());
     this.channel.off(null, null, this);
     if (this.Plotly) this.grid.keep([], this.Plotly);
-    if (this.channel.comm_live) this.report(false);
+    this.report(false);
   }
 }
 
