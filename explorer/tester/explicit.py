@@ -88,7 +88,9 @@ class Explicit:
         for done, count in pairwise((0, *plan.anchors)):
             for half in estimates:  # two independent estimates of the same gradients
                 gradients = estimator(anchors[done:count], plan.offsets, options.t, self.rng)
-                half[done:count] = yield from self.memory.keeping(gradients)
+                if not options.reading.amounts:  # a learner would memorise those near each anchor
+                    gradients = self.memory.keeping(gradients)
+                half[done:count] = yield from gradients
             first, second = estimates[:, :count]
             spectrum = gradient_pca(first, second, spectrum_size(options.n, options.k))
             shown = anchors[: len(spectrum.gradient_coordinates)].copy()
