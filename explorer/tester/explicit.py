@@ -27,12 +27,16 @@ from explorer.tester.samples import HeldOut, sample
 from explorer.tester.schedule import ExplicitSchedule
 from explorer.tester.scoring import Report, RunningScore, Stage, next_report
 from explorer.tester.search import SubspaceSearch
+from explorer.tester.smoothing_time import measured_time
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 from explorer.tester.supplied import span_of, supplied_gradients
 
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not turned any further
-_RADIUS = 0.7  # of P_t's, for gradients on a soft boundary: less sees more detail, and more noise
+# These three are multiples of the width of f's detail.
+_RADIUS = 0.7  # for gradients on a soft boundary: less sees more detail, and more noise
+_SOFT_ERROR = 2  # of each of those, for an amount: with more, a learner cannot see the link
+_FIRST_ERROR = 0.2  # the least that a learner assumes of an amount's directions, so that they turn
 _HIGHEST_FREQUENCY = (40, 14, 7)  # sought in 1, 2 and 3 directions: more thins out the search
 _FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
 
@@ -53,6 +57,7 @@ class Explicit:
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
         self.held_out = HeldOut(self.rng)
         self.finder: DirectionFinder | None = None
+        self._detail = mixing(options.t)[1]  # the width of f's finest detail that is sought
         self.flat = False  # whether the boundary seems to be made of the finder's planes
 
     def steps(self) -> Algorithm[None]:
@@ -148,8 +153,7 @@ class Explicit:
         yield from finder.find_sharp()
         self.flat = yield from finder.is_flat()
         if not (final := self.flat or (finder.reliable and self.spectrum.lies_in(*finder.axes))):
-            radius = _RADIUS * mixing(self.options.t)[1]
-            yield from self.memory.keeping(finder.find_soft(self.spectrum, radius))
+            yield from self.memory.keeping(finder.find_soft(self.spectrum, _RADIUS * self._detail))
             if final := not self.memory.serves(self.options.k):
                 yield from finder.refine(self._left() // 2, 0, finder.gradients)
         axes, errors = finder.axes
@@ -170,13 +174,26 @@ class Explicit:
             found, found_errors = finder.axes
         if final := found.size > 0 and (yield from self._reads_only(found)):
             axes, self.flat = found, (yield from finder.is_flat())
-        else:
+        elif found.size or self.options.has_gradient:
             axes = extended(axes, found, spectrum.vectors.shape[1])
+        else:
+            axes, errors = yield from self._find_through_noise(finder)
         self.kept, self.span = axes.shape[1], extended(axes, spectrum.vectors, k)
         if final or not self.memory.serves(k):
             return None
-        errors = np.r_[errors, found_errors, np.full(k, 1e3)][: self.span.shape[1]].clip(0.1)
+        errors = np.r_[errors, found_errors, np.full(k, 1e3)][: self.span.shape[1]]
+        errors = errors.clip(_FIRST_ERROR * self._detail)
         return errors**2 / (1 + errors**2)
+
+    def _find_through_noise(self, finder: DirectionFinder) -> Algorithm[tuple[Array, Array]]:
+        """Noise makes an amount's level set a soft boundary. This gives `finder.axes`."""
+        options, known = self.options, self.spectrum.vectors[:, : self.kept]
+        if options.measures_t and 0 < self.kept < options.k:  # the other directions may be finer
+            t = yield from measured_time(known, options.t, self._left(), self.rng)
+            self._detail = mixing(t)[1]
+        yield from finder.find_soft(self.spectrum, _RADIUS * self._detail)
+        yield from finder.refine(self._left() // 2, _SOFT_ERROR * self._detail, finder.gradients)
+        return finder.axes
 
     def _reads_only(self, span: Array) -> Algorithm[bool]:
         """Whether f barely changes between points that agree along `span`."""
@@ -206,8 +223,7 @@ class Explicit:
         waves, count = None, frame.shape[1]
         if count <= len(_HIGHEST_FREQUENCY) and len(search.values) > _FEWEST_FOR_FREQUENCIES:
             # Directions that come from P_t f are too rough for detail that P_t wipes out.
-            smoothed = 3 / mixing(self.options.t)[1]
-            highest = _HIGHEST_FREQUENCY[count - 1] if errors is None else smoothed
+            highest = _HIGHEST_FREQUENCY[count - 1] if errors is None else 3 / self._detail
             waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
         learner = AmountLearner if self.options.reading.amounts else ActiveLearner
         active = learner(memory, frame, cosines, waves, span, self.rng)

@@ -53,7 +53,8 @@ def _once_read(options: Options, goal: Goal, rng: np.random.Generator) -> Algori
         usable = yield from gradient_is_usable(options, rng)
         options = replace(options, has_gradient=usable, queries=budget.left)
     if options.measures_t:
-        t = yield from measured_time(options.n, options.method.longest_t, options.queries, rng)
+        none = np.empty((options.n, 0))
+        t = yield from measured_time(none, options.method.longest_t, options.queries, rng)
         options = replace(options, t=max(t, options.t), queries=budget.left)
     if options.certify and not options.rows_share_randomness:  # the bounds need independent rows
         yield from _rounds(options, goal, rng)
