@@ -152,7 +152,7 @@ def _advice(result: Result, bound: Bound, far: float) -> str:
             "against smooth functions."
         )
     if _distance(result.score.value, result) < far or high >= bound.value - CLOSE * ceiling:
-        return "The two bounds are not yet close enough: raise the budget, or move near and far apart."
+        return "The bounds are not close enough: raise the budget, or move near and far apart."
     if result.resolved and result.kept > options.k:
         tighter = (
             "raise the budget" if options.method.finds_directions else "use the explicit method"

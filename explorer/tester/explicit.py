@@ -37,7 +37,7 @@ _LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not tur
 _RADIUS = 0.7  # for gradients on a soft boundary: less sees more detail, and more noise
 _SOFT_ERROR = 2  # of each of those, for an amount: with more, a learner cannot see the link
 _FIRST_ERROR = 0.2  # the least that a learner assumes of an amount's directions, so that they turn
-_HIGHEST_FREQUENCY = (40, 14, 7)  # sought in 1, 2 and 3 directions: more thins out the search
+_HIGHEST_FREQUENCY = (40, 14, 7)  # in 1, 2 and 3 directions, unless f is finer: more thins a search
 _FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
 
 
@@ -159,41 +159,39 @@ class Explicit:
         axes, errors = finder.axes
         self.kept = len(errors)
         self.span = extended(axes, self.spectrum.vectors, self.options.k)
-        unknown = np.ones(self.span.shape[1] - self.kept)
-        return None if final else np.r_[errors**2 / (1 + errors**2), unknown]
+        return None if final else self._squared_sines(errors)
 
     def _find_for_amounts(self, finder: DirectionFinder) -> Algorithm[Array | None]:
         """The same for amounts, of which the finder sees only the slopes and one level set."""
         spectrum, k = self.spectrum, self.options.k
-        axes, errors = spectrum.vectors[:, : self.kept], np.array(spectrum.vector_errors)
         if self.options.has_gradient:
-            found = span_of(spectrum, k)
-            found_errors = np.zeros(found.shape[1])
+            axes = span_of(spectrum, k)
+            errors = np.zeros(axes.shape[1])
         else:
             yield from finder.find_sharp()
-            found, found_errors = finder.axes
-        if final := found.size > 0 and (yield from self._reads_only(found)):
-            axes, self.flat = found, (yield from finder.is_flat())
-        elif found.size or self.options.has_gradient:
-            axes = extended(axes, found, spectrum.vectors.shape[1])
-        else:
-            axes, errors = yield from self._find_through_noise(finder)
+            axes, errors = finder.axes
+        if final := axes.size > 0 and (yield from self._reads_only(axes)):
+            self.flat = yield from finder.is_flat()
+        elif not self.options.has_gradient:
+            yield from self._find_near_level_set(finder)
+            axes, errors = finder.axes
         self.kept, self.span = axes.shape[1], extended(axes, spectrum.vectors, k)
         if final or not self.memory.serves(k):
             return None
-        errors = np.r_[errors, found_errors, np.full(k, 1e3)][: self.span.shape[1]]
-        errors = errors.clip(_FIRST_ERROR * self._detail)
-        return errors**2 / (1 + errors**2)
+        return self._squared_sines(errors.clip(_FIRST_ERROR * self._detail))
 
-    def _find_through_noise(self, finder: DirectionFinder) -> Algorithm[tuple[Array, Array]]:
-        """Noise makes an amount's level set a soft boundary. This gives `finder.axes`."""
+    def _find_near_level_set(self, finder: DirectionFinder) -> Algorithm[None]:
+        """Noise makes that level set a soft boundary, where smoothed gradients are clearest."""
         options, known = self.options, self.spectrum.vectors[:, : self.kept]
         if options.measures_t and 0 < self.kept < options.k:  # the other directions may be finer
             t = yield from measured_time(known, options.t, self._left(), self.rng)
             self._detail = mixing(t)[1]
         yield from finder.find_soft(self.spectrum, _RADIUS * self._detail)
         yield from finder.refine(self._left() // 2, _SOFT_ERROR * self._detail, finder.gradients)
-        return finder.axes
+
+    def _squared_sines(self, errors: Array) -> Array:
+        """For each axis of the span. Those that were kept have these `errors`."""
+        return np.r_[errors**2 / (1 + errors**2), np.ones(self.span.shape[1] - self.kept)]
 
     def _reads_only(self, span: Array) -> Algorithm[bool]:
         """Whether f barely changes between points that agree along `span`."""
@@ -223,7 +221,8 @@ class Explicit:
         waves, count = None, frame.shape[1]
         if count <= len(_HIGHEST_FREQUENCY) and len(search.values) > _FEWEST_FOR_FREQUENCIES:
             # Directions that come from P_t f are too rough for detail that P_t wipes out.
-            highest = _HIGHEST_FREQUENCY[count - 1] if errors is None else 3 / self._detail
+            finest = max(_HIGHEST_FREQUENCY[count - 1], 2 / self._detail)
+            highest = finest if errors is None else 3 / self._detail
             waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
         learner = AmountLearner if self.options.reading.amounts else ActiveLearner
         active = learner(memory, frame, cosines, waves, span, self.rng)
