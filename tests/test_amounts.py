@@ -57,6 +57,22 @@ def test_the_fit_follows_an_amount_into_its_tails(link, k):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("formula", "k", "noise", "queries"),
+    [
+        ("sin(14u)", 1, 0.1, 20_000),
+        ("sin(4u)*cos(6v)", 2, 0.1, 20_000),
+        ("sin(9u) + v", 2, 0.1, 100_000),
+        ("sin(20u) + sin(20v)", 2, 0, 100_000),
+    ],
+)
+def test_fine_detail_is_found_through_noise_and_beside_a_trend(formula, k, noise, queries):
+    f = explorer.functions.from_formula(formula, n=60).with_noise(noise)
+    results = [explorer.estimate(f, k=k, queries=queries, rng=seed) for seed in range(5)]
+    assert sum(result.variance.explained > 0.95 - noise for result in results) >= 4
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", ["1/u", "exp(2u)", "100(u > 3.3) + v/10"])
 def test_a_junta_whose_tails_hide_behind_noise_is_not_rejected(formula):
     for seed in range(4):

@@ -34,7 +34,7 @@ SCORE = Share(0.1)
 # Of what is left after local gradients, this asks whether an amount varies outside their span:
 LEFTOVER = Share(0.02, 16, 400)
 # Of what local gradients leave, the search may take more:
-SEARCH_IN_SPAN = Share(0.3, most=5000)  # if it must choose among directions, or knows them
+SEARCH_IN_SPAN = Share(0.3, most=5000)  # if it knows or chooses directions, or fits amounts
 SEARCH_AT_MOST = Share(0.9, 4)  # for the cells between many planes
 TAILS = Share(0.25, most=20_000)  # of what the search leaves, for an amount whose tails are long
 

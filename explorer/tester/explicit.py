@@ -33,12 +33,13 @@ from explorer.tester.supplied import span_of, supplied_gradients
 
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not turned any further
-# These three are multiples of the width of f's detail.
+_HIGHEST_FREQUENCY = (40, 14, 7)  # in 1, 2 and 3 directions, unless f is finer: more thins a search
+_FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
+
+# These are multiples of the width of f's detail.
 _RADIUS = 0.7  # for gradients on a soft boundary: less sees more detail, and more noise
 _SOFT_ERROR = 2  # of each of those, for an amount: with more, a learner cannot see the link
 _FIRST_ERROR = 0.2  # the least that a learner assumes of an amount's directions, so that they turn
-_HIGHEST_FREQUENCY = (40, 14, 7)  # in 1, 2 and 3 directions, unless f is finer: more thins a search
-_FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
 
 
 class Explicit:
@@ -57,8 +58,8 @@ class Explicit:
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
         self.held_out = HeldOut(self.rng)
         self.finder: DirectionFinder | None = None
-        self._detail = mixing(options.t)[1]  # the width of f's finest detail that is sought
         self.flat = False  # whether the boundary seems to be made of the finder's planes
+        self._detail = mixing(options.t)[1]  # the width of the finest detail that is sought
 
     def steps(self) -> Algorithm[None]:
         self._budget = yield from Budget.of(self.options.queries)
@@ -93,9 +94,7 @@ class Explicit:
         for done, count in pairwise((0, *plan.anchors)):
             for half in estimates:  # two independent estimates of the same gradients
                 gradients = estimator(anchors[done:count], plan.offsets, options.t, self.rng)
-                if not options.reading.amounts:  # a learner would memorise those near each anchor
-                    gradients = self.memory.keeping(gradients)
-                half[done:count] = yield from gradients
+                half[done:count] = yield from self.memory.keeping(gradients)
             first, second = estimates[:, :count]
             spectrum = gradient_pca(first, second, spectrum_size(options.n, options.k))
             shown = anchors[: len(spectrum.gradient_coordinates)].copy()
@@ -116,7 +115,7 @@ class Explicit:
         count = plan.fitted
         if self.flat:
             count = max(count, self.finder.cells_cost)
-        elif errors is None or self.kept > options.k:
+        elif errors is None or self.kept > options.k or options.reading.amounts:
             count = max(count, budget.SEARCH_IN_SPAN.of(left))
         count = min(count, budget.SEARCH_AT_MOST.of(left))
         search = yield from self._search(count, self.goal.effort)
@@ -178,6 +177,8 @@ class Explicit:
         self.kept, self.span = axes.shape[1], extended(axes, spectrum.vectors, k)
         if final or not self.memory.serves(k):
             return None
+        if self.options.queries > budget.AMPLE * self.options.n * k:
+            self.memory.clear()  # its points lie in clusters, which a learner would memorise
         return self._squared_sines(errors.clip(_FIRST_ERROR * self._detail))
 
     def _find_near_level_set(self, finder: DirectionFinder) -> Algorithm[None]:
@@ -186,7 +187,7 @@ class Explicit:
         if options.measures_t and 0 < self.kept < options.k:  # the other directions may be finer
             t = yield from measured_time(known, options.t, self._left(), self.rng)
             self._detail = mixing(t)[1]
-        yield from finder.find_soft(self.spectrum, _RADIUS * self._detail)
+        yield from self.memory.keeping(finder.find_soft(self.spectrum, _RADIUS * self._detail))
         yield from finder.refine(self._left() // 2, _SOFT_ERROR * self._detail, finder.gradients)
 
     def _squared_sines(self, errors: Array) -> Array:
@@ -220,8 +221,8 @@ class Explicit:
             best = replace(best, directions=self.span @ best.directions)
         waves, count = None, frame.shape[1]
         if count <= len(_HIGHEST_FREQUENCY) and len(search.values) > _FEWEST_FOR_FREQUENCIES:
-            # Directions that come from P_t f are too rough for detail that P_t wipes out.
             finest = max(_HIGHEST_FREQUENCY[count - 1], 2 / self._detail)
+            # Directions that come from P_t f are too rough for detail that P_t wipes out.
             highest = finest if errors is None else 3 / self._detail
             waves = frequencies(memory.points @ frame, memory.values, highest, self.rng)
         learner = AmountLearner if self.options.reading.amounts else ActiveLearner

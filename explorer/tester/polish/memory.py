@@ -37,6 +37,9 @@ class Memory:
         """Whether it is large enough for a learner on `width` directions."""
         return not self.overflows or self.capacity >= _WINDOW * self._n * width
 
+    def clear(self) -> None:
+        self.added = 0
+
     def add(self, points: Array, values: Array) -> None:
         slots = self._stored(points)
         self._values[slots] = values[: len(slots)]
