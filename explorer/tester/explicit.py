@@ -33,6 +33,7 @@ from explorer.tester.supplied import span_of, supplied_gradients
 
 _POLISHED_IN_SPAN = 12_000  # queries for each squared direction, in a span that is known
 _LEFTOVER = 0.003  # of an amount's variance: a span that misses less is not turned any further
+_LEAST_SIGNAL = 0.3  # of an amount's signs: with less, Gaussian points say more than votes do
 _HIGHEST_FREQUENCY = (40, 14, 7)  # in 1, 2 and 3 directions, unless f is finer: more thins a search
 _FEWEST_FOR_FREQUENCIES = 500  # points: with fewer, no frequency stands out from noise
 
@@ -167,7 +168,7 @@ class Explicit:
             axes = span_of(spectrum, k)
             errors = np.zeros(axes.shape[1])
         else:
-            yield from finder.find_sharp()
+            yield from finder.find_sharp(_LEAST_SIGNAL)
             axes, errors = finder.axes
         if final := axes.size > 0 and (yield from self._reads_only(axes)):
             self.flat = yield from finder.is_flat()

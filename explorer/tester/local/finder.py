@@ -111,11 +111,16 @@ class DirectionFinder:
         points, directions = [each.point for each in sharp], [each.direction for each in sharp]
         return np.reshape(points, (-1, self._n)), np.reshape(directions, (-1, self._n))
 
-    def find_sharp(self) -> Algorithm[None]:
-        """Gradients of f itself: finite differences of smooth values, then boundary normals."""
+    def find_sharp(self, least_signal: float = 0) -> Algorithm[None]:
+        """Gradients of f itself: finite differences of smooth values, then boundary normals.
+
+        If f's signs have less than the `least_signal`, neither this nor `find_soft` goes on.
+        """
         self._budget = yield from Budget.of(self._queries)
         yield from self.voter.measure(int(_NOISE * self._queries))
-        if self.voter.smooth:
+        if self.voter.signal < least_signal:
+            self._budget = yield from Budget.of(0)
+        elif self.voter.smooth:
             yield from at_most(self._budget.left, self._add_differences())
         yield from self._add_normals(_ROUGH, self._k)
         if not (self.complete and self.planes):
