@@ -12,6 +12,8 @@ from explorer.plots.subspace import degrees_from
 from explorer.questions.result import Result
 from explorer.questions.sentences import directions
 
+_PLANE = "PCA plane"  # it is turned to hold still, so neither of its sides is a PCA axis
+
 
 def gradient_tips(result: Result, axes: SteadyAxes) -> np.ndarray:
     """Where the sampled gradients end, on the plane that is drawn."""
@@ -36,7 +38,7 @@ def gradients_panel(result: Result, axes: SteadyAxes | None = None) -> Panel:
         shadows = reach * hidden[:, :2].T @ result.eigenvectors[:, : len(turn)] @ turn[:, :2]
         truth = style.line(*segments(-shadows, shadows), TRUTH, "hidden directions", "dash", 1.5)
         traces.insert(0, truth)
-    layout = style.square_axes("PCA axis 1", "PCA axis 2", reach)
+    layout = style.square_axes(_PLANE, "", reach)
     return Panel("Sample its gradients", _spread(result), traces, layout)
 
 
@@ -63,7 +65,7 @@ def _gram_panel(result: Result, rays: list[Spec], order: np.ndarray, reach: floa
     assert result.spectrum.gram is not None
     gram = result.spectrum.gram[np.ix_(order, order)]
     plain = {"constrain": "domain", "showgrid": False, "nticks": 4}
-    layout = style.square_axes("PCA axis 1", "PCA axis 2", reach, index="2") | {
+    layout = style.square_axes(_PLANE, "", reach, index="2") | {
         "xaxis": style.axis("gradient i, sorted", **plain),
         "yaxis": style.axis("gradient j", scaleanchor="x", autorange="reversed", **plain),
     }
