@@ -25,8 +25,9 @@ def page(browser):
     page.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def lab(chromium, tmp_path_factory):
+    """A saved notebook keeps the app's settings, so each module gets fresh copies and kernels."""
     with driving.serving(tmp_path_factory.mktemp("lab")) as server:
         yield server
 

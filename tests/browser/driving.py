@@ -59,9 +59,14 @@ class Server:
 @contextmanager
 def serving(home, *arguments, theme="light"):
     """`junta-explorer` with its own settings and notebooks under `home`."""
-    settings = home / "settings" / "@jupyterlab" / "apputils-extension"
-    settings.mkdir(parents=True, exist_ok=True)
-    (settings / "themes.jupyterlab-settings").write_text(json.dumps({"theme": THEMES[theme]}))
+    settings = {
+        "apputils-extension/themes": {"theme": THEMES[theme]},
+        "docmanager-extension/plugin": {"autosave": False},  # or a file depends on a test's speed
+    }
+    for name, values in settings.items():
+        path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
     port = free_port()
     command = [PYTHON, "-c", "from explorer.cli import main; main()", "--no-browser"]
     command += [f"--port={port}", *arguments]
