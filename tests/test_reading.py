@@ -108,10 +108,22 @@ def test_randomness_that_rows_share_withholds_the_bounds(build, method):
     assert withheld >= 4
 
 
+@pytest.mark.parametrize("tolerance", [None, 0.02])
+def test_a_rare_bad_call_that_the_pilot_misses_shows_in_the_score(tolerance):
+    wrong = 0
+    for seed in range(10):
+        f = with_a_rare_bad_call(np.random.default_rng(seed))
+        options = {"queries": 4000, "certify": True, "tolerance": tolerance, "rng": seed}
+        result = explorer.estimate(f, n=3, k=1, **options)
+        assert (result.lower is None) == ("share some randomness" in result.sentence)
+        wrong += result.lower is not None and result.lower > 0.9
+    assert wrong <= 3
+
+
 @pytest.mark.parametrize("queries", [700, 1000, 4000])
 def test_a_small_budget_keeps_points_for_a_score_that_allows_for_it(queries):
     result = explorer.estimate(with_batch_statistics(None), n=20, k=1, queries=queries)
-    assert result.options.rows_share_randomness and result.queries <= queries
+    assert result.options.reading.shared and result.queries <= queries
     assert 0 <= result.variance.interval[0] <= result.variance.interval[1] <= 1
 
 

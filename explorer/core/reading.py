@@ -28,6 +28,7 @@ class Reading:
     Attributes:
         labels, amounts: Which of the two they are. Values that are taken literally are neither.
         bounded: Whether every value so far lay in [-1, 1], so that f has a correlation.
+        shared: Whether the rows of one call have been seen to share randomness.
         centre, scale: An amount is `centre` + `scale` × what the tester sees.
         count, farthest: How many amounts the tester has seen, and the largest size among them.
     """
@@ -37,7 +38,7 @@ class Reading:
         self._source, self._negatives = source, set(values[values != 1].tolist())
         self.labels = self._negatives <= {0} or self._negatives <= {-1}
         self.amounts = not (self.labels or literally)
-        self.bounded = _within_one(values)
+        self.bounded, self.shared = _within_one(values), False
         self.centre, self.scale = 0.0, 1.0
         self.count, self.farthest = 0, 0.0
         if self.amounts:

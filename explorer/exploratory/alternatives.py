@@ -79,7 +79,7 @@ class Alternatives:
         """As if the run had found this witness, and scored it on these rows."""
         run, kept = self.result, len(fit.directions)
         score = RunningScore([fit], run.options.reading)
-        score.add(self.coordinates[rows, :kept], self.values[rows], groups=len(self.values[rows]))
+        score.add(self.coordinates[rows, :kept], self.values[rows])
         return replace(
             run,
             options=replace(run.options, k=fit.k, s=None, surface_area=None, among=None),

@@ -156,7 +156,7 @@ class CertifyingRound:
     def _rescore(self, points: float) -> Algorithm[None]:
         span, score = self.report.span, self.report.score
         assert span is not None
-        yield from score.add_fresh(span, int(points), False, self.rng)
+        yield from score.add_fresh(span, int(points), self.rng)
 
     def _lower_by_noise(self, signal: float) -> Algorithm[None]:
         """The smaller f's share of `signal`, the more of what is left goes to that bound."""
@@ -263,13 +263,16 @@ class CertifyingRound:
         return self.report.ks
 
     def _bounded(self, stage: Stage = "certify") -> Report:
-        return self.report._replace(stage=stage, bounds=self.certificate.bounds(self.report))
+        bounds = None if self.options.reading.shared else self.certificate.bounds(self.report)
+        return self.report._replace(stage=stage, bounds=bounds)
 
 
 def may_stop(report: Report, options: Options, goal: Goal) -> bool:
     """Whether each k has a witness whose bounds are within the tolerance, and settle the goal."""
+    if report.bounds is None:  # no more queries would bring any
+        return True
     gaps: dict[int, float] = {}
-    for k, bound in zip(report.ks, report.bounds or (), strict=True):
+    for k, bound in zip(report.ks, report.bounds, strict=True):
         gap = bound.value - bound.lower if goal.is_settled(bound) else np.inf
         gaps[k] = min(gaps.get(k, np.inf), gap)
     return options.tolerance is not None and max(gaps.values()) <= options.tolerance

@@ -27,6 +27,7 @@ from explorer.tester.samples import HeldOut, sample
 from explorer.tester.schedule import ExplicitSchedule
 from explorer.tester.scoring import Report, RunningScore, Stage, next_report
 from explorer.tester.search import SubspaceSearch
+from explorer.tester.sharing import CALLS
 from explorer.tester.smoothing_time import measured_time
 from explorer.tester.spectrum import Spectrum, gradient_pca, sample_gradients, spectrum_size
 from explorer.tester.supplied import span_of, supplied_gradients
@@ -57,7 +58,7 @@ class Explicit:
         self.schedule = ExplicitSchedule.of(options, self.refit)
         self.rng = np.random.default_rng(options.rng)
         self.memory = Memory(options.n, options.queries if self.schedule.polish else 1)
-        self.held_out = HeldOut(self.rng)
+        self.held_out = HeldOut(max(self.schedule.held_out[-1] // CALLS, 1), self.rng)
         self.finder: DirectionFinder | None = None
         self.flat = False  # whether the boundary seems to be made of the finder's planes
         self._detail = mixing(options.t)[1]  # the width of the finest detail that is sought
@@ -255,12 +256,11 @@ class Explicit:
     def _score(self, fits: list[Junta], stage: Stage) -> Algorithm[None]:
         options = self.options
         score = RunningScore(fits, options.reading)
-        if stage != "score" or not options.rows_share_randomness:
-            count = self.schedule.held_out[stage != "gradients"]
-            score.add(*(yield from self.held_out.along(self.span, count)), groups=count)
+        count = self.schedule.held_out[stage != "gradients"]
+        score.add(*(yield from self.held_out.along(self.span, count)), call=self.held_out.call)
         left = self._budget.left
         if stage == "score":
-            yield from score.add_fresh(self.span, left, options.rows_share_randomness, self.rng)
+            yield from score.add_fresh(self.span, left, self.rng)
         ks, shown = (
             self.goal.ks(fits, options.k),
             self.finder.shown if self.finder else (None, None),

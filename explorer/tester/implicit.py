@@ -136,7 +136,7 @@ class Implicit:
             options.reading.amounts,
         )
         score = RunningScore((yield from self.goal.choose(search, options)), options.reading)
-        score.add(*_stacked(self.scored, whitening), groups=len(self.scored))
+        score.add(*_stacked(self.scored, whitening), group=self.schedule.mixtures)
         spectrum = replace(spectrum, blur=self._blur(spectrum))
         return Report(stage, score, spectrum, options, self.goal.ks(score.fits, options.k))
 

@@ -36,9 +36,8 @@ class Options:
     has_gradient: bool  # whether the oracle answers requests for gradients
     gradient_is_given: bool  # by the user. If it is f's own, a run may do without it
     measures_t: bool  # if so, `t` is only the least that the class can need, until it is measured
-    # The run's pilot finds these two out.
+    # The run's pilot finds this out.
     reading: Reading = field(default_factory=Reading, repr=False, compare=False)
-    rows_share_randomness: bool = False
 
     @property
     def rounds(self) -> list[int]:

@@ -35,7 +35,8 @@ def steps(options: Options, goal: Goal) -> Algorithm[None]:
                 "values in [-1, 1]. Leave out s, surface_area and among, or make f give labels, "
                 "as from_model does with threshold=."
             )
-        rest = replace(options, queries=budget.left, reading=reading, rows_share_randomness=shared)
+        reading.shared = shared
+        rest = replace(options, queries=budget.left, reading=reading)
         try:
             return (yield from reading.applied(_once_read(rest, goal, rng)))
         except Contradiction as later:
@@ -56,7 +57,7 @@ def _once_read(options: Options, goal: Goal, rng: np.random.Generator) -> Algori
         none = np.empty((options.n, 0))
         t = yield from measured_time(none, options.method.longest_t, options.queries, rng)
         options = replace(options, t=max(t, options.t), queries=budget.left)
-    if options.certify and not options.rows_share_randomness:  # the bounds need independent rows
+    if options.certify and not options.reading.shared:  # the bounds need independent rows
         yield from _rounds(options, goal, rng)
     else:
         yield from options.method.run(options, goal).steps()

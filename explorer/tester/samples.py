@@ -1,5 +1,7 @@
 """Gaussian points, and the values of f at them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -17,6 +19,17 @@ def sample(frame: Array, count: int, rng: np.random.Generator) -> Algorithm[tupl
         points = rng.standard_normal((rows.stop - rows.start, n))
         coordinates[rows] = points @ frame
         values[rows] = yield points
+    return coordinates, values
+
+
+def sample_in_calls(
+    frame: Array, sizes: Iterable[int], rng: np.random.Generator
+) -> Algorithm[tuple[Array, Array]]:
+    """As `sample`, with a call to f for each of the `sizes`."""
+    calls = []
+    for size in sizes:
+        calls.append((yield from sample(frame, size, rng)))
+    coordinates, values = map(np.concatenate, zip(*calls, strict=True))
     return coordinates, values
 
 
@@ -59,10 +72,11 @@ class HeldOut:
     """Points that every checkpoint scores on, and that no fit ever sees.
 
     So the score holds still while the fit does. Only their seed and their values are kept.
+    No call to f reaches across a multiple of `call` points.
     """
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._seed = rng.integers(2**63)
+    def __init__(self, call: int, rng: np.random.Generator) -> None:
+        self.call, self._seed = call, rng.integers(2**63)
         self.values = np.empty(0)
 
     def along(self, frame: Array, count: int) -> Algorithm[tuple[Array, Array]]:
@@ -72,6 +86,7 @@ class HeldOut:
         for rows in blocks(known, len(frame)):
             old[rows] = rng.standard_normal((rows.stop - rows.start, len(frame))) @ frame
             yield
-        coordinates, values = yield from sample(frame, count - known, rng)
+        ends = np.r_[: count : self.call, count].clip(known)
+        coordinates, values = yield from sample_in_calls(frame, np.diff(ends), rng)
         self.values = np.r_[self.values, values]
         return np.r_[old, coordinates], self.values

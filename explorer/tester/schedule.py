@@ -56,8 +56,6 @@ class ExplicitSchedule:
         early = [count // part for part in _EARLY if count // part >= fewest]
         scored = budget.SCORE.of(queries)
         held = min(scored, max(_HELD_OUT_FLOATS // n, _HELD_OUT[0]))
-        if options.rows_share_randomness:  # the last score cannot use them, so it needs its own
-            held = min(held, scored // 2)
         return cls(
             polish=polish,
             anchors=(*early, count),

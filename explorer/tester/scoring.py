@@ -12,8 +12,10 @@ from explorer.learning.junta import Junta
 from explorer.tester.bounds.bound import Bound
 from explorer.tester.bounds.confidence import BoundedMean
 from explorer.tester.classes.juntas import Sign, regression_of
+from explorer.tester.means import RunningMeans
 from explorer.tester.options import Options
-from explorer.tester.samples import sample
+from explorer.tester.samples import sample_in_calls
+from explorer.tester.sharing import CALLS, calls_differ
 from explorer.tester.spectrum import Spectrum
 from explorer.tester.variance import RunningVariance
 
@@ -22,7 +24,6 @@ MEAN, CEILING = -2, -1  # the places of f and of |f| among a score's columns, af
 # What a group on a few base points is worth, at most, as evidence against a rare class. This is
 # empirical: more narrows an interval near ±1, and misses the truth more often.
 _POINTS_IN_A_GROUP = 40
-_CALLS = 32  # at least, for a last score, so that what a call's rows share averages out
 
 Stage: TypeAlias = Literal["gradients", "search", "polish", "certify", "score"]
 
@@ -38,19 +39,24 @@ class RunningScore:
         self.fits, self.reading = fits, reading
         self.variance = RunningVariance(len(fits))
         self.ceiling, self.mean = BoundedMean(0, 1), BoundedMean(-1, 1)  # of |f|, and of f
-        self._groups = self._points = 0
-        self._sums = np.zeros(len(fits) + 2)  # then f and |f|
-        self._products = np.zeros((len(fits) + 2,) * 2)
+        self._means = RunningMeans(len(fits) + 2)  # then f and |f|
         self._agreeing = np.zeros(len(fits) + 2)  # with each fit, then with +1 and with −1
         self._trials, self._errors = 0, np.zeros(len(fits))  # see `distance`
         self._shown: list[tuple[Array, Array]] = []
 
-    def add(self, coordinates: Array, values: Array, groups: int) -> None:
-        """Add points that come as `groups` independent runs of equal length."""
-        estimates = [regression_of(fit.link)(fit.coordinates(coordinates)) for fit in self.fits]
-        self.variance.add(np.array(estimates), values, groups)
+    def add(self, coordinates: Array, values: Array, group: int = 1, call: int = 1) -> None:
+        """Add points that come in independent runs of `group`, from calls of `call` rows.
+
+        Once rows are seen to share randomness, a call is a group too.
+        """
+        estimates = np.array(
+            [regression_of(fit.link)(fit.coordinates(coordinates)) for fit in self.fits]
+        )
+        self.reading.shared |= calls_differ(((estimates - values) ** 2).sum(axis=0), call)
+        group = max(group, call) if self.reading.shared else group
+        self.variance.add(estimates, values, group)
         values = self.reading.restored(values)
-        if self._points < SHOWN_POINTS:
+        if self._means.points < SHOWN_POINTS:
             shown = slice(None, None, max(len(values) // SHOWN_POINTS, 1))
             self._shown.append((coordinates[shown].copy(), values[shown].copy()))
         witnesses = [
@@ -61,9 +67,7 @@ class RunningScore:
         ]
         values = values.clip(-1, 1)
         columns = np.array([*(witness * values for witness in witnesses), values, abs(values)])
-        means = columns.reshape(len(columns), groups, -1).mean(axis=2)  # (column, group, point)
-        self._sums += means.sum(axis=1)
-        self._products += means @ means.T
+        means = self._means.add(columns, group)
         self.ceiling.add(means[CEILING])
         self.mean.add(means[MEAN])
         self._agreeing += [*(columns[:CEILING] > 0).sum(axis=1), (values < 0).sum()]
@@ -72,32 +76,25 @@ class RunningScore:
         draws = np.random.default_rng(seed).random(len(values))
         self._trials += int((draws < columns[CEILING]).sum())
         self._errors += (draws < (columns[CEILING] - columns[:MEAN]) / 2).sum(axis=1)
-        self._groups += groups
-        self._points += len(values)
 
-    def add_fresh(
-        self, span: Array, count: int, shared: bool, rng: np.random.Generator
-    ) -> Algorithm[None]:
-        """Ask for up to `count` points. A call whose rows have `shared` randomness is one group."""
-        size = int(np.clip(count // _CALLS, 1, next(blocks(count or 1, len(span))).stop))
-        for rows in blocks(count // size, size * len(span), least=1):
-            calls = []
-            for _ in range(rows.start, rows.stop):
-                calls.append((yield from sample(span, size, rng)))
-            coordinates, values = map(np.concatenate, zip(*calls, strict=True))
-            self.add(coordinates, values, groups=len(calls) if shared else len(values))
+    def add_fresh(self, span: Array, count: int, rng: np.random.Generator) -> Algorithm[None]:
+        """Ask for up to `count` points, in calls of one size."""
+        size = int(np.clip(count // CALLS, 1, next(blocks(count or 1, len(span))).stop))
+        for calls in blocks(count // size, size * len(span), least=1):
+            sizes = [size] * (calls.stop - calls.start)
+            self.add(*(yield from sample_in_calls(span, sizes, rng)), call=size)
 
     @property
     def independent(self) -> bool:
         """Whether each point is a group of its own."""
-        return self._groups == self._points
+        return self._means.groups == self._means.points
 
     def interval(self, index: int, risk: float = 0.05) -> tuple[float, float]:
         """An approximate interval for the fit at `index`, or for `MEAN` or `CEILING`."""
-        mean = self.means[index]
-        variance = self._products[index, index] / self._groups - mean**2
-        low, high = self._student(mean, variance, self._points, risk / 2)
-        points = min(self._points, _POINTS_IN_A_GROUP * self._groups)
+        means = self._means
+        error = means.error([index], np.ones(1))
+        low, high = self._student(self.means[index], error, means.points, risk / 2)
+        points = min(means.points, _POINTS_IN_A_GROUP * means.groups)
         perfect = self._student(1, 0, points, risk / 2)[0]  # what a score without a miss would show
         return min(low, perfect), max(high, -perfect)
 
@@ -116,29 +113,28 @@ class RunningScore:
             exact = float(betaincinv(errors + 1, self._trials - errors, 1 - risk))
             return max(exact, (1 - share) / 2)  # lucky draws never put it under the estimate
         weights = np.array([1, -share]) / ceiling  # the delta method, for a ratio of two means
-        products = self._products[np.ix_([index, CEILING], [index, CEILING])]
-        variance = weights @ products @ weights / self._groups
-        return (1 - self._student(share, variance, ceiling * self._points, risk)[0]) / 2
+        error = self._means.error([index, CEILING], weights)
+        return (1 - self._student(share, error, ceiling * self._means.points, risk)[0]) / 2
 
     def _student(
-        self, mean: float, variance: float, points: float, tail: float
+        self, mean: float, error: float, points: float, tail: float
     ) -> tuple[float, float]:
         """Student's interval, widened as Wilson's is to hold near ±1."""
-        t, prior = stdtrit(self._groups - 1, 1 - tail), ndtri(tail) ** 2 / points
-        half = np.sqrt(t**2 * max(variance, 0) / (self._groups - 1) + prior**2)
+        t, prior = stdtrit(self._means.groups - 1, 1 - tail), ndtri(tail) ** 2 / points
+        half = np.hypot(t * error, prior)
         low, high = (mean - half) / (1 + prior), (mean + half) / (1 + prior)
         return max(float(min(low, mean)), -1.0), min(float(max(high, mean)), 1.0)
 
     @property
     def means(self) -> list[float]:
         """Of f·g for each fit, then of f and of |f|."""
-        return (self._sums / self._groups).tolist()
+        return self._means.values.tolist()
 
     @property
     def agreements(self) -> list[float]:
         """Where f is not 0, how often it has the sign of each fit, and of the best constant."""
         *shares, positive, negative = (self._agreeing / (self._agreeing[MEAN:].sum() or 1)).tolist()
-        return [*shares, positive if self._sums[MEAN] >= 0 else negative]
+        return [*shares, positive if self.means[MEAN] >= 0 else negative]
 
     @property
     def shown(self) -> tuple[Array, Array]:

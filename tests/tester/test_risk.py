@@ -22,7 +22,7 @@ ONE = Junta(np.eye(1), lambda u: np.ones(len(u)), 0)
 
 def scored(values, rng):
     score = RunningScore([ONE], Reading())
-    score.add(rng.standard_normal((len(values), 1)), values, groups=len(values))
+    score.add(rng.standard_normal((len(values), 1)), values)
     return score
 
 

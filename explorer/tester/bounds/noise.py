@@ -73,7 +73,7 @@ class Noise:
             rises = (further - means) ** 2 - variances * (1 + 1 / size)
             self._rises += rises.sum(), rises @ rises, (means**2 - variances / size).sum()
             errors = (values - means[:, None]) * np.sqrt(size / (size - 1))
-            self.share.add((values - errors).reshape(1, -1), values.ravel(), len(values))
+            self.share.add((values - errors).reshape(1, -1), values.ravel(), size)
 
             values = self._reading.restored(values).clip(-1, 1)
             means, variances = values.mean(axis=1), values.var(axis=1, ddof=1)
