@@ -32,7 +32,7 @@ from explorer.models.explain.builder import ExplanationBuilder
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.findings import Findings
 from explorer.models.explain.finishing import Finisher
-from explorer.models.explain.fitters import linear_fit
+from explorer.models.explain.fitters import AMPLE, linear_fit
 from explorer.models.explain.reading import AnswerReader
 from explorer.models.explain.record import Record, Runs, described, runs_count
 from explorer.models.explain.search import MAX_K, Search, preferred
@@ -184,13 +184,17 @@ class Explainer:
     def _best(self, search: Search, findings: Findings) -> Algorithm[Junta]:
         """The junta that influence is measured on.
 
-        Where the model refuses rows, some columns stand in for others, so it has the fewest terms.
+        A dense fit can give weight to columns that the model never reads: by chance if it has few
+        answers, and in place of others if the model refuses rows. Pruning takes that away.
         """
-        if not (findings.about["left_out"] and self._source.traceable):
-            return search.best().junta
+        dense, refuses = search.best(), findings.about["left_out"]
+        if not (self._source.traceable and (refuses or len(search.training.values) < AMPLE)):
+            return dense.junta
         points, groups = search.space.points(findings.real), self._source.blender.groups
         pruner = Pruner(search.fitter, search.space, points, groups)
-        return (yield from pruner.sparsest(search, search.fewest())).junta
+        short = yield from pruner.sparsest(search, search.fewest())
+        as_good = short.error <= search.tolerated(dense.error, share=0.3)
+        return (short if as_good or refuses else dense).junta
 
     def _gradients(self, rows: Array) -> Algorithm[Array | None]:
         """A PyTorch module's, at some real rows. They only start the fits."""
