@@ -9,8 +9,9 @@ import explorer
 pytestmark = pytest.mark.slow
 
 
-def table(seed, rows=2000):
-    return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 4)), columns=list("abcd"))
+def table(seed, rows=2000, names="abcd"):
+    cells = np.random.default_rng(seed).normal(size=(rows, len(names)))
+    return pd.DataFrame(cells, columns=list(names))
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,26 @@ def test_a_sum_over_correlated_columns_has_no_interaction(model):
     X = table(1).assign(b=lambda rows: 0.9 * rows.a + 0.44 * rows.b)
     found = explorer.explain(model, X, queries=20_000)
     assert found.fidelity > 0.98 and not found.interactions and "depends on" not in str(found)
+
+
+def test_directions_that_only_memorise_noise_do_not_interact():
+    def model(rows):
+        return np.digitize(rows.a + np.sin(5000 * rows.d), [-0.6, 0.6]).astype(str)
+
+    pairs = 0
+    for seed in range(10):
+        X = table(seed, names="abcdefgh")
+        pairs += len(explorer.explain(model, X, k=4, queries=1000, rng=seed).interactions)
+    assert pairs <= 1
+
+
+def test_a_small_budget_gives_unread_columns_little_influence():
+    stray = []
+    for seed in range(9):
+        X = table(seed, names="abcdefgh")
+        found = explorer.explain(lambda r: r.a > 1.8, X, queries=1500, rng=seed)
+        stray.append(1 - found.loadings.to_pandas()["influence"]["a"])
+    assert np.median(stray) < 0.01
 
 
 def test_an_effect_that_turns_back_in_a_tail_is_followed_there():

@@ -247,7 +247,7 @@ def six_classes():
     classes = np.array([f"<b>{index}" for index in range(6)])
 
     def model(rows):
-        return classes[np.c_[rows, np.ones(len(rows))].argmax(axis=1)]
+        return classes[np.c_[rows, 4 * rows[:, 0] * rows[:, 1]].argmax(axis=1)]
 
     return explorer.explain(model, ROWS, k=5, queries=3000, features=names)
 

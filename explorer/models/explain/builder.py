@@ -13,8 +13,8 @@ from explorer.models.explain import effects, formulas, links, loadings
 from explorer.models.explain.effects import Course, Interaction
 from explorer.models.explain.explanation import Explanation
 from explorer.models.explain.findings import Findings
-from explorer.models.explain.links import Sample
 from explorer.models.explain.rows import Rows, binned
+from explorer.models.explain.search import Search
 from explorer.models.explain.surrogate import Surrogate
 
 _CHECKED = 20_000  # answers that a sentence is held against: more see rarer exceptions
@@ -65,13 +65,13 @@ class ExplanationBuilder:
         k: int = 0,
         scales: Array | None = None,
         replicates: Sequence[Junta] = (),
-        sample: Sample | None = None,
+        search: Search | None = None,
     ) -> Explanation:
-        """With at least k directions. The last has `replicates`, and a `sample` to check on."""
+        """With at least k directions. The last has `replicates`, and the `search`'s answers."""
         findings, space = self._findings, self.space
         padded = links.first(junta, max(k, junta.k))
         surrogate, score = self._surrogate(padded, scales), findings.score(space, junta)
-        said, pairs = self._effects(junta, surrogate, sample)
+        said, pairs = self._effects(junta, surrogate, search)
         rows = Rows(
             findings.scored.positions,
             findings.truth,
@@ -80,7 +80,8 @@ class ExplanationBuilder:
             *findings.known,
             findings.scored.table,
         )
-        notes = findings.notes | (findings.shortfall(space, junta, score, sample) if sample else {})
+        low = findings.shortfall(space, junta, score, search.training) if search else {}
+        notes = findings.notes | low
         notes["guessed"] = "\n".join([*notes.pop("guessed").splitlines(), *space.guesses])
         curve = findings.curve | {junta.k: score.value, padded.k: score.value}
         return Explanation(
@@ -118,16 +119,21 @@ class ExplanationBuilder:
         )
 
     def _effects(
-        self, junta: Junta, surrogate: Surrogate, sample: Sample | None
+        self, junta: Junta, surrogate: Surrogate, search: Search | None
     ) -> tuple[list[tuple[str, int]], list[Interaction]]:
-        """Without a `sample` of answers, nothing is said."""
-        target, real = self._findings.target, junta.coordinates(self.points)
+        """Without the answers of a `search`, nothing is said."""
+        findings, real = self._findings, junta.coordinates(self.points)
+        target = findings.target
         courses = [Course(junta.link, real, j, target) for j in range(junta.k)]
-        if sample is None:
+        if search is None:
             return [("", course.side) for course in courses], []
-        points, values, _ = sample.at_most(_CHECKED)
-        coordinates = junta.coordinates(points)
-        pairs = effects.interactions(junta.link, coordinates, values, target)
+        fitted, kept_back = search.training.at_most(_CHECKED), search.validation.at_most(_CHECKED)
+        points = fitted.points, kept_back.points, findings.held(self.space)
+        coordinates = np.concatenate([junta.coordinates(each) for each in points])
+        values = np.concatenate([fitted.values, kept_back.values, findings.truth])
+        # On its own answers, a fit that has memorised them would confirm every interaction.
+        unfitted = slice(len(fitted.values), None)
+        pairs = effects.interactions(junta.link, coordinates[unfitted], values[unfitted], target)
         misses = target.observed(values) - junta.link.expected(coordinates, target)
         said = []
         for j, (course, notation) in enumerate(zip(courses, surrogate.notations, strict=False)):

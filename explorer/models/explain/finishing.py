@@ -54,7 +54,7 @@ class Finisher:
         replicates = []
         for _ in range(_REPLICATES):
             replicates.append((yield from self._replicate(best.junta)))
-        return builder.build(junta, k, scales, replicates, search.training)
+        return builder.build(junta, k, scales, replicates, search)
 
     def _improved(self, start: Candidate, steps: int) -> Algorithm[Candidate]:
         junta = yield from self._fitter.refit(self._search.training, start.junta, steps)
