@@ -87,7 +87,7 @@ class RunningScore:
     @property
     def independent(self) -> bool:
         """Whether each point is a group of its own."""
-        return self._means.groups == self._means.points
+        return round(self._means.groups) == self._means.points
 
     def interval(self, index: int, risk: float = 0.05) -> tuple[float, float]:
         """An approximate interval for the fit at `index`, or for `MEAN` or `CEILING`."""
