@@ -1,5 +1,5 @@
 import pytest
-from driving import PIPELINE, TOKEN, App, serving
+from driving import LAPTOP, PIPELINE, TOKEN, App, serving
 
 from explorer import Explorer
 
@@ -25,10 +25,12 @@ def test_the_app_survives_a_reload_a_resize_and_a_rerun(lab, page):
     page.on("pageerror", lambda error: errors.append(error))
     lab.open(page, "explorer.ipynb")
     app = App(page).finished()
-    shown = app.data()
+    # A caption keeps the most room that it has needed, until the window's width changes.
+    shown = app.after(app.nudge, "Noise").quiet().resize(1500, 800).data()
+    app.resize(**LAPTOP)
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
     page.reload()
-    assert app.finished().data() == shown
+    assert app.finished().resize(1500, 800).data() == shown
     app.assert_live()
 
     plot = "document.querySelector('.junta-plot .main-svg').clientWidth"
