@@ -13,8 +13,10 @@ from sparse_models import SparseModel, correlated_rows, supports
 
 import explorer
 from explorer.learning.junta import Junta
-from explorer.models.explain.links import AnswerLink
+from explorer.models.explain.fitters import linear_fit
+from explorer.models.explain.links import AnswerLink, Sample
 from explorer.models.explain.sparsity import _backward_eliminated
+from explorer.models.explain.targets import Labels
 
 ROWS = np.random.default_rng(0).normal(size=(1500, 5))
 
@@ -209,3 +211,15 @@ def test_a_polynomial_whose_solver_fails_keeps_its_starting_directions(monkeypat
 
     monkeypatch.setattr("scipy.optimize.least_squares", failing)
     assert explorer.explain(lambda r: r[:, 0] ** 2, ROWS, k=1, queries=2000).fidelity > 0.999
+
+
+@pytest.mark.parametrize(("classes", "rank"), [(3, 1), (6, 1), (6, 2), (3, 2)])
+def test_a_linear_fit_has_no_more_directions_than_its_points(classes, rank):
+    """More would repeat one another, and could not be brought to an echelon form."""
+    angles = np.linspace(0, np.pi, classes)
+    scores = ROWS[:, :rank] @ np.array([np.cos(angles), np.sin(angles)])[:rank]
+    labels = (scores - np.cos(angles) ** 2 / 2).argmax(axis=1)
+    points = np.c_[ROWS[:, :rank], -ROWS[:, :rank]].astype(np.float32)
+    junta = linear_fit(Labels(np.arange(classes)), Sample(points, labels, np.arange(len(ROWS))))
+    assert junta.k == rank
+    assert (junta(points) == labels).mean() > 0.98

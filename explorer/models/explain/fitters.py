@@ -18,6 +18,7 @@ from explorer.models.explain.targets import Target
 POLYNOMIAL_ROWS = 1000  # many more than a polynomial has parameters
 _LINEAR_CELLS = 2**22  # rows × terms in a linear fit, which bounds its time
 _ROWS_PER_TERM = 15  # that it may have in any case
+_ROUNDING = 1e-5  # of the largest singular value, since the points are in single precision
 _SPARE = 4  # directions: a network with more than it needs is seldom stuck
 _BATCH = 256  # rows in a step: more are steadier, and take longer
 _ROWS = 2000  # for a PCA: more are steadier, and take longer
@@ -41,7 +42,11 @@ def linear_fit(target: Target, sample: Sample, start: Junta | None = None) -> Ju
         fit = linear.least_squares(points, target.scaled(values).reshape(len(values), -1), first)
     else:
         fit = linear.logistic(points, target.observed(values), first)
-    return Junta(fit[0], AnswerLink(fit[1], target))
+    junta = Junta(fit[0], AnswerLink(fit[1], target))
+    # With more classes or amounts than the points have dimensions, directions repeat one another.
+    _, sizes, axes = np.linalg.svd(junta.coordinates(points), full_matrices=False)
+    rank = max((sizes > _ROUNDING * sizes[0]).sum(), 1)
+    return links.turned(junta, axes[:rank].T) if start is None and rank < junta.k else junta
 
 
 def polynomial_fit(target: Target, sample: Sample, start: Junta, degree: int) -> Junta:
