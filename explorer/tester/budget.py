@@ -54,6 +54,8 @@ class Certifying(NamedTuple):
 
 AMPLE_ROUND, AMPLE_FOR_AMOUNTS = 400_000, 40_000
 CERTIFYING_EXPLICIT = Certifying(Share(0.6), Share(0.35), Share(0.06), Share(0))
+# Under a tolerance, an early round is wasted unless its margins are narrow, so they get more.
+CERTIFYING_EARLY = Certifying(Share(0.45), Share(0.35), Share(0.1), Share(0))
 # The noise bound's queries take longer to draw than the implicit method's own, so it gets few.
 CERTIFYING_IMPLICIT = Certifying(Share(0.8), Share(0.8), Share(0.13, most=52_000), Share(0.006))
 

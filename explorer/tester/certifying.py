@@ -48,13 +48,13 @@ class CertifyingRound:
         options: Options,
         goal: Goal,
         queries: int,
+        shares: budget.Certifying,
         least: dict[int, tuple[float, Name]],
         rng: np.random.Generator,
     ) -> None:
-        self.options, self.goal, self.queries = options, goal, queries
+        self.options, self.goal, self.queries, self.shares = options, goal, queries, shares
         # Work that costs no query has its own stream, so that it cannot change a later query.
         self.rng, self.offline_rng = rng.spawn(2)
-        shares = options.method.certifying
         self._adapts_to_amounts = options.reading.amounts and options.method.finds_directions
         self._for_noise = max(shares.noise.of(queries), shares.noise_if_ample.of(queries))
         variance_only = self._adapts_to_amounts and not options.reading.bounded
@@ -64,28 +64,35 @@ class CertifyingRound:
         self._planes = 0  # how many make up f's boundary, if the method found that some do
 
     def steps(self) -> Algorithm[Report]:
-        """Returns the last report, which it leaves to the caller to yield."""
+        """Returns the first report that `may_stop`, or else the last, for the caller to yield."""
+        run = self._checkpoints()
+        while (report := (yield from next_report(run))).stage != "score":
+            if report.stage == "certify" and may_stop(report, self.options, self.goal):
+                break
+            yield report
+        return report
+
+    def _checkpoints(self) -> Algorithm[None]:
         self._budget = yield from Budget.of(self.queries)
         method = self._method()
         yield from self._run_method(method)
         self._planes = method.planes
-        if may_stop(self._bounded(), self.options, self.goal):
-            return self._bounded()
-        if self._adapts_to_amounts:
-            yield from self._bound_amounts(method)
-            return self._bounded()
+        if not may_stop(self._bounded(), self.options, self.goal):
+            bound = self._bound_amounts if self._adapts_to_amounts else self._bound_correlation
+            yield from bound(method)
+        yield self._bounded("score")
+
+    def _bound_correlation(self, method: Explicit | Implicit) -> Algorithm[None]:
         if self.options.polish:
             left = self._budget.left
             affords_spread = left * self.certificate.noise.signal**2 > _SPREAD_COST
             if not (self._misses_signal() and (affords_spread or self._affords_stand_in())):
-                yield from self._narrow_margins()
-                return self._bounded()
+                return (yield from self._narrow_margins())
             yield from self._rescore(min(budget.TOPPING_UP.of(left), self._points_lacking()))
         yield self._bounded()
         yield from self._lower_by_stand_in(method)
         yield from self._lower_by_noise(self.certificate.noise.signal_share)
         yield from self._lower_by_spread(self._budget.left)
-        return self._bounded()
 
     def _bound_amounts(self, method: Explicit | Implicit) -> Algorithm[None]:
         """The spread bound serves every k. The rest is for values that have a correlation."""
@@ -105,7 +112,7 @@ class CertifyingRound:
             yield from self._lower_by_stand_in(method)
 
     def _method(self) -> Explicit | Implicit:
-        options, shares = self.options, self.options.method.certifying
+        options, shares = self.options, self.shares
         ample = budget.AMPLE_FOR_AMOUNTS if self._adapts_to_amounts else budget.AMPLE_ROUND
         surplus = max(self.queries - ample, 0)
         queries = shares.method.of(self.queries - surplus) + shares.method_if_ample.of(surplus)

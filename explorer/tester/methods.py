@@ -12,6 +12,7 @@ class Method:
     """A way to run the tester.
 
     Attributes:
+        early_round, last_round: How a round that certifies divides its queries.
         longest_t: The smoothing time for a function without fine detail.
         queries, fewest_queries: The default budget, and the smallest.
         first_round: The fewest queries in a round, under a tolerance.
@@ -21,7 +22,8 @@ class Method:
 
     name: str
     run: type[Explicit | Implicit] = field(repr=False)
-    certifying: budget.Certifying = field(repr=False)
+    early_round: budget.Certifying = field(repr=False)
+    last_round: budget.Certifying = field(repr=False)
     longest_t: float
     queries: int
     fewest_queries: int
@@ -35,7 +37,8 @@ class Method:
 EXPLICIT = Method(
     "explicit",
     Explicit,
-    budget.CERTIFYING_EXPLICIT,
+    early_round=budget.CERTIFYING_EARLY,
+    last_round=budget.CERTIFYING_EXPLICIT,
     longest_t=0.15,
     queries=200_000,
     fewest_queries=100,
@@ -45,7 +48,8 @@ EXPLICIT = Method(
 IMPLICIT = Method(
     "implicit",
     Implicit,
-    budget.CERTIFYING_IMPLICIT,
+    early_round=budget.CERTIFYING_IMPLICIT,
+    last_round=budget.CERTIFYING_IMPLICIT,
     longest_t=0.2,
     queries=4_000_000,
     fewest_queries=1000,

@@ -53,25 +53,34 @@ def _once_read(options: Options, goal: Goal, rng: np.random.Generator) -> Algori
     if options.has_gradient:
         usable = yield from gradient_is_usable(options, rng)
         options = replace(options, has_gradient=usable, queries=budget.left)
-    if options.measures_t:
-        none = np.empty((options.n, 0))
-        t = yield from measured_time(none, options.method.longest_t, options.queries, rng)
-        options = replace(options, t=max(t, options.t), queries=budget.left)
     if options.certify and not options.reading.shared:  # the bounds need independent rows
         yield from _rounds(options, goal, rng)
     else:
-        yield from options.method.run(options, goal).steps()
+        t = yield from _smoothing_time(options, options.queries, rng)
+        yield from options.method.run(replace(options, t=t, queries=budget.left), goal).steps()
+
+
+def _smoothing_time(options: Options, queries: int, rng: np.random.Generator) -> Algorithm[float]:
+    if not options.measures_t:
+        return options.t
+    none = np.empty((options.n, 0))
+    return max(options.t, (yield from measured_time(none, options.method.longest_t, queries, rng)))
 
 
 def _rounds(options: Options, goal: Goal, rng: np.random.Generator) -> Algorithm[None]:
-    """Ever larger rounds, until the two bounds are within the tolerance. Each has its own risk."""
-    *earlier, last = options.rounds
+    """Ever larger rounds, until the two bounds are within the tolerance. Each has its own risk.
+
+    Each also measures t from its own queries, so an early stop pays little for that.
+    """
     least: dict[int, tuple[float, Name]] = {}
-    for budget in earlier:
-        report = yield from CertifyingRound(options, goal, budget, least, rng).steps()
-        if may_stop(report, options, goal):
+    for number, queries in enumerate(options.rounds, 1):
+        budget = yield from Budget.of(queries)
+        t = yield from _smoothing_time(options, queries, rng)
+        last = number == len(options.rounds)
+        shares = options.method.last_round if last else options.method.early_round
+        run = CertifyingRound(replace(options, t=t), goal, budget.left, shares, least, rng)
+        report = yield from run.steps()
+        if last or may_stop(report, options, goal):
             break
-        yield report
-    else:
-        report = yield from CertifyingRound(options, goal, last, least, rng).steps()
+        yield report._replace(stage="certify")
     yield report._replace(stage="score")

@@ -123,6 +123,22 @@ def test_a_tolerance_stops_the_run_or_says_that_it_did_not():
     assert "are not within 0.001" in late.sentence
 
 
+@pytest.mark.parametrize("tolerance", np.geomspace(0.05, 0.2, 15).round(3))
+def test_a_run_stops_at_the_first_checkpoint_that_meets_its_tolerance(tolerance):
+    f = functions.halfspace(10).with_noise(0.1)
+    *earlier, last = explorer.iterate(f, k=1, tolerance=tolerance)
+    gaps = [each.upper - each.lower for each in earlier if each.stage == "certify"]
+    assert last.upper - last.lower <= tolerance < min(gaps, default=1)
+
+
+def test_an_early_stop_does_not_pay_for_measuring_t_at_the_cap():
+    """These stripes need a short t. A share of the cap would take 8,400 queries to find it."""
+    f = functions.from_formula("sin(8*u) > 0", n=3)
+    runs = [explorer.estimate(f, k=1, tolerance=0.2, queries=400_000, rng=rng) for rng in range(5)]
+    assert all(run.converged for run in runs)
+    assert np.median([run.queries for run in runs]) < 8400
+
+
 def test_certifying_keeps_the_implicit_method_non_adaptive():
     def asked(f):
         log = []

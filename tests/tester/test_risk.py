@@ -84,7 +84,7 @@ def test_the_risks_of_a_run_add_up_to_five_percent(ask, f, options, monkeypatch)
         monkeypatch.setattr(owner, name, method)
 
     def bounded(self, stage="certify", real=certifying.CertifyingRound._bounded):
-        if stage != "certify":  # a preview, on which no answer rests
+        if stage not in ("certify", "score"):  # a preview, on which no answer rests
             return self.report._replace(stage=stage)
         finals.append(real(self, stage))
         return finals[-1]
