@@ -157,12 +157,13 @@ class DirectionFinder:
         """Whether the planes seem to be the whole boundary. Doubtful ones get a second look."""
         if not self.complete or len(self.planes) < len(self.gradients):
             return False
-        flat = yield from self._cells_are_pure()
+        flat, bent = (yield from self._cells_are_pure()), not self.reliable
         queries = _SECOND_LOOK * (self._budget.left - self.cells_cost)
-        doubtful = not self.reliable or (not flat and len(self.planes) > 1)
+        doubtful = bent or (not flat and len(self.planes) > 1)
         if doubtful and len(self.planes) * self._cost(self._error) < queries:
             yield from at_most(queries, self._look_again(self.planes, self._error))
-            return flat and self.reliable
+            # Bent planes may be all that made a cell impure.
+            return self.reliable and (flat or (bent and (yield from self._cells_are_pure())))
         return flat
 
     def _look_again(self, planes: list[TangentPlane], error: float) -> Algorithm[None]:
