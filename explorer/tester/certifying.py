@@ -61,7 +61,7 @@ class CertifyingRound:
         noise = Noise(options.n, self._for_noise, options.reading, variance_only, self.rng)
         self.certificate = Certificate(options, noise, least)
         self.report: Report  # the method's latest
-        self._normals, self._flat = 0, False  # what the method found of f's boundary
+        self._planes = 0  # how many make up f's boundary, if the method found that some do
 
     def steps(self) -> Algorithm[Report]:
         """Returns the first report that `may_stop`, or else the last, for the caller to yield."""
@@ -76,7 +76,7 @@ class CertifyingRound:
         self._budget = yield from Budget.of(self.queries)
         method = self._method()
         yield from self._run_method(method)
-        self._normals, self._flat = method.normals, method.flat
+        self._planes = method.planes
         if not may_stop(self._bounded(), self.options, self.goal):
             bound = self._bound_amounts if self._adapts_to_amounts else self._bound_correlation
             yield from bound(method)
@@ -221,10 +221,7 @@ class CertifyingRound:
     def _stand_in_dimension(self) -> int:
         """All the clear directions, or 0 if a stand-in on them would bound nothing."""
         options, fewest = self.options, min(self._ks())
-        dimension = clear_directions(self.report.spectrum, options.n)
-        # A curved boundary's normals may add faint directions, so they are the second choice.
-        if self._flat or (dimension <= fewest and not options.restricted):
-            dimension = max(dimension, self._normals)
+        dimension = max(clear_directions(self.report.spectrum, options.n), self._planes)
         if options.method.finds_directions and not options.polish:
             dimension = min(MOST_DIRECTIONS, options.n)
         if dimension > MOST_DIRECTIONS:

@@ -75,9 +75,9 @@ class Explicit:
         yield from self._score(fits, "score")
 
     @property
-    def normals(self) -> int:
-        """How many directions the normals of f's boundary span, or 0 if there may be more."""
-        return len(self.finder.planes) if self.finder and self.finder.complete else 0
+    def planes(self) -> int:
+        """How many make up f's boundary, or 0 if it does not seem to be made of planes."""
+        return len(self.finder.planes) if self.finder and self.flat else 0
 
     def best_fit(self, options: Options, spectrum: Spectrum) -> Algorithm[Report | None]:
         """The best witness under other `options`, from a new run, if their budget allows one."""

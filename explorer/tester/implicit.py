@@ -72,7 +72,7 @@ class Group(NamedTuple):
 class Implicit:
     """One run. `steps` is an algorithm that yields a `Report` at each checkpoint."""
 
-    normals, flat = 0, False  # it never looks at f's boundary
+    planes = 0  # it never looks at f's boundary
 
     def __init__(self, options: Options, goal: Goal, given_anchors: int | None = None) -> None:
         self.options, self.goal = options, goal
