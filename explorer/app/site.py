@@ -31,7 +31,9 @@ _UNUSED = {
     "widgetbundle.js",
 }
 _WHEELS = "../../../../wheels"  # as seen from the kernel's script, so that the site can be moved
-_SETTINGS = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1}}
+# On a busy machine two saves can overlap. Within the margin, in ms, that is no conflict.
+_SAVING = {"autosaveInterval": 1, "lastModifiedCheckMargin": 10_000}
+_SETTINGS = {"@jupyterlab/docmanager-extension:plugin": _SAVING}
 # JupyterLite's own first page drops a link's settings on the way to the app.
 _INDEX = """<!doctype html><title>junta-explorer</title>
 <script id="jupyter-config-data" type="application/json" data-jupyter-lite-root=".">{}</script>
